@@ -1,0 +1,13 @@
+//! From a kernel's IR to machine code that runs many work-items at once. This interface is internal to ferrocl.
+
+mod arguments;
+mod executable;
+mod kernel_code;
+mod launch;
+mod target;
+
+pub use arguments::ArgumentLayout;
+pub use executable::Executable;
+pub use kernel_code::{CompileError, KernelCode, Resources, Settings};
+pub use launch::{Extent, Host, Launch, Range};
+pub use target::{Backend, MaskForm, Target};

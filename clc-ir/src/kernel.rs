@@ -1,0 +1,66 @@
+//! What the runtime and the back end need to know of a kernel's declaration.
+
+use crate::{AddressSpace, FuncId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ImageKind {
+    Image1d,
+    Image1dBuffer,
+    Image1dArray,
+    Image2d,
+    Image2dArray,
+    Image3d,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum AccessQualifier {
+    ReadOnly,
+    WriteOnly,
+    ReadWrite,
+}
+
+/// Each parameter of a kernel is one parameter of its function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ParameterKind {
+    /// A scalar or vector of this size, with three lanes padded to four.
+    Value {
+        bytes: u32,
+    },
+    /// A struct or union. The function takes a `constant` pointer to it, and makes its own copy.
+    Aggregate {
+        bytes: u32,
+        align: u32,
+    },
+    Pointer(AddressSpace),
+    /// Two `I64` lanes, here and wherever an image is passed: the address of its descriptor, and its format.
+    Image(ImageKind, AccessQualifier),
+    /// An `I32` of `CLK_` bits.
+    Sampler,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    pub kind: ParameterKind,
+    pub name: String,
+    /// As `CL_KERNEL_ARG_TYPE_NAME` gives it.
+    pub type_name: String,
+    /// Whether a pointer's target is `const`.
+    pub is_const: bool,
+    /// Whether a pointer's target is `volatile`.
+    pub is_volatile: bool,
+    pub is_restrict: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Kernel {
+    pub name: String,
+    pub function: FuncId,
+    pub parameters: Vec<Parameter>,
+    pub required_group_size: Option<[u32; 3]>,
+    /// As `CL_KERNEL_ATTRIBUTES` gives them.
+    pub attributes: String,
+    /// False under `-cl-opt-disable`.
+    pub optimise: bool,
+    /// True under `-cl-denorms-are-zero`.
+    pub flush_denormals: bool,
+}

@@ -1,0 +1,23 @@
+//! The compiler's intermediate representation: typed SSA with block parameters, short vectors and source positions.
+//!
+//! The same IR serves every stage. The front end makes code for one work-item; widening turns that into code for a
+//! work-group with long vectors; legalising restricts it to what a processor has. This interface is internal to ferrocl.
+
+#![forbid(unsafe_code)]
+
+mod builder;
+mod function;
+mod kernel;
+mod module;
+mod op;
+mod types;
+
+pub use builder::Builder;
+pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
+pub use function::{
+    Args, Block, BlockData, Edge, Function, Inline, Inst, LaneList, Slot, SlotData, Terminator, Unroll, Value,
+};
+pub use kernel::{AccessQualifier, ImageKind, Kernel, Parameter, ParameterKind};
+pub use module::{FileId, FuncId, Global, GlobalId, HostCall, HostCallId, Module, Position, Relocation};
+pub use op::{Access, AtomicOp, BinaryOp, CastOp, Comparison, Flags, Op, Query, UnaryOp};
+pub use types::{AddressSpace, Scalar, Type};

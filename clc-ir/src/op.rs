@@ -1,0 +1,319 @@
+//! Operations and their meaning. Unless it says otherwise, an operation works lane by lane and never traps.
+
+use crate::{FuncId, GlobalId, HostCallId, LaneList, Slot};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    /// A parameter of a block. Those of the entry block are the function's.
+    Param,
+
+    // Constants stand in no block, are interned per function, and may be used anywhere in it.
+    /// These bits, zero-extended, in every lane.
+    Const(u64),
+    /// Bits for each lane, not all the same.
+    ConstLanes(LaneList),
+    /// Any value: each use may see another.
+    Undef,
+    /// The private address of a slot.
+    SlotAddress(Slot),
+    /// The address of a `constant` or `local` variable.
+    GlobalAddress(GlobalId),
+
+    Unary(UnaryOp),
+    /// Both operands have the result's type.
+    Binary(BinaryOp),
+    /// `a * b + c`, rounded once.
+    Fma,
+    /// `a * b + c`, rounded once where the processor can, otherwise twice.
+    MulAdd,
+    /// Gives `Bool` lanes. Integer comparisons also take pointers.
+    Compare(Comparison),
+    /// `(condition, if_true, if_false)`. The condition has one `Bool` lane, or one for each lane of the result.
+    Select,
+    Cast(CastOp),
+    /// `(pointer, bytes: I64)`. The result points into, or just past, the same object.
+    PtrAdd,
+
+    /// Copies a scalar to every lane.
+    Splat,
+    /// Joins its operands, scalars or vectors, into one vector.
+    Build,
+    Extract(u16),
+    /// `(vector, scalar)`.
+    Insert(u16),
+    /// `(a, b)` of one type. Each result lane names a lane of `a` followed by `b`; `u64::MAX` means any value.
+    Shuffle(LaneList),
+    /// `(vector, indices)`: result lane `i` is `vector[indices[i] % lanes]`. The vector has 2^n lanes. The indices are
+    /// integers of any type, with as many lanes as the result, which may be one.
+    Permute,
+
+    /// `(pointer)`.
+    Load(Access),
+    /// `(pointer, value)`.
+    Store(Access),
+    /// `(target, source)`: both the same or apart, in any address spaces.
+    Copy {
+        bytes: u32,
+        align: u32,
+    },
+    /// `(target)`.
+    Zero {
+        bytes: u32,
+        align: u32,
+    },
+    /// `(pointer, value)`, or `(pointer, expected, value)` for `CompareExchange`, on `I32` or `I64`. Gives the old value.
+    Atomic(AtomicOp),
+    /// Orders this work-item's memory accesses.
+    Fence,
+    /// Waits for the whole work-group.
+    Barrier,
+
+    Query(Query),
+    Call(FuncId),
+    /// Calls the runtime with every lane of every operand, each zero-extended into a 64-bit cell. Gives an `I32`.
+    HostCall(HostCallId),
+
+    // Only the back end makes the rest. A mask is a vector of `Bool`, and a lane that it leaves out touches no memory
+    // and loads any value.
+    /// `(pointer, mask)`.
+    MaskedLoad(Access),
+    /// `(pointer, value, mask)`.
+    MaskedStore(Access),
+    /// `(base, indices, mask)`: lane `i` is at `base + indices[i] * scale`, with signed `I32` or `I64` indices and a
+    /// scale of 1, 2, 4 or 8.
+    Gather {
+        scale: u8,
+    },
+    /// `(base, indices, value, mask)`, addressed as `Gather` and stored from the lowest lane up.
+    Scatter {
+        scale: u8,
+    },
+    /// `(mask)` to an `I64` with bit `i` for lane `i`.
+    MaskBits,
+    /// `(mask)` to one `Bool`.
+    AnyLane,
+    /// `(mask)` to one `Bool`.
+    AllLanes,
+    /// `(pointer)`, which may point anywhere.
+    Prefetch,
+    /// `(address, arguments...)`: a C function of up to six `I64` or pointer arguments that gives an `I32`.
+    CallIndirect,
+    /// Reads value number `n` of those that a work-item keeps across barriers.
+    LoadCarried(u32),
+    /// `(value)`: the store that matches `LoadCarried`.
+    StoreCarried(u32),
+}
+
+impl Op {
+    pub const fn is_constant(self) -> bool {
+        matches!(
+            self,
+            Self::Const(_) | Self::ConstLanes(_) | Self::Undef | Self::SlotAddress(_) | Self::GlobalAddress(_)
+        )
+    }
+
+    /// Whether the result depends on the operands alone, so that the instruction may move, merge or run needlessly.
+    pub const fn is_pure(self) -> bool {
+        !self.has_effect() && !self.reads_memory() && !matches!(self, Self::Param)
+    }
+
+    /// Whether it reads memory and does nothing else.
+    pub const fn reads_memory(self) -> bool {
+        matches!(self, Self::Load(_) | Self::MaskedLoad(_) | Self::Gather { .. } | Self::LoadCarried(_))
+    }
+
+    /// Whether it must run even when nothing uses its result.
+    pub const fn has_effect(self) -> bool {
+        matches!(
+            self,
+            Self::Store(_)
+                | Self::Copy { .. }
+                | Self::Zero { .. }
+                | Self::Atomic(_)
+                | Self::Fence
+                | Self::Barrier
+                | Self::Call(_)
+                | Self::HostCall(_)
+                | Self::MaskedStore(_)
+                | Self::Scatter { .. }
+                | Self::Prefetch
+                | Self::CallIndirect
+                | Self::StoreCarried(_)
+        )
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UnaryOp {
+    /// On integers and `Bool`.
+    Not,
+    Neg,
+    /// Wraps for the most negative number.
+    Abs,
+    /// Gives the lane's width for 0.
+    LeadingZeros,
+    /// Gives the lane's width for 0.
+    TrailingZeros,
+    PopCount,
+    FNeg,
+    FAbs,
+    Sqrt,
+    Floor,
+    Ceil,
+    Trunc,
+    /// To the nearest integer, ties to even.
+    Rint,
+    /// `1 / x` on `F32`, good to `Query::EstimateBits` for normal operands and results.
+    RecipEstimate,
+    /// `1 / sqrt(x)` on `F32`, good to `Query::EstimateBits` for normal operands.
+    RsqrtEstimate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BinaryOp {
+    Add,
+    Sub,
+    Mul,
+    SMulHigh,
+    UMulHigh,
+    /// Division by 0 acts as division by 1, and so does that of the most negative number by -1.
+    SDiv,
+    UDiv,
+    SRem,
+    URem,
+    /// `And`, `Or` and `Xor` also take `Bool`.
+    And,
+    Or,
+    Xor,
+    /// Shifts and rotations take their count modulo the lane's width.
+    Shl,
+    LShr,
+    AShr,
+    RotateLeft,
+    SMin,
+    SMax,
+    UMin,
+    UMax,
+    FAdd,
+    FSub,
+    FMul,
+    FDiv,
+    /// Exactly `a < b ? a : b`, so a NaN in either gives `b`.
+    FMin,
+    /// Exactly `a > b ? a : b`.
+    FMax,
+}
+
+impl BinaryOp {
+    pub const fn is_commutative(self) -> bool {
+        use BinaryOp::*;
+        matches!(self, Add | Mul | SMulHigh | UMulHigh | And | Or | Xor | SMin | SMax | UMin | UMax | FAdd | FMul)
+    }
+}
+
+/// There is no "greater": swap the operands. Only `FNe` and `FUnordered` hold when an operand is a NaN.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Comparison {
+    Eq,
+    Ne,
+    SLt,
+    SLe,
+    ULt,
+    ULe,
+    FEq,
+    FNe,
+    FLt,
+    FLe,
+    FUnordered,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum CastOp {
+    /// To a narrower integer, never to `Bool`.
+    Truncate,
+    /// From a narrower integer or `Bool`.
+    ZeroExtend,
+    /// From a narrower integer or `Bool`, whose 1 becomes -1.
+    SignExtend,
+    /// Between `F32` and `F64`, to nearest even.
+    FloatResize,
+    /// Towards zero. A NaN or a value out of range gives any value.
+    FloatToSigned,
+    FloatToUnsigned,
+    /// To nearest even.
+    SignedToFloat,
+    UnsignedToFloat,
+    /// The same bits as another type of the same size, pointers included. The number of lanes may change.
+    Bitcast,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum AtomicOp {
+    Add,
+    Sub,
+    And,
+    Or,
+    Xor,
+    SMin,
+    SMax,
+    UMin,
+    UMax,
+    Exchange,
+    CompareExchange,
+}
+
+/// What a work-item can ask. Those with a dimension (0 to 2) give an `I64`, the others an `I32`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Query {
+    GlobalId(u8),
+    LocalId(u8),
+    GroupId(u8),
+    GlobalSize(u8),
+    LocalSize(u8),
+    GroupCount(u8),
+    GlobalOffset(u8),
+    WorkDim,
+    /// How many bits of `RecipEstimate` and `RsqrtEstimate` are right: 11 or 14, or 0 where they are a real division.
+    EstimateBits,
+}
+
+/// How a load or store touches memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Access {
+    /// What the source language promises of the address. Emitters must not rely on it.
+    pub align: u32,
+}
+
+/// Promises about one instruction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Flags(u8);
+
+impl Flags {
+    pub const NONE: Self = Self(0);
+    /// Signed overflow is undefined in the source. Programs overflow anyway, so the result still wraps, and the flag
+    /// serves only to reason about addresses and trip counts.
+    pub const NO_SIGNED_WRAP: Self = Self(1);
+    pub const NO_UNSIGNED_WRAP: Self = Self(2);
+    /// Floating-point arithmetic may be rearranged, and assume finite values.
+    pub const RELAXED: Self = Self(4);
+    /// A load or store that is neither merged, moved nor dropped.
+    pub const VOLATILE: Self = Self(8);
+
+    pub const fn contains(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
+    }
+}
+
+impl std::ops::BitOr for Flags {
+    type Output = Self;
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl std::ops::BitAnd for Flags {
+    type Output = Self;
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}

@@ -1,0 +1,131 @@
+//! The types of values. Aggregates are not values: they live in memory.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum AddressSpace {
+    Private,
+    Global,
+    Constant,
+    Local,
+}
+
+/// The type of one lane. Integers have no sign: operations do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Scalar {
+    /// The result of an instruction that gives none.
+    Void,
+    /// 0 or 1. The front end never puts one in memory.
+    Bool,
+    I8,
+    I16,
+    I32,
+    I64,
+    F32,
+    F64,
+    Ptr(AddressSpace),
+}
+
+impl Scalar {
+    pub const fn bits(self) -> u32 {
+        match self {
+            Self::Void => 0,
+            Self::Bool => 1,
+            Self::I8 => 8,
+            Self::I16 => 16,
+            Self::I32 | Self::F32 => 32,
+            Self::I64 | Self::F64 | Self::Ptr(_) => 64,
+        }
+    }
+
+    pub const fn bytes(self) -> u32 {
+        self.bits().div_ceil(8)
+    }
+
+    /// The integer type of 8, 16, 32 or 64 bits.
+    pub fn int(bits: u32) -> Self {
+        match bits {
+            8 => Self::I8,
+            16 => Self::I16,
+            32 => Self::I32,
+            64 => Self::I64,
+            _ => unreachable!("no integer type has {bits} bits"),
+        }
+    }
+
+    pub const fn is_int(self) -> bool {
+        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
+    }
+
+    pub const fn is_float(self) -> bool {
+        matches!(self, Self::F32 | Self::F64)
+    }
+
+    pub const fn is_ptr(self) -> bool {
+        matches!(self, Self::Ptr(_))
+    }
+
+    /// Every bit of a lane set.
+    pub const fn all_ones(self) -> u64 {
+        if self.bits() == 64 { u64::MAX } else { (1 << self.bits()) - 1 }
+    }
+
+    /// Reads a lane's bits as a signed number.
+    pub const fn sign_extend(self, bits: u64) -> i64 {
+        let spare = (64 - self.bits()) % 64;
+        ((bits << spare) as i64) >> spare
+    }
+}
+
+/// A scalar (one lane) or a vector.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Type {
+    pub scalar: Scalar,
+    pub lanes: u16,
+}
+
+impl Type {
+    pub const VOID: Self = Self::new(Scalar::Void, 1);
+    pub const BOOL: Self = Self::new(Scalar::Bool, 1);
+    pub const I8: Self = Self::new(Scalar::I8, 1);
+    pub const I16: Self = Self::new(Scalar::I16, 1);
+    pub const I32: Self = Self::new(Scalar::I32, 1);
+    pub const I64: Self = Self::new(Scalar::I64, 1);
+    pub const F32: Self = Self::new(Scalar::F32, 1);
+    pub const F64: Self = Self::new(Scalar::F64, 1);
+
+    pub const fn new(scalar: Scalar, lanes: u16) -> Self {
+        Self { scalar, lanes }
+    }
+
+    pub const fn ptr(space: AddressSpace) -> Self {
+        Self::new(Scalar::Ptr(space), 1)
+    }
+
+    pub const fn with_lanes(self, lanes: u16) -> Self {
+        Self::new(self.scalar, lanes)
+    }
+
+    pub const fn with_scalar(self, scalar: Scalar) -> Self {
+        Self::new(scalar, self.lanes)
+    }
+
+    /// The type of one lane.
+    pub const fn element(self) -> Self {
+        self.with_lanes(1)
+    }
+
+    pub const fn is_vector(self) -> bool {
+        self.lanes > 1
+    }
+
+    /// The bytes that a load or store touches: three lanes are not padded to four.
+    pub const fn bytes(self) -> u32 {
+        self.scalar.bytes() * self.lanes as u32
+    }
+
+    pub const fn space(self) -> Option<AddressSpace> {
+        match self.scalar {
+            Scalar::Ptr(space) => Some(space),
+            _ => None,
+        }
+    }
+}

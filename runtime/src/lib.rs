@@ -1,0 +1,1 @@
+//! Objects, lifetimes, queues and dispatch.
