@@ -1,1 +1,3 @@
 //! OpenCL C to IR.
+
+mod library;
