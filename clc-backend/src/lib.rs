@@ -1,9 +1,11 @@
 //! From a kernel's IR to machine code that runs many work-items at once. This interface is internal to ferrocl.
 
 mod arguments;
+mod emit;
 mod executable;
 mod kernel_code;
 mod launch;
+mod legalise;
 mod target;
 
 pub use arguments::ArgumentLayout;

@@ -1,6 +1,6 @@
 //! Operations and their meaning. Unless it says otherwise, an operation works lane by lane and never traps.
 
-use crate::{FuncId, GlobalId, HostCallId, LaneList, Slot};
+use crate::{FuncId, GlobalId, HostCallId, LaneList, Scalar, Slot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -102,6 +102,25 @@ pub enum Op {
     LoadCarried(u32),
     /// `(value)`: the store that matches `LoadCarried`.
     StoreCarried(u32),
+
+    // Only legalising makes the rest.
+    /// `(pointer)` or `(pointer, mask)`: loads `I8` or `I16` lanes and extends them to `I32`.
+    LoadNarrow {
+        from: Scalar,
+        signed: bool,
+    },
+    /// `(pointer, value)` or `(pointer, value, mask)`: stores the low 8 or 16 bits of `I32` lanes.
+    StoreNarrow {
+        to: Scalar,
+    },
+    /// `(vector)`: its lower or upper lanes.
+    Half {
+        high: bool,
+    },
+    /// `(a, b)` on `I64` vectors: the whole product of each lane's low 32 bits.
+    MulWide {
+        signed: bool,
+    },
 }
 
 impl Op {
@@ -119,7 +138,10 @@ impl Op {
 
     /// Whether it reads memory and does nothing else.
     pub const fn reads_memory(self) -> bool {
-        matches!(self, Self::Load(_) | Self::MaskedLoad(_) | Self::Gather { .. } | Self::LoadCarried(_))
+        matches!(
+            self,
+            Self::Load(_) | Self::MaskedLoad(_) | Self::Gather { .. } | Self::LoadCarried(_) | Self::LoadNarrow { .. }
+        )
     }
 
     /// Whether it must run even when nothing uses its result.
@@ -139,6 +161,7 @@ impl Op {
                 | Self::Prefetch
                 | Self::CallIndirect
                 | Self::StoreCarried(_)
+                | Self::StoreNarrow { .. }
         )
     }
 }
