@@ -5,12 +5,15 @@
 
 #![forbid(unsafe_code)]
 
+pub mod analysis;
 mod builder;
 mod function;
 mod kernel;
 mod module;
 mod op;
+mod text;
 mod types;
+mod verify;
 
 pub use builder::Builder;
 pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
@@ -20,4 +23,6 @@ pub use function::{
 pub use kernel::{AccessQualifier, ImageKind, Kernel, Parameter, ParameterKind};
 pub use module::{FileId, FuncId, Global, GlobalId, HostCall, HostCallId, Module, Position, Relocation};
 pub use op::{Access, AtomicOp, BinaryOp, CastOp, Comparison, Flags, Op, Query, UnaryOp};
+pub use text::{parse_function, parse_module};
 pub use types::{AddressSpace, Scalar, Type};
+pub use verify::{verify, verify_module};
