@@ -1,1 +1,24 @@
-//! Black-box tests.
+//! The harness of ferrocl's black-box tests and tools. This interface is internal to ferrocl.
+//!
+//! It loads the library that cargo built, or the driver that `FERROCL_TEST_DRIVER` names (a library or an `.icd`
+//! file), and calls through its dispatch table as a loader does. `tests/driver/harness.rs` shows each part in use.
+
+mod child;
+mod driver;
+mod random;
+mod raw;
+
+pub use child::{Finished, become_child_if_asked, in_child, on_every_backend, run_with_limit};
+pub use driver::{driver_path, platform, session};
+pub use ferrocl_client::*;
+pub use random::Random;
+pub use raw::Status;
+
+/// What a test needs: this crate's items and OpenCL's types and constants.
+pub mod prelude {
+    pub use std::ptr::{null, null_mut};
+
+    pub use opencl_sys::*;
+
+    pub use crate::*;
+}

@@ -1,0 +1,35 @@
+//! Long-running checks and benchmarks. Each subcommand is one module.
+
+mod cts;
+mod pattern;
+mod results;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Whether everything that a subcommand checked was right. An error means that it could not check.
+type Outcome = Result<bool, Box<dyn std::error::Error>>;
+
+/// Long-running checks and benchmarks for ferrocl.
+///
+/// They test the library that was built with this program, or the driver that FERROCL_TEST_DRIVER names.
+#[derive(Parser)]
+enum Command {
+    /// Run a folder of built Khronos conformance tests
+    Cts(cts::Options),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Cts(options) => cts::run(&options),
+    };
+    match outcome {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! Black-box tests of the built library, through its C ABI. One module for each subject.
+
+mod harness;
