@@ -1,5 +1,6 @@
 //! Long-running checks and benchmarks. Each subcommand is one module.
 
+mod bench;
 mod cts;
 mod pattern;
 mod results;
@@ -16,12 +17,19 @@ type Outcome = Result<bool, Box<dyn std::error::Error>>;
 /// They test the library that was built with this program, or the driver that FERROCL_TEST_DRIVER names.
 #[derive(Parser)]
 enum Command {
+    /// Compare the speed of drivers, checking the results of the first against the others'
+    Bench(bench::Options),
+    /// One measurement, for `bench` or a profiler
+    #[command(subcommand)]
+    Measure(bench::measure::Subject),
     /// Run a folder of built Khronos conformance tests
     Cts(cts::Options),
 }
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
+        Command::Bench(options) => bench::run(&options),
+        Command::Measure(subject) => bench::measure::run(&subject),
         Command::Cts(options) => cts::run(&options),
     };
     match outcome {
