@@ -8,6 +8,7 @@
 mod binary;
 mod diagnostics;
 mod interner;
+mod lexer;
 mod library;
 mod options;
 mod preprocess;

@@ -117,10 +117,12 @@ pub fn link(inputs: &[&Program], options: &LinkOptions) -> Outcome {
             let contents = read.map_err(|error| session.diagnostics.error(Loc::NONE, error.to_string())).ok()?;
             let takes_options = contents.kind != ProgramKind::Library || contents.enable_link_options;
             let added = if takes_options { options.code.bits() } else { 0 };
-            units.extend(contents.units.into_iter().map(|unit| Unit {
-                options: CodeOptions::from_bits(unit.options.bits() | added),
-                ..unit
-            }));
+            units.extend(
+                contents
+                    .units
+                    .into_iter()
+                    .map(|unit| Unit { options: CodeOptions::from_bits(unit.options.bits() | added), ..unit }),
+            );
         }
         let kind = if options.create_library { ProgramKind::Library } else { ProgramKind::Executable };
         finish(session, &Contents { kind, enable_link_options: options.enable_link_options, units })
@@ -159,7 +161,8 @@ fn guarded<T: Send>(work: impl FnOnce(&mut Session) -> Option<T> + Send) -> Outc
         let builder = std::thread::Builder::new().name("ferrocl-build".into()).stack_size(STACK_BYTES);
         match builder.spawn_scoped(scope, run) {
             Ok(thread) => thread.join().unwrap_or_else(|panic| {
-                let reason = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+                let reason =
+                    panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
                 failure(&format!("internal compiler error: {}", reason.unwrap_or("no reason given")))
             }),
             Err(error) => failure(&format!("cannot start the compiler's thread: {error}")),

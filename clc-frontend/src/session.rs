@@ -2,6 +2,7 @@
 
 use crate::diagnostics::Diagnostics;
 use crate::interner::Interner;
+use crate::preprocess::Macros;
 use crate::source::SourceMap;
 
 /// All units of a link share one session, so their symbols and places compare.
@@ -10,6 +11,8 @@ pub struct Session {
     pub interner: Interner,
     pub sources: SourceMap,
     pub diagnostics: Diagnostics,
+    /// The predefined macros that the library's text has used so far.
+    pub library_macros: Macros,
 }
 
 impl Session {

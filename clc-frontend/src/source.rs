@@ -2,6 +2,8 @@
 //!
 //! Every inclusion of a file takes its own range of one 32-bit space of offsets.
 
+use std::borrow::Cow;
+use std::cell::Cell;
 use std::rc::Rc;
 
 use clc_ir::{FileId, Position};
@@ -50,6 +52,8 @@ pub struct Text {
     pub bytes: Vec<u8>,
     /// Where each physical line starts in `bytes`.
     line_starts: Vec<u32>,
+    /// The answer to the last `line_of`, which is usually near the next.
+    recent_line: Cell<usize>,
 }
 
 impl Text {
@@ -61,7 +65,7 @@ impl Text {
         let mut bytes = Vec::with_capacity(rest.len() + 1);
         let mut line_starts = vec![0];
         while let Some(end) = rest.iter().position(|&byte| byte == b'\n' || byte == b'\r') {
-            let line = &rest[..end];
+            let line = &*without_trigraphs(&rest[..end]);
             match line.trim_ascii_end().strip_suffix(b"\\") {
                 Some(spliced) => bytes.extend_from_slice(spliced),
                 None => {
@@ -72,15 +76,40 @@ impl Text {
             line_starts.push(bytes.len() as u32);
             rest = &rest[end + if rest[end..].starts_with(b"\r\n") { 2 } else { 1 }..];
         }
-        bytes.extend_from_slice(rest);
+        bytes.extend_from_slice(&without_trigraphs(rest));
         bytes.push(b'\n');
-        Rc::new(Self { bytes, line_starts })
+        Rc::new(Self { bytes, line_starts, recent_line: Cell::new(0) })
     }
 
     /// From 0.
     fn line_of(&self, offset: u32) -> usize {
-        self.line_starts.partition_point(|&start| start <= offset) - 1
+        let recent = self.recent_line.get();
+        let line = match self.line_starts[recent..] {
+            [start, end, ..] if (start..end).contains(&offset) => recent,
+            [_, start, end, ..] if (start..end).contains(&offset) => recent + 1,
+            _ => self.line_starts.partition_point(|&start| start <= offset) - 1,
+        };
+        self.recent_line.set(line);
+        line
     }
+}
+
+fn without_trigraphs(mut line: &[u8]) -> Cow<'_, [u8]> {
+    if !line.contains(&b'?') {
+        return line.into();
+    }
+    let mut replaced = Vec::with_capacity(line.len());
+    while let [first, rest @ ..] = line {
+        let (byte, after) = match line {
+            [b'?', b'?', third, after @ ..] if let Some(index) = b"=/'()!<>-".iter().position(|key| key == third) => {
+                (b"#\\^[]|{}~"[index], after)
+            }
+            _ => (*first, rest),
+        };
+        replaced.push(byte);
+        line = after;
+    }
+    replaced.into()
 }
 
 /// What a `#line` directive says of the lines from `from` on.
@@ -120,7 +149,9 @@ impl SourceMap {
         let index = file.text.line_of(offset - file.start);
         let column = u16::try_from(offset - file.start - file.text.line_starts[index] + 1).unwrap_or(u16::MAX);
         match file.marks[..file.marks.partition_point(|mark| mark.from <= index)].last() {
-            Some(mark) => Position { file: mark.name, line: mark.line.saturating_add((index - mark.from) as u32), column },
+            Some(mark) => {
+                Position { file: mark.name, line: mark.line.saturating_add((index - mark.from) as u32), column }
+            }
             None => Position { file: *name, line: index as u32 + 1, column },
         }
     }
@@ -156,9 +187,7 @@ impl SourceMap {
 
     /// A place of which only the position is known.
     pub fn add_restored(&mut self, position: Position) -> Loc {
-        if self.restored.last() != Some(&position) {
-            self.restored.push(position);
-        }
+        self.restored.push(position);
         Loc { offset: self.restored.len() as u32 - 1, expansion: ExpansionId::RESTORED }
     }
 
@@ -196,7 +225,7 @@ impl SourceMap {
     /// The physical line in which `loc` is spelled, and the byte of it where it starts.
     pub fn line_text(&self, loc: Loc) -> Option<(&[u8], usize)> {
         let file = self.spelled_in(loc)?;
-        let Text { bytes, line_starts } = &*file.text;
+        let Text { bytes, line_starts, .. } = &*file.text;
         let offset = loc.offset - file.start;
         let index = file.text.line_of(offset);
         let end = line_starts.get(index + 1).map_or(bytes.len(), |&end| end as usize);

@@ -1,0 +1,155 @@
+//! Macros whose value depends on where they stand, or on an operand.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use super::Preprocessor;
+use super::expand::escaped;
+use crate::token::{Token, TokenKind};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Special {
+    Line,
+    File,
+    FileName,
+    Counter,
+    IncludeLevel,
+    Date,
+    Time,
+    HasInclude {
+        next: bool,
+    },
+    HasAttribute,
+    HasBuiltin,
+    HasFeature,
+    /// One of clang's questions about things that this compiler does not have.
+    HasOther,
+}
+
+impl Special {
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name.strip_prefix("__")? {
+            "LINE__" => Self::Line,
+            "FILE__" => Self::File,
+            "FILE_NAME__" => Self::FileName,
+            "COUNTER__" => Self::Counter,
+            "INCLUDE_LEVEL__" => Self::IncludeLevel,
+            "DATE__" => Self::Date,
+            "TIME__" => Self::Time,
+            "has_include" => Self::HasInclude { next: false },
+            "has_include_next" => Self::HasInclude { next: true },
+            "has_attribute" => Self::HasAttribute,
+            "has_builtin" => Self::HasBuiltin,
+            "has_feature" | "has_extension" => Self::HasFeature,
+            "has_warning" | "has_c_attribute" | "has_declspec_attribute" => Self::HasOther,
+            _ => return None,
+        })
+    }
+}
+
+const ATTRIBUTES: &[&str] = &[
+    "aligned",
+    "always_inline",
+    "const",
+    "ext_vector_type",
+    "noinline",
+    "opencl_unroll_hint",
+    "overloadable",
+    "packed",
+    "pure",
+    "reqd_work_group_size",
+    "unused",
+    "vec_type_hint",
+    "work_group_size_hint",
+];
+
+const BUILTINS: &[&str] = &["__builtin_expect"];
+
+const FEATURES: &[&str] = &["attribute_ext_vector_type", "attribute_overloadable", "c_alignof", "c_static_assert"];
+
+impl Preprocessor<'_> {
+    pub(super) fn special(&mut self, special: Special, name: Token) -> Token {
+        let number = |value: u32| (TokenKind::Number, value.to_string());
+        let string = |text: &str| (TokenKind::String, format!("\"{}\"", escaped(text)));
+        let sources = &self.session.sources;
+        let position = sources.position(name.loc);
+        let file = sources.file_names().get(usize::from(position.file)).map_or("", String::as_str);
+        let (kind, text) = match special {
+            Special::Line => number(position.line),
+            Special::File => string(file),
+            Special::FileName => string(file.rsplit(['/', '\\']).next().unwrap_or(file)),
+            Special::Counter => {
+                self.counter += 1;
+                number(self.counter - 1)
+            }
+            Special::IncludeLevel => number(self.files.len().saturating_sub(1) as u32),
+            Special::Date => string(&date(seconds_now() / 86_400)),
+            Special::Time => {
+                let now = seconds_now();
+                string(&format!("{:02}:{:02}:{:02}", now / 3600 % 24, now / 60 % 60, now % 60))
+            }
+            _ => number(self.answer(special, name).into()),
+        };
+        self.admit_steps(text.len() + 16, name.loc);
+        Token::new(kind, self.session.interner.intern(&text), name.loc)
+    }
+
+    fn answer(&mut self, question: Special, name: Token) -> bool {
+        let Some(operand) = self.parenthesised() else {
+            self.error(name.loc, format!("'{}' needs an operand in parentheses", self.text(name)));
+            return false;
+        };
+        match (question, &operand[..]) {
+            (Special::HasInclude { next }, _) => {
+                let admitted =
+                    self.admit_nesting("macro arguments are", name.loc) && self.admit_steps(operand.len(), name.loc);
+                let header = if admitted { self.computed_header_name(&operand, name.loc) } else { None };
+                self.used.nesting -= 1;
+                header.is_some_and(|header| self.has_include(&header, next, name.loc))
+            }
+            (Special::HasAttribute, &[word]) => ATTRIBUTES.contains(&self.text(word).trim_matches('_')),
+            (Special::HasBuiltin, &[word]) => BUILTINS.contains(&self.text(word)),
+            (Special::HasFeature, &[word]) => FEATURES.contains(&self.text(word).trim_matches('_')),
+            _ => false,
+        }
+    }
+
+    /// The tokens between the next `(` and its `)`, as they are written.
+    pub(super) fn parenthesised(&mut self) -> Option<Vec<Token>> {
+        let mut tokens = Vec::new();
+        let mut depth = 0;
+        loop {
+            let token = self.next_raw();
+            if token.kind == TokenKind::Eof || (depth == 0 && token.kind != TokenKind::LeftParen) {
+                self.unread(token);
+                return None;
+            }
+            match token.kind {
+                TokenKind::RightParen if depth == 1 => return Some(tokens.split_off(1)),
+                TokenKind::RightParen => depth -= 1,
+                TokenKind::LeftParen => depth += 1,
+                _ => {}
+            }
+            self.admit_steps(4, token.loc);
+            tokens.push(token);
+        }
+    }
+}
+
+/// In UTC.
+fn seconds_now() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs())
+}
+
+/// A day counted from 1 January 1970, as `__DATE__` writes it.
+pub fn date(mut days: u64) -> String {
+    let (mut year, mut month) = (1970u64, 0);
+    loop {
+        let leap = year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
+        let length = [31, 28 + u64::from(leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31][month];
+        if days < length {
+            return format!("{} {:2} {year}", &"JanFebMarAprMayJunJulAugSepOctNovDec"[3 * month..][..3], days + 1);
+        }
+        days -= length;
+        (year, month) = if month == 11 { (year + 1, 0) } else { (year, month + 1) };
+    }
+}
