@@ -1,10 +1,19 @@
 //! The built-in functions of OpenCL C, apart from `printf`, `as_type`, `vec_step` and `__builtin_*`.
+//!
+//! The files in `cl/` declare them generically, and `catalogue` is their index. `overload` picks the instance that a
+//! call means. That is either a few instructions (`direct`) or OpenCL C for the caller to compile (`text`).
 
+mod catalogue;
+mod direct;
+mod overload;
+mod text;
 mod ty;
 
-use clc_ir::{Builder, Value};
 use smallvec::SmallVec;
 
+use catalogue::{Family, Overload};
+pub use direct::Direct;
+pub use text::Text;
 pub use ty::{Element, Pointer, Ty};
 
 /// The code in which a call stands.
@@ -37,38 +46,47 @@ pub enum Mismatch {
     Ambiguous,
 }
 
-/// A built-in that is a few instructions at its call.
-#[derive(Clone, Debug)]
-pub struct Direct(());
-
-impl Direct {
-    /// Appends to the builder's block, and makes no other. Gives the result unless that is `void`.
-    pub fn lower(&self, _builder: &mut Builder<'_>, args: &[Value]) -> Option<Value> {
-        args.first().copied()
+impl From<Overload> for Instance {
+    fn from(overload: Overload) -> Self {
+        let body = if overload.declaration().has_body() {
+            Body::Text(Text::new(overload))
+        } else {
+            Body::Direct(Direct::declared(overload))
+        };
+        Self { params: overload.params().collect(), result: overload.result(), body }
     }
 }
 
-/// A built-in written in OpenCL C. Equal values are the same function, to be compiled once for a program.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Text(String);
+const POLYNOMIAL: &str = "__polynomial";
 
-impl Text {
-    /// One function definition, not yet preprocessed, whose name is unique to this instance.
-    pub fn source(&self) -> String {
-        self.0.clone()
-    }
+fn is_visible(name: &str, caller: Caller) -> bool {
+    caller == Caller::Library || !name.starts_with("__")
 }
 
-pub fn is_builtin(_name: &str, _caller: Caller) -> bool {
-    false
+pub fn is_builtin(name: &str, caller: Caller) -> bool {
+    is_visible(name, caller)
+        && (name == POLYNOMIAL || Family::named(name).is_some() || direct::Conversion::named(name).is_some())
 }
 
 /// Chooses the overload that a call means. Arrays among the arguments have decayed to pointers.
-pub fn resolve(_name: &str, _args: &[Ty], _caller: Caller) -> Result<Instance, Mismatch> {
-    Err(Mismatch::NoOverload)
+pub fn resolve(name: &str, args: &[Ty], caller: Caller) -> Result<Instance, Mismatch> {
+    if !is_visible(name, caller) {
+        return Err(Mismatch::NoOverload);
+    }
+    if let (POLYNOMIAL, &[x, _, ..]) = (name, args) {
+        return Ok(Instance { params: args.iter().map(|_| x).collect(), result: x, body: Body::Direct(Direct::POLYNOMIAL) });
+    }
+    if let Some(conversion) = direct::Conversion::named(name) {
+        return conversion.instance(args).ok_or(Mismatch::NoOverload);
+    }
+    let family = Family::named(name).ok_or(Mismatch::NoOverload)?;
+    let chosen = overload::choose(&family, args, caller == Caller::Library)?;
+    let relaxed = if caller == Caller::RelaxedUser { Family::named(&format!("__relaxed_{name}")) } else { None };
+    let relaxed = relaxed.and_then(|family| family.overloads().find(|other| other.params().eq(chosen.params())));
+    Ok(relaxed.unwrap_or(chosen).into())
 }
 
 /// The declarations of a built-in, for a note under an error.
-pub fn declarations(_name: &str) -> Vec<String> {
-    Vec::new()
+pub fn declarations(name: &str) -> Vec<String> {
+    Family::named(name).map(|family| family.describe(name)).unwrap_or_default()
 }

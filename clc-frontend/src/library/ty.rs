@@ -29,6 +29,16 @@ pub enum Element {
 }
 
 impl Element {
+    pub(super) fn integer(bits: u32, signed: bool) -> Self {
+        let (signed_type, unsigned_type) = match bits {
+            8 => (Self::Char, Self::UChar),
+            16 => (Self::Short, Self::UShort),
+            32 => (Self::Int, Self::UInt),
+            _ => (Self::Long, Self::ULong),
+        };
+        if signed { signed_type } else { unsigned_type }
+    }
+
     pub const fn is_integer(self) -> bool {
         use Element::*;
         matches!(self, Char | UChar | Short | UShort | Int | UInt | Long | ULong)
@@ -115,17 +125,21 @@ impl Ty {
     }
 }
 
+pub(super) fn space_name(space: AddressSpace) -> &'static str {
+    match space {
+        AddressSpace::Private => "private",
+        AddressSpace::Global => "global",
+        AddressSpace::Constant => "constant",
+        AddressSpace::Local => "local",
+    }
+}
+
 impl fmt::Display for Ty {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(Pointer { space, is_const, is_volatile }) = self.pointer {
             out.write_str(if is_const { "const " } else { "" })?;
             out.write_str(if is_volatile { "volatile " } else { "" })?;
-            out.write_str(match space {
-                AddressSpace::Private => "private ",
-                AddressSpace::Global => "global ",
-                AddressSpace::Constant => "constant ",
-                AddressSpace::Local => "local ",
-            })?;
+            write!(out, "{} ", space_name(space))?;
         }
         if let Element::Image(_, access) = self.element {
             out.write_str(match access {

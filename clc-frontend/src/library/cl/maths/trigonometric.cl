@@ -1,0 +1,96 @@
+// Sine, cosine and tangent. Each splits its argument into k quarter turns and a rest r of at most an eighth. All of
+// them compute the same pair, so that a sine and a cosine of one angle share nearly everything.
+
+#pragma types float
+// Three parts of pi/2 reduce angles up to here.
+#define NEAR_ANGLES 0x1p17f
+
+#pragma types double
+#define NEAR_ANGLES 0x1p40
+
+#pragma types float double
+// The sine and cosine of r plus k quarter turns, of which the low two bits count.
+T2 __sincos_reduced(T r, U k) {
+    T z = r * r, sine = r * __polynomial(z, SIN_SERIES), cosine = __polynomial(z, COS_SERIES);
+    int is_odd = as_I(k << (BITS - 1)) < 0;
+    U sign = as_U((T)-0.0f), half_turn = k << (BITS - 2);
+    return (T2)(as_T(as_U(is_odd ? cosine : sine) ^ (half_turn & sign)),
+                as_T(as_U(is_odd ? -sine : cosine) ^ (half_turn & sign)));
+}
+
+T2 __sincos_near(T x) {
+    T shifted = mad(x, (T)M_2_PI, SHIFTER), k = shifted - SHIFTER;
+    T r = fma(k, -HALF_PI_LOW, fma(k, -HALF_PI_MIDDLE, fma(k, -HALF_PI_HIGH, x)));
+    return __sincos_reduced(r, as_U(shifted));
+}
+
+// A float times a piece of 2/pi is exact in a double, and so is what that leaves over whole turns.
+#pragma types float
+__attribute__((noinline)) T2 __sincos_far(T x) {
+    constant double pieces[] = {TWO_OVER_PI_PIECES};
+    double quarters = 0, rest = 0;
+#pragma nounroll
+    for (int i = 0; i < 8; i++) {
+        double product = x * pieces[i];
+        rest += mad(rint(product * 0.25), -4.0, product);
+        quarters += rint(rest);
+        rest -= rint(rest);
+    }
+    return __sincos_reduced((float)(rest * M_PI_2), as_U((float)quarters + SHIFTER));
+}
+
+// Payne and Hanek's method: multiplies the significand by the 192 bits of 2/pi that give neither whole turns nor
+// nothing. The product has two bits before its point.
+#pragma types double
+__attribute__((noinline)) T2 __sincos_far(T x) {
+    constant ulong words[] = {TWO_OVER_PI_WORDS};
+    ulong significand = (as_ulong(x) & 0xfffffffffffff) | 0x10000000000000;
+    int first = max((int)(as_ulong(x) >> 52 & 0x7ff) - (BIAS + 52 + 2 - 64), 0), word = first >> 6, shift = first & 63;
+    ulong3 window = vload3(0, words + word) << shift | vload3(0, words + word + 1) >> 1 >> (63 - shift);
+    ulong carried = mul_hi(significand, window.z), low = significand * window.y + carried;
+    ulong high = significand * window.x + mul_hi(significand, window.y) + (low < carried);
+    ulong quarters = (high + (1ul << 61)) >> 62;
+    long rest = high - (quarters << 62);
+    double head = rest, tail = mad((double)low, 0x1p-64, (double)(rest - (long)head));
+    double r = fma(head, HALF_PI_HIGH, mad(head, HALF_PI_MIDDLE, tail * M_PI_2)) * 0x1p-62;
+    T2 pair = __sincos_reduced(isinf(x) ? NAN : r, quarters);
+    return (T2)(__flip_sign(pair.x, x), pair.y);
+}
+
+#pragma types float double
+// The zeros have the signs that make their quotient right for `tanpi`.
+T2 __sincospi(T x) {
+    T a = fabs(x), within_turn = mad(rint(0.5f * a), -2.0f, a);
+    T shifted = mad(within_turn, 2.0f, SHIFTER), r = mad(shifted - SHIFTER, -0.5f, within_turn);
+    T2 pair = __sincos_reduced(fma(r, 2 * HALF_PI_HIGH, r * (2 * HALF_PI_MIDDLE)), as_U(shifted)) + 0;
+    return (T2)(__flip_sign(pair.x, x), pair.y);
+}
+
+T2 __sincos(T x) {
+    T2 pair = __sincos_near(x);
+    if (__builtin_expect(fabs(x) > NEAR_ANGLES, 0)) pair = __sincos_far(x);
+    return pair;
+}
+
+#pragma widths lanewise
+T sin(T x) { return __sincos(x).x; }
+T cos(T x) { return __sincos(x).y; }
+
+T sincos(T x, SPACE T *cosine) {
+    T2 pair = __sincos(x);
+    *cosine = pair.y;
+    return pair.x;
+}
+
+T tan(T x) {
+    T2 pair = __sincos(x);
+    return pair.x / pair.y;
+}
+
+T sinpi(T x) { return __sincospi(x).x; }
+T cospi(T x) { return __sincospi(x).y; }
+
+T tanpi(T x) {
+    T2 pair = __sincospi(x);
+    return pair.x / pair.y;
+}

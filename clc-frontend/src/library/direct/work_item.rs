@@ -1,0 +1,33 @@
+//! Work-item functions, barriers and fences.
+
+use clc_ir::{Builder, Comparison, Op, Query, Type, Value};
+
+pub fn lower(b: &mut Builder<'_>, name: &str, args: &[Value]) -> Option<Value> {
+    Some(match name {
+        "get_work_dim" => b.push(Op::Query(Query::WorkDim), &[], Type::I32),
+        "get_global_id" => by_dimension(b, Query::GlobalId, args[0], 0),
+        "get_local_id" => by_dimension(b, Query::LocalId, args[0], 0),
+        "get_group_id" => by_dimension(b, Query::GroupId, args[0], 0),
+        "get_global_offset" => by_dimension(b, Query::GlobalOffset, args[0], 0),
+        "get_global_size" => by_dimension(b, Query::GlobalSize, args[0], 1),
+        "get_local_size" => by_dimension(b, Query::LocalSize, args[0], 1),
+        "get_num_groups" => by_dimension(b, Query::GroupCount, args[0], 1),
+        "barrier" | "wait_group_events" => b.push(Op::Barrier, &[], Type::VOID),
+        "mem_fence" | "read_mem_fence" | "write_mem_fence" => b.push(Op::Fence, &[], Type::VOID),
+        "__estimate_bits" => b.push(Op::Query(Query::EstimateBits), &[], Type::I32),
+        _ => return None,
+    })
+}
+
+/// `beyond` is the answer for a dimension past the third.
+fn by_dimension(b: &mut Builder<'_>, query: fn(u8) -> Query, dimension: Value, beyond: u64) -> Value {
+    if let Some(known @ 0..3) = b.function.as_constant(dimension) {
+        return b.push(Op::Query(query(known as u8)), &[], Type::I64);
+    }
+    let beyond = b.constant(Type::I64, beyond);
+    (0..3).fold(beyond, |otherwise, candidate| {
+        let is_asked = b.compare_constant(Comparison::Eq, dimension, candidate.into());
+        let answer = b.push(Op::Query(query(candidate)), &[], Type::I64);
+        b.select(is_asked, answer, otherwise)
+    })
+}

@@ -1,0 +1,104 @@
+//! Overload resolution by clang's rules: the winner converts no argument worse than any rival does, and one better.
+
+use smallvec::SmallVec;
+
+use super::Mismatch;
+use super::catalogue::{Family, Overload};
+use super::ty::{Element, Pointer, Ty};
+
+/// How far an argument is from a parameter, nearest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Exact,
+    Promotion,
+    Conversion,
+    Splat,
+    FromVoidPointer,
+    DropsQualifiers,
+    IncompatiblePointer,
+}
+
+struct Candidate {
+    overload: Overload,
+    ranks: SmallVec<[Rank; 8]>,
+}
+
+impl Candidate {
+    fn new(overload: Overload, args: &[Ty]) -> Option<Self> {
+        let params = Some(overload.params()).filter(|params| params.len() == args.len())?;
+        let ranks = params.zip(args).map(|(param, &arg)| rank(arg, param)).collect::<Option<_>>()?;
+        Some(Self { overload, ranks })
+    }
+
+    /// A conversion that C warns about loses to any that it does not, whatever the other arguments say.
+    fn flaw(&self) -> Option<Rank> {
+        self.ranks.iter().copied().filter(|&rank| rank >= Rank::DropsQualifiers).max()
+    }
+
+    fn beats(&self, rival: &Self) -> bool {
+        if self.flaw() != rival.flaw() {
+            return self.flaw() < rival.flaw();
+        }
+        self.ranks != rival.ranks && self.ranks.iter().zip(&rival.ranks).all(|(ours, theirs)| ours <= theirs)
+    }
+}
+
+/// With `settles_ties`, an ambiguous call goes to the type that the usual arithmetic conversions would give.
+pub fn choose(family: &Family, args: &[Ty], settles_ties: bool) -> Result<Overload, Mismatch> {
+    // Vectors never convert, and a splat loses to the scalar overload, so other widths cannot win.
+    let is_argument_width = |lanes| lanes == 1 || args.iter().any(|arg| arg.lanes == lanes);
+    let is_argument_element = |element| args.iter().any(|arg| arg.element == element);
+    let mut likely = family.overloads_where(is_argument_element, is_argument_width);
+    if let Some(exact) = likely.find(|overload| overload.params().eq(args.iter().copied())) {
+        return Ok(exact);
+    }
+
+    let viable = |overloads: &mut dyn Iterator<Item = Overload>| -> Vec<_> {
+        overloads.filter_map(|overload| Candidate::new(overload, args)).collect()
+    };
+    let mut candidates = viable(&mut family.overloads_where(|_| true, is_argument_width));
+    if candidates.is_empty() {
+        candidates = viable(&mut family.overloads());
+    }
+    let best = candidates.iter().reduce(|best, next| if next.beats(best) { next } else { best });
+    let best = best.ok_or(Mismatch::NoOverload)?;
+    if candidates.iter().all(|rival| rival.overload == best.overload || best.beats(rival)) {
+        return Ok(best.overload);
+    }
+    let unbeaten = candidates.iter().filter(|candidate| !candidates.iter().any(|rival| rival.beats(candidate)));
+    let widest = unbeaten.map(|candidate| candidate.overload).filter(|overload| is_argument_element(overload.element));
+    widest.max_by_key(|overload| arithmetic_order(overload.element)).filter(|_| settles_ties).ok_or(Mismatch::Ambiguous)
+}
+
+fn arithmetic_order(element: Element) -> (bool, u32, bool) {
+    (element.is_float(), element.scalar().bits(), !element.is_signed())
+}
+
+fn rank(arg: Ty, param: Ty) -> Option<Rank> {
+    use Element::*;
+    let is_number = |element: Element| element.is_integer() || element.is_float() || element == Bool;
+    match (arg.pointer, param.pointer) {
+        (Some(from), Some(to)) => return pointer_rank(arg, from, param, to),
+        (None, None) => {}
+        _ => return None,
+    }
+    match (arg.element, param.element) {
+        _ if arg == param => Some(Rank::Exact),
+        _ if arg.lanes > 1 => None,
+        (from, Event | Sampler) if from.is_integer() => Some(Rank::Conversion),
+        (from, to) if !is_number(from) || !is_number(to) => None,
+        _ if param.lanes > 1 => Some(Rank::Splat),
+        (Bool | Char | UChar | Short | UShort, Int) | (Half, Float) | (Float, Double) => Some(Rank::Promotion),
+        _ => Some(Rank::Conversion),
+    }
+}
+
+fn pointer_rank(arg: Ty, from: Pointer, param: Ty, to: Pointer) -> Option<Rank> {
+    let drops_qualifiers = (from.is_const && !to.is_const) || (from.is_volatile && !to.is_volatile);
+    (from.space == to.space).then_some(match (arg.element, arg.lanes) {
+        (Element::Void, _) => Rank::FromVoidPointer,
+        target if target != (param.element, param.lanes) => Rank::IncompatiblePointer,
+        _ if drops_qualifiers => Rank::DropsQualifiers,
+        _ => Rank::Exact,
+    })
+}
