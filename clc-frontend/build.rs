@@ -42,7 +42,11 @@ fn sources(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = entries.map(|entry| entry.expect("the library's folder is readable").path()).collect();
     paths.sort();
     let is_source = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "cl");
-    paths.into_iter().flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] }).filter(is_source).collect()
+    paths
+        .into_iter()
+        .flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] })
+        .filter(is_source)
+        .collect()
 }
 
 fn table(heading: &str, mut rows: Vec<(String, String)>) -> String {

@@ -21,7 +21,8 @@ Curve: TypeAlias = Callable[[Real], Real]
 
 OUTPUT = Path(__file__).resolve().parent.parent / "src/library/cl/maths/coefficients.cl"
 GRID_POINTS = 400
-EXCHANGES = 8
+EXCHANGES = 20
+REWEIGHTINGS = 8
 
 mp.mp.prec = 200
 
@@ -81,7 +82,14 @@ def alternating_peaks(errors: Sequence[Real], count: int) -> list[int]:
         elif abs(error) > abs(errors[peaks[-1]]):
             peaks[-1] = index
     while len(peaks) > count:
-        peaks.pop(0 if abs(errors[peaks[0]]) < abs(errors[peaks[-1]]) else -1)
+        sizes = [abs(errors[peak]) for peak in peaks]
+        least = sizes.index(min(sizes))
+        if len(peaks) == count + 1 or least in (0, len(peaks) - 1):
+            del peaks[0 if sizes[0] < sizes[-1] else -1]
+        else:
+            # An inner peak takes its smaller neighbour along, to keep the signs alternating.
+            first = least - 1 if sizes[least - 1] < sizes[least + 1] else least
+            del peaks[first : first + 2]
     return peaks
 
 
@@ -123,12 +131,14 @@ def solve(fit: Fit, kind: Format) -> tuple[list[Real], Real]:
     return coefficients, max(map(abs, left))
 
 
-def solve_ratio(target: Curve, interval: tuple[Real, Real], above: int, below: int) -> tuple[list[Real], list[Real], Real]:
+def solve_ratio(
+    target: Curve, interval: tuple[Real, Real], above: int, below: int
+) -> tuple[list[Real], list[Real], Real]:
     """A numerator and a denominator of so many terms, the latter starting with 1, and their worst relative error."""
     points = grid(interval)
     targets = [target(x) for x in points]
     denominator = [mp.mpf(1)]
-    for _ in range(EXCHANGES):
+    for _ in range(REWEIGHTINGS):
         # The error of p - y q, over the last round's y q, tends to the relative error of p / q.
         weights = [1 / (y * mp.polyval(denominator[::-1], x)) for x, y in zip(points, targets, strict=True)]
         rows = [
@@ -188,8 +198,8 @@ def shared_fits(kind: Format) -> Iterator[Fit]:
         lambda r: r**2 / mp.expm1(r),
     )
     cosh_tail = of_root(lambda r: (mp.cosh(r) - 1) / r**2)
-    yield Fit("COSH_TAIL", "(cosh r - 1) / r^2, in r^2", cosh_tail, (0, HALF_LN2**2), pick(3, 6), lambda z: z)
-    yield odd_tail("SINH_TAIL", "(sinh r - r) / r^3, in r^2", mp.sinh, HALF_LN2, pick(3, 5))
+    yield Fit("COSH_TAIL", "(cosh r - 1) / r^2, in r^2", cosh_tail, (0, HALF_LN2**2), pick(3, 5), lambda z: z)
+    yield odd_tail("SINH_TAIL", "(sinh r - r) / r^3, in r^2", mp.sinh, HALF_LN2, pick(2, 5))
     yield odd_tail("ATANH_TAIL", "(2 atanh s - 2 s) / s^3, in s^2", twice_atanh, ATANH_LIMIT, pick(3, 7), slope=2)
     eighth = (0, EIGHTH_TURN**2)
     yield Fit("SIN_SERIES", "sin r / r, in r^2", of_root(mp.sinc), eighth, pick(4, 7), fixed=[1])

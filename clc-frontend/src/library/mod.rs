@@ -74,7 +74,11 @@ pub fn resolve(name: &str, args: &[Ty], caller: Caller) -> Result<Instance, Mism
         return Err(Mismatch::NoOverload);
     }
     if let (POLYNOMIAL, &[x, _, ..]) = (name, args) {
-        return Ok(Instance { params: args.iter().map(|_| x).collect(), result: x, body: Body::Direct(Direct::POLYNOMIAL) });
+        return Ok(Instance {
+            params: args.iter().map(|_| x).collect(),
+            result: x,
+            body: Body::Direct(Direct::POLYNOMIAL),
+        });
     }
     if let Some(conversion) = direct::Conversion::named(name) {
         return conversion.instance(args).ok_or(Mismatch::NoOverload);
