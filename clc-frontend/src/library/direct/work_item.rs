@@ -15,6 +15,7 @@ pub fn lower(b: &mut Builder<'_>, name: &str, args: &[Value]) -> Option<Value> {
         "barrier" | "wait_group_events" => b.push(Op::Barrier, &[], Type::VOID),
         "mem_fence" | "read_mem_fence" | "write_mem_fence" => b.push(Op::Fence, &[], Type::VOID),
         "__estimate_bits" => b.push(Op::Query(Query::EstimateBits), &[], Type::I32),
+        "__image_lanes" | "__sampler_bits" => args[0],
         _ => return None,
     })
 }
