@@ -3,6 +3,7 @@
 //! It loads the library that cargo built, or the driver that `FERROCL_TEST_DRIVER` names (a library or an `.icd`
 //! file), and calls through its dispatch table as a loader does. `tests/driver/harness.rs` shows each part in use.
 
+pub mod accuracy;
 mod child;
 mod driver;
 mod random;

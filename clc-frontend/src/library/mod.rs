@@ -6,6 +6,8 @@
 mod catalogue;
 mod direct;
 mod overload;
+#[cfg(test)]
+mod tests;
 mod text;
 mod ty;
 

@@ -1,5 +1,6 @@
 //! Long-running checks and benchmarks. Each subcommand is one module.
 
+mod accuracy;
 mod bench;
 mod cts;
 mod pattern;
@@ -17,6 +18,8 @@ type Outcome = Result<bool, Box<dyn std::error::Error>>;
 /// They test the library that was built with this program, or the driver that FERROCL_TEST_DRIVER names.
 #[derive(Parser)]
 enum Command {
+    /// Measure the worst errors of the maths built-ins, on random inputs or on every float
+    Accuracy(accuracy::Options),
     /// Compare the speed of drivers, checking the results of the first against the others'
     Bench(bench::Options),
     /// One measurement, for `bench` or a profiler
@@ -28,6 +31,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
+        Command::Accuracy(options) => accuracy::run(&options),
         Command::Bench(options) => bench::run(&options),
         Command::Measure(subject) => bench::measure::run(&subject),
         Command::Cts(options) => cts::run(&options),
