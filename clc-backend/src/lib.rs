@@ -1,6 +1,7 @@
 //! From a kernel's IR to machine code that runs many work-items at once. This interface is internal to ferrocl.
 
 mod arguments;
+mod cranelift;
 mod emit;
 mod executable;
 mod kernel_code;

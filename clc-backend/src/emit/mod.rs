@@ -2,12 +2,15 @@
 
 mod listing;
 mod memory;
+#[cfg(test)]
+mod tests;
 
 use clc_ir::{EntityRef, FuncId, Function, Op, Type};
 
 use self::memory::CodeMemory;
+use crate::cranelift::Cranelift;
 use crate::legalise::legalise;
-use crate::{CompileError, Target};
+use crate::{Backend, CompileError, Target};
 
 /// Every function starts at a multiple of this, in the image and in memory.
 pub(crate) const FUNCTION_ALIGN: usize = 64;
@@ -83,7 +86,10 @@ impl MachineCode {
 
 /// Compiles functions that call each other by their index in the list, without recursion.
 pub(crate) fn compile(functions: &[Function], target: &Target, options: Options) -> Result<MachineCode, CompileError> {
-    let image = assemble(functions, target, &mut *emitter_for(target)?)?;
+    install(assemble(functions, target, &mut *emitter_for(target)?)?, options)
+}
+
+fn install(image: Image, options: Options) -> Result<MachineCode, CompileError> {
     let memory = CodeMemory::new(&image.bytes)
         .map_err(|error| CompileError(format!("the system gives no executable memory: {error}")))?;
     if options.perf_map {
@@ -98,7 +104,10 @@ pub(crate) fn legal_form(function: &Function, target: &Target) -> Result<Functio
 }
 
 fn emitter_for(target: &Target) -> Result<Box<dyn Emitter>, CompileError> {
-    Err(CompileError(format!("this processor cannot run {} code", target.backend.name())))
+    match target.backend {
+        Backend::Scalar | Backend::Cranelift => Ok(Box::new(Cranelift::native()?)),
+        backend => Err(CompileError(format!("this processor cannot run {} code", backend.name()))),
+    }
 }
 
 fn assemble(functions: &[Function], target: &Target, emitter: &mut dyn Emitter) -> Result<Image, CompileError> {

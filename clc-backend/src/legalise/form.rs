@@ -2,7 +2,7 @@
 //!
 //! **Types.** Scalars are `Bool`, `I32`, `I64`, `F32` and `F64`; an address is an `I64`. Vectors have `I32`, `I64`,
 //! `F32` or `F64` lanes and fill 128, 256 or 512 bits, up to the target's width. On a 128-bit target alone, two 32-bit
-//! lanes may pass between `Half` or `Build` and a cast.
+//! lanes may pass between `Half`, `Splat` or `Build` and a cast.
 //!
 //! **Masks.** With `MaskForm::Lanes`, a mask is an integer vector with the lane count and lane width of the data that it
 //! comes from or governs, each lane 0 or -1; it may be used as a number. With `MaskForm::Registers`, it is a vector of
@@ -101,7 +101,7 @@ impl Checker<'_> {
             _ if !ty.is_vector() => true,
             Scalar::Bool => self.target.masks == MaskForm::Registers && matches!(ty.lanes, 4 | 8 | 16),
             _ if bits == 64 => {
-                self.target.register_bits == 128 && matches!(op, Op::Half { .. } | Op::Build | Op::Cast(_))
+                self.target.register_bits == 128 && matches!(op, Op::Half { .. } | Op::Build | Op::Splat | Op::Cast(_))
             }
             _ => bits.is_power_of_two() && bits <= self.target.register_bits,
         }

@@ -1,0 +1,353 @@
+//! Translates a legal function to Cranelift's IR: its blocks, and the operations that scalars and vectors share.
+
+use clc_ir::{
+    AtomicOp, BinaryOp, CastOp, Comparison, Edge, Function, Inst, Op, Scalar, SecondaryMap, Terminator, Type, UnaryOp,
+    Value,
+};
+use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
+use cranelift_codegen::ir::{self, AbiParam, AtomicRmwOp, BlockArg, InsertBuilder, InstBuilder, MemFlagsData, types};
+use cranelift_codegen::packed_option::PackedOption;
+use smallvec::SmallVec;
+
+use super::Cranelift;
+
+/// No alignment is promised, and nothing records where an access could fault.
+pub(super) const MEMORY: MemFlagsData = MemFlagsData::new().with_notrap();
+
+pub(super) fn translate(source: &Function, emitter: &Cranelift) -> ir::Function {
+    let signature = signature(emitter, source.params().len(), Type::VOID);
+    let mut function = ir::Function::with_name_signature(ir::UserFuncName::default(), signature);
+    for slot in source.slots.values() {
+        function.create_sized_stack_slot(ir::StackSlotData::new(ir::StackSlotKind::ExplicitSlot, slot.bytes, 4));
+    }
+    let mut translator = Translator {
+        source,
+        emitter,
+        cursor: FuncCursor::new(&mut function),
+        values: SecondaryMap::with_capacity(source.values.len()),
+        blocks: SecondaryMap::with_capacity(source.blocks.len()),
+    };
+    translator.run();
+    function
+}
+
+fn signature(emitter: &Cranelift, params: usize, result: Type) -> ir::Signature {
+    let mut signature = ir::Signature::new(emitter.isa.default_call_conv());
+    signature.params = vec![AbiParam::new(types::I64); params];
+    signature.returns.extend((result != Type::VOID).then(|| AbiParam::new(clif_type(result))));
+    signature
+}
+
+/// Two 32-bit lanes are the low half of a whole vector.
+pub(super) fn clif_type(ty: Type) -> ir::Type {
+    let (scalar, vector) = match ty.scalar {
+        Scalar::Bool | Scalar::I8 => (types::I8, types::I8X16),
+        Scalar::I16 => (types::I16, types::I16X8),
+        Scalar::I32 => (types::I32, types::I32X4),
+        Scalar::F32 => (types::F32, types::F32X4),
+        Scalar::F64 => (types::F64, types::F64X2),
+        Scalar::I64 | Scalar::Ptr(_) | Scalar::Void => (types::I64, types::I64X2),
+    };
+    if ty.is_vector() { vector } else { scalar }
+}
+
+pub(super) struct Translator<'a> {
+    pub source: &'a Function,
+    pub emitter: &'a Cranelift,
+    pub cursor: FuncCursor<'a>,
+    values: SecondaryMap<Value, PackedOption<ir::Value>>,
+    blocks: SecondaryMap<clc_ir::Block, PackedOption<ir::Block>>,
+}
+
+impl<'a> Translator<'a> {
+    pub fn ins(&mut self) -> InsertBuilder<'_, &mut FuncCursor<'a>> {
+        self.cursor.ins()
+    }
+
+    fn run(&mut self) {
+        let order = self.source.reverse_postorder();
+        for &block in &order {
+            let function = &mut *self.cursor.func;
+            let new = function.dfg.make_block();
+            function.layout.append_block(new);
+            if self.source[block].cold && block != self.source.entry {
+                function.layout.set_cold(new);
+            }
+            for &param in &self.source[block].params {
+                self.values[param] = function.dfg.append_block_param(new, clif_type(self.source.ty(param))).into();
+            }
+            self.blocks[block] = new.into();
+        }
+        for &block in &order {
+            self.cursor.goto_bottom(self.blocks[block].unwrap());
+            for &value in &self.source[block].insts {
+                self.values[value] = self.instruction(&self.source[value]).into();
+            }
+            self.terminator(&self.source[block].terminator);
+        }
+    }
+
+    /// A constant is made anew at each use, where it often becomes an operand in memory and takes no register.
+    pub fn value(&mut self, value: Value) -> ir::Value {
+        if let Some(known) = self.values[value].expand() {
+            return known;
+        }
+        let inst = &self.source[value];
+        let bits = self.source.as_constant(value).unwrap_or(0);
+        match (inst.op, inst.ty) {
+            (Op::SlotAddress(slot), _) => self.ins().stack_addr(types::I64, ir::StackSlot::from_u32(slot.as_u32()), 0),
+            (Op::ConstLanes(list), ty) => self.vector_constant(ty, self.source.lanes(list)),
+            (_, ty) if ty.is_vector() => self.vector_constant(ty, &[bits]),
+            (_, Type::F32) => self.ins().f32const(Ieee32::with_bits(bits as u32)),
+            (_, Type::F64) => self.ins().f64const(Ieee64::with_bits(bits)),
+            (_, ty) => self.ins().iconst(clif_type(ty), bits as i64),
+        }
+    }
+
+    fn edge(&mut self, edge: &Edge) -> (ir::Block, SmallVec<[BlockArg; 8]>) {
+        (self.blocks[edge.block].unwrap(), edge.args.iter().map(|&arg| self.value(arg).into()).collect())
+    }
+
+    fn terminator(&mut self, terminator: &Terminator) {
+        match terminator {
+            Terminator::Jump(edge) => {
+                let (block, args) = self.edge(edge);
+                self.ins().jump(block, &args);
+            }
+            Terminator::Branch(condition, [if_true, if_false]) => {
+                let (condition, edges) = match &self.source[*condition] {
+                    Inst { op: Op::Unary(UnaryOp::Not), args, .. } => (args[0], [if_false, if_true]),
+                    _ => (*condition, [if_true, if_false]),
+                };
+                let (condition, [yes, no]) = (self.value(condition), edges.map(|edge| self.edge(edge)));
+                self.ins().brif(condition, yes.0, &yes.1, no.0, &no.1);
+            }
+            Terminator::Return(_) | Terminator::Unreachable => drop(self.ins().return_(&[])),
+        }
+    }
+
+    /// An address as a base and a constant offset.
+    pub fn address(&mut self, address: Value) -> (ir::Value, i32) {
+        let inst = &self.source[address];
+        if inst.op == Op::Binary(BinaryOp::Add)
+            && let Some(Ok(offset)) = self.source.as_signed_constant(inst.args[1]).map(i32::try_from)
+        {
+            return (self.value(inst.args[0]), offset);
+        }
+        (self.value(address), 0)
+    }
+
+    fn instruction(&mut self, inst: &Inst) -> Option<ir::Value> {
+        let ty = clif_type(inst.ty);
+        match inst.op {
+            Op::Load(_) | Op::LoadNarrow { .. } => return Some(self.load(inst)),
+            Op::Store(_) | Op::StoreNarrow { .. } => {
+                self.store(inst);
+                return None;
+            }
+            _ => {}
+        }
+        if let Some(value) = self.vector_instruction(inst) {
+            return Some(value);
+        }
+        let args: SmallVec<[ir::Value; 4]> = inst.args.iter().map(|&arg| self.value(arg)).collect();
+        Some(match (inst.op, &args[..]) {
+            (Op::Unary(UnaryOp::Not), &[a]) if inst.ty == Type::BOOL => self.ins().bxor_imm_u(a, 1),
+            (Op::Unary(op), &[a]) => self.unary(op, a),
+            (Op::Binary(op), &[a, b]) => self.binary(op, a, b),
+            (Op::Fma, &[a, b, c]) => self.ins().fma(a, b, c),
+            (Op::Compare(comparison), &[a, b]) => self.compare(comparison, a, b),
+            (Op::Select, &[condition, a, b]) => self.choose(condition, a, b),
+            (Op::Cast(op), &[a]) => self.cast(op, a, ty),
+            (Op::Atomic(AtomicOp::CompareExchange), &[at, expected, new]) => {
+                self.ins().atomic_cas(MEMORY, at, expected, new)
+            }
+            (Op::Atomic(op), &[at, operand]) => self.ins().atomic_rmw(ty, MEMORY, atomic_op(op), at, operand),
+            (Op::Fence, _) => {
+                self.ins().fence();
+                return None;
+            }
+            (Op::Call(callee), _) => {
+                let function = &mut *self.cursor.func;
+                let name = function.declare_imported_user_function(ir::UserExternalName::new(0, callee.as_u32()));
+                let signature = function.import_signature(signature(self.emitter, args.len(), Type::VOID));
+                let name = ir::ExternalName::User(name);
+                let callee =
+                    function.import_function(ir::ExtFuncData { name, signature, colocated: true, patchable: false });
+                self.ins().call(callee, &args);
+                return None;
+            }
+            (Op::CallIndirect, [callee, args @ ..]) => {
+                let signature = self.cursor.func.import_signature(signature(self.emitter, args.len(), inst.ty));
+                let call = self.ins().call_indirect(signature, *callee, args);
+                return self.cursor.func.dfg.inst_results(call).first().copied();
+            }
+            (op, _) => unreachable!("{op:?} is not legal for Cranelift"),
+        })
+    }
+
+    fn load(&mut self, inst: &Inst) -> ir::Value {
+        let (base, offset) = self.address(inst.args[0]);
+        let Op::LoadNarrow { from, signed } = inst.op else {
+            // Cranelift would make an unaligned load the operand of an SSE comparison, unless a cast stands between.
+            let is_kept_apart = self.emitter.aligns_operands && inst.ty.is_vector();
+            let ty = clif_type(inst.ty);
+            let loaded = self.ins().load(if is_kept_apart { types::I8X16 } else { ty }, MEMORY, base, offset);
+            return self.bitcast(loaded, ty);
+        };
+        match (from, signed, inst.ty.is_vector()) {
+            (Scalar::I8, false, false) => self.ins().uload8(types::I32, MEMORY, base, offset),
+            (Scalar::I8, true, false) => self.ins().sload8(types::I32, MEMORY, base, offset),
+            (Scalar::I8, _, true) => {
+                let word = self.ins().load(types::I32, MEMORY, base, offset);
+                self.spread_bytes(word, signed)
+            }
+            (_, false, false) => self.ins().uload16(types::I32, MEMORY, base, offset),
+            (_, true, false) => self.ins().sload16(types::I32, MEMORY, base, offset),
+            (_, false, true) => self.ins().uload16x4(MEMORY, base, offset),
+            (_, true, true) => self.ins().sload16x4(MEMORY, base, offset),
+        }
+    }
+
+    fn store(&mut self, inst: &Inst) {
+        let ((base, offset), mut value) = (self.address(inst.args[0]), self.value(inst.args[1]));
+        if let Op::StoreNarrow { to } = inst.op {
+            value = match self.source.ty(inst.args[1]).is_vector() {
+                true => self.pack_lanes(value, to),
+                false => self.ins().ireduce(clif_type(Type::new(to, 1)), value),
+            };
+        }
+        self.ins().store(MEMORY, value, base, offset);
+    }
+
+    fn unary(&mut self, op: UnaryOp, a: ir::Value) -> ir::Value {
+        let ins = self.ins();
+        match op {
+            UnaryOp::Not => ins.bnot(a),
+            UnaryOp::Neg => ins.ineg(a),
+            UnaryOp::Abs => ins.iabs(a),
+            UnaryOp::LeadingZeros => ins.clz(a),
+            UnaryOp::TrailingZeros => ins.ctz(a),
+            UnaryOp::PopCount => ins.popcnt(a),
+            UnaryOp::FNeg => ins.fneg(a),
+            UnaryOp::FAbs => ins.fabs(a),
+            UnaryOp::Sqrt => ins.sqrt(a),
+            UnaryOp::Floor => ins.floor(a),
+            UnaryOp::Ceil => ins.ceil(a),
+            UnaryOp::Trunc => ins.trunc(a),
+            UnaryOp::Rint => ins.nearest(a),
+            UnaryOp::RecipEstimate | UnaryOp::RsqrtEstimate => unreachable!("Cranelift has no estimates"),
+        }
+    }
+
+    /// A vector's shift takes a scalar count.
+    pub fn binary(&mut self, op: BinaryOp, a: ir::Value, b: ir::Value) -> ir::Value {
+        let ins = self.ins();
+        match op {
+            BinaryOp::Add => ins.iadd(a, b),
+            BinaryOp::Sub => ins.isub(a, b),
+            BinaryOp::Mul => ins.imul(a, b),
+            BinaryOp::SMulHigh => ins.smulhi(a, b),
+            BinaryOp::UMulHigh => ins.umulhi(a, b),
+            BinaryOp::SDiv => ins.sdiv(a, b),
+            BinaryOp::UDiv => ins.udiv(a, b),
+            BinaryOp::SRem => ins.srem(a, b),
+            BinaryOp::URem => ins.urem(a, b),
+            BinaryOp::And => ins.band(a, b),
+            BinaryOp::Or => ins.bor(a, b),
+            BinaryOp::Xor => ins.bxor(a, b),
+            BinaryOp::Shl => ins.ishl(a, b),
+            BinaryOp::LShr => ins.ushr(a, b),
+            BinaryOp::AShr => ins.sshr(a, b),
+            BinaryOp::RotateLeft => ins.rotl(a, b),
+            BinaryOp::SMin => ins.smin(a, b),
+            BinaryOp::SMax => ins.smax(a, b),
+            BinaryOp::UMin => ins.umin(a, b),
+            BinaryOp::UMax => ins.umax(a, b),
+            BinaryOp::FAdd => ins.fadd(a, b),
+            BinaryOp::FSub => ins.fsub(a, b),
+            BinaryOp::FMul => ins.fmul(a, b),
+            BinaryOp::FDiv => ins.fdiv(a, b),
+            BinaryOp::FMin | BinaryOp::FMax => {
+                // Cranelift knows these shapes as x86's own minimum and maximum.
+                let (less, more) = if op == BinaryOp::FMin { (a, b) } else { (b, a) };
+                let takes_a = ins.fcmp(FloatCC::LessThan, less, more);
+                let ty = self.type_of(a);
+                if !ty.is_vector() {
+                    return self.ins().select(takes_a, a, b);
+                }
+                let takes_a = self.bitcast(takes_a, ty);
+                self.ins().bitselect(takes_a, a, b)
+            }
+        }
+    }
+
+    fn compare(&mut self, comparison: Comparison, a: ir::Value, b: ir::Value) -> ir::Value {
+        let ins = self.ins();
+        match comparison {
+            Comparison::Eq => ins.icmp(IntCC::Equal, a, b),
+            Comparison::Ne => ins.icmp(IntCC::NotEqual, a, b),
+            Comparison::SLt => ins.icmp(IntCC::SignedLessThan, a, b),
+            Comparison::SLe => ins.icmp(IntCC::SignedLessThanOrEqual, a, b),
+            Comparison::ULt => ins.icmp(IntCC::UnsignedLessThan, a, b),
+            Comparison::ULe => ins.icmp(IntCC::UnsignedLessThanOrEqual, a, b),
+            Comparison::FEq => ins.fcmp(FloatCC::Equal, a, b),
+            Comparison::FNe => ins.fcmp(FloatCC::NotEqual, a, b),
+            Comparison::FLt => ins.fcmp(FloatCC::LessThan, a, b),
+            Comparison::FLe => ins.fcmp(FloatCC::LessThanOrEqual, a, b),
+            Comparison::FUnordered => ins.fcmp(FloatCC::Unordered, a, b),
+        }
+    }
+
+    /// Scalars, and vectors whose lanes keep their width.
+    fn cast(&mut self, op: CastOp, a: ir::Value, ty: ir::Type) -> ir::Value {
+        match op {
+            CastOp::Truncate => self.ins().ireduce(ty, a),
+            CastOp::ZeroExtend => self.ins().uextend(ty, a),
+            CastOp::SignExtend => self.ins().sextend(ty, a),
+            CastOp::FloatResize if ty == types::F64 => self.ins().fpromote(ty, a),
+            CastOp::FloatResize => self.ins().fdemote(ty, a),
+            CastOp::FloatToSigned => self.float_to_signed(a, ty),
+            CastOp::FloatToUnsigned => self.ins().fcvt_to_uint_sat(ty, a),
+            CastOp::SignedToFloat => self.ins().fcvt_from_sint(ty, a),
+            CastOp::UnsignedToFloat => self.ins().fcvt_from_uint(ty, a),
+            CastOp::Bitcast => self.bitcast(a, ty),
+        }
+    }
+
+    pub fn float_to_signed(&mut self, a: ir::Value, ty: ir::Type) -> ir::Value {
+        if ty.is_vector() && self.emitter.is_x86 {
+            self.ins().x86_cvtt2dq(ty, a)
+        } else {
+            self.ins().fcvt_to_sint_sat(ty, a)
+        }
+    }
+
+    pub fn type_of(&self, value: ir::Value) -> ir::Type {
+        self.cursor.func.dfg.value_type(value)
+    }
+
+    pub fn bitcast(&mut self, value: ir::Value, ty: ir::Type) -> ir::Value {
+        if self.type_of(value) == ty {
+            return value;
+        }
+        self.ins().bitcast(ty, MemFlagsData::new().with_endianness(ir::Endianness::Little), value)
+    }
+}
+
+fn atomic_op(op: AtomicOp) -> AtomicRmwOp {
+    match op {
+        AtomicOp::Add => AtomicRmwOp::Add,
+        AtomicOp::Sub => AtomicRmwOp::Sub,
+        AtomicOp::And => AtomicRmwOp::And,
+        AtomicOp::Or => AtomicRmwOp::Or,
+        AtomicOp::Xor => AtomicRmwOp::Xor,
+        AtomicOp::SMin => AtomicRmwOp::Smin,
+        AtomicOp::SMax => AtomicRmwOp::Smax,
+        AtomicOp::UMin => AtomicRmwOp::Umin,
+        AtomicOp::UMax => AtomicRmwOp::Umax,
+        AtomicOp::Exchange | AtomicOp::CompareExchange => AtomicRmwOp::Xchg,
+    }
+}

@@ -1,0 +1,160 @@
+//! Loops, calls, atomics, large frames and the life of executable memory.
+
+use clc_ir::{AtomicOp, BinaryOp, Builder, CastOp, Comparison, Edge, FuncId, Function, Op, Scalar, Terminator, Type};
+
+use super::{Machine, POINTER, call};
+
+const ADDRESS: Type = Type::new(POINTER, 1);
+
+fn function(name: &str, write: impl FnOnce(&mut Builder, clc_ir::Value)) -> Function {
+    let mut function = Function::new(name, &[ADDRESS], Type::VOID);
+    let (entry, memory) = (function.entry, function.params()[0]);
+    let mut builder = Builder::new(&mut function, entry);
+    write(&mut builder, memory);
+    builder.terminate(Terminator::Return(None));
+    function
+}
+
+fn expect(functions: &[Function], before: &[u64], after: &[u64]) {
+    for mut machine in Machine::all() {
+        if let Some(code) = machine.compile(functions) {
+            let mut memory = before.to_vec();
+            call(&code, memory.as_mut_ptr().cast());
+            assert_eq!(memory, after, "{}\n{}", machine.name, code.disassembly());
+        }
+    }
+}
+
+/// Counts each lane's Collatz steps, with a mask and a narrow counter carried round the loop.
+#[test]
+fn a_divergent_loop() {
+    for (scalar, lanes) in [(Scalar::I32, 4), (Scalar::I64, 4), (Scalar::I32, 32), (Scalar::I64, 16), (Scalar::I16, 8)]
+    {
+        let (longs, ty) = (Type::I64.with_lanes(lanes), Type::new(scalar, lanes));
+        let collatz = function("collatz", |builder, memory| {
+            let (body, exit) = (builder.function.add_block(), builder.function.add_block());
+            let carried = [ty, ty.with_scalar(Scalar::I8), ty.with_scalar(Scalar::Bool)];
+            let [number, steps, active] = carried.map(|ty| builder.function.add_param(body, ty));
+            let start = builder.load(longs, memory, 8);
+            let start = builder.resize(start, scalar, false);
+            let initial = [start, builder.constant(carried[1], 0), builder.constant(carried[2], 1)];
+            builder.jump(body, &initial);
+            builder.block = body;
+            let unfinished = builder.compare_constant(Comparison::Ne, number, 1);
+            let active = builder.binary(BinaryOp::And, active, unfinished);
+            let [low, half, triple] = [(BinaryOp::And, 1), (BinaryOp::LShr, 1), (BinaryOp::Mul, 3)]
+                .map(|(op, bits)| builder.binary_constant(op, number, bits));
+            let (is_even, raised) =
+                (builder.compare_constant(Comparison::Eq, low, 0), builder.binary_constant(BinaryOp::Add, triple, 1));
+            let (next, step) =
+                (builder.select(is_even, half, raised), builder.cast(CastOp::ZeroExtend, active, carried[1]));
+            let (steps, any) =
+                (builder.binary(BinaryOp::Add, steps, step), builder.push(Op::AnyLane, &[active], Type::BOOL));
+            builder.terminate(Terminator::Branch(any, [Edge::new(body, &[next, steps, active]), Edge::new(exit, &[])]));
+            builder.block = exit;
+            let steps = builder.cast(CastOp::ZeroExtend, steps, longs);
+            builder.store(memory, steps, 8);
+        });
+        let starts: Vec<u64> = (1..=lanes.into()).collect();
+        let next = |&number: &u64| (number != 1).then_some(if number % 2 == 0 { number / 2 } else { 3 * number + 1 });
+        let steps: Vec<u64> =
+            starts.iter().map(|&start| std::iter::successors(Some(start), next).count() as u64 - 1).collect();
+        expect(&[collatz], &starts, &steps);
+    }
+}
+
+#[test]
+fn calls_keep_values_alive() {
+    extern "C" fn weigh(a: u64, b: u64, c: u64, d: u64, e: u64, f: u64) -> u32 {
+        (a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f) as u32
+    }
+    let longs = Type::I64.with_lanes(8);
+    let caller = function("caller", |builder, memory| {
+        let kept = builder.load(longs, memory, 8);
+        builder.push(Op::Call(FuncId::from_u32(1)), &[memory], Type::VOID);
+        let changed = builder.load(longs, memory, 8);
+        let sum = builder.binary(BinaryOp::Add, kept, changed);
+        builder.store(memory, sum, 8);
+    });
+    let callee = function("callee", |builder, memory| {
+        let numbers = builder.load(longs, memory, 8);
+        let mut args = vec![builder.constant(Type::I64, (weigh as *const ()).expose_provenance() as u64)];
+        args.extend((0..6).map(|lane| builder.extract(numbers, lane)));
+        let weight = builder.push(Op::CallIndirect, &args, Type::I32);
+        let weight = builder.cast(CastOp::ZeroExtend, weight, Type::I64);
+        let weights = builder.splat(weight, 8);
+        let products = builder.binary(BinaryOp::Mul, numbers, weights);
+        builder.store(memory, products, 8);
+    });
+    let numbers: Vec<u64> = (1..=8).collect();
+    expect(&[caller, callee], &numbers, &numbers.iter().map(|number| 92 * number).collect::<Vec<_>>());
+}
+
+#[test]
+fn atomics_give_the_old_value() {
+    use AtomicOp::*;
+    for scalar in [Scalar::I32, Scalar::I64] {
+        let (ty, old) = (Type::new(scalar, 1), scalar.all_ones() - 5);
+        let results = [
+            (Add, 1),
+            (Sub, old - 7),
+            (And, 2),
+            (Or, old | 7),
+            (Xor, old ^ 7),
+            (SMin, old),
+            (SMax, 7),
+            (UMin, 7),
+            (UMax, old),
+            (Exchange, 7),
+            (CompareExchange, 7),
+        ];
+        for (op, new) in results {
+            let atomic = function("atomic", |builder, memory| {
+                let [expected, operand] = [old, 7].map(|bits| builder.constant(ty, bits));
+                let args = if op == CompareExchange { vec![memory, expected, operand] } else { vec![memory, operand] };
+                let seen = builder.push(Op::Atomic(op), &args, ty);
+                builder.push(Op::Fence, &[], Type::VOID);
+                let after = builder.ptr_offset(memory, 8);
+                builder.push(Op::Prefetch, &[after], Type::VOID);
+                builder.store(after, seen, 4);
+            });
+            expect(&[atomic], &[old, 0], &[new, old]);
+        }
+    }
+}
+
+#[test]
+fn stack_use_counts_slots_and_callees() {
+    let with_slot = |name, callee: Option<u32>| {
+        function(name, |builder, memory| {
+            let slot = builder.function.add_slot(100_000, 8, None);
+            let number = builder.load(Type::I64, memory, 8);
+            let far = builder.ptr_offset(slot, 99_992);
+            builder.store(far, number, 8);
+            if let Some(callee) = callee {
+                builder.push(Op::Call(FuncId::from_u32(callee)), &[far], Type::VOID);
+            }
+            let kept = builder.load(Type::I64, far, 8);
+            let doubled = builder.binary(BinaryOp::Add, kept, kept);
+            builder.store(memory, doubled, 8);
+        })
+    };
+    let functions = [with_slot("outer", Some(1)), with_slot("inner", None)];
+    expect(&functions, &[3], &[12]);
+    for code in Machine::all().iter_mut().filter_map(|machine| machine.compile(&functions)) {
+        assert!((200_000..201_000).contains(&code.stack_bytes()), "{}", code.stack_bytes());
+    }
+}
+
+#[test]
+fn code_is_executable_but_not_writable() {
+    let code = Machine::all().iter_mut().find_map(|machine| machine.compile(&[function("empty", |_, _| {})])).unwrap();
+    let holds_code = |line: &&str| {
+        let (start, end) = line.split_once(' ').unwrap().0.split_once('-').unwrap();
+        let [start, end] = [start, end].map(|hex| usize::from_str_radix(hex, 16).unwrap());
+        (start..end).contains(&code.address(0).addr())
+    };
+    let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+    assert_eq!(maps.lines().find(holds_code).unwrap().split(' ').nth(1), Some("r-xp"));
+    assert!(code.disassembly().starts_with("empty:\n"));
+}

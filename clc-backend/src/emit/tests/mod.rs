@@ -1,0 +1,106 @@
+//! Runs every operation, on every type and many lane counts, through every emitter, against plain Rust.
+
+mod arithmetic;
+mod case;
+mod control;
+mod lanes;
+mod memory;
+mod reference;
+
+use clc_ir::{AddressSpace, Function, Scalar};
+
+use super::{Emitter, MachineCode, Options, assemble, emitter_for, install};
+use crate::cranelift::Cranelift;
+use crate::{Backend, Target};
+
+const INTEGERS: [Scalar; 4] = [Scalar::I8, Scalar::I16, Scalar::I32, Scalar::I64];
+const FLOATS: [Scalar; 2] = [Scalar::F32, Scalar::F64];
+const POINTER: Scalar = Scalar::Ptr(AddressSpace::Global);
+const EVERY_SCALAR: [Scalar; 8] =
+    [Scalar::Bool, Scalar::I8, Scalar::I16, Scalar::I32, Scalar::I64, Scalar::F32, Scalar::F64, POINTER];
+
+/// One way to make code.
+struct Machine {
+    name: &'static str,
+    target: Target,
+    emitter: Box<dyn Emitter>,
+    runs_here: bool,
+}
+
+impl Machine {
+    /// Every emitter that this processor can run, and Cranelift for the oldest x86-64 and aarch64. Setting
+    /// `FERROCL_BACKEND` keeps only the one of that name.
+    fn all() -> Vec<Self> {
+        let available =
+            Backend::ALL.into_iter().filter(|&backend| backend != Backend::Scalar && backend.is_available());
+        let native =
+            available.map(|backend| (backend.name(), backend.target(), emitter_for(&backend.target()).ok(), true));
+        let baseline =
+            [("x86_64", "x86_64-unknown-linux-gnu"), ("aarch64", "aarch64-unknown-linux-gnu")].map(|(name, triple)| {
+                let emitter = Cranelift::baseline(triple).ok().map(|emitter| Box::new(emitter) as Box<dyn Emitter>);
+                let target = Target { has_fma: name == "aarch64", ..Backend::Cranelift.target() };
+                (name, target, emitter, name == std::env::consts::ARCH)
+            });
+        let only = std::env::var("FERROCL_BACKEND").ok();
+        let chosen = native.chain(baseline).filter(|(name, ..)| only.as_deref().is_none_or(|only| only == *name));
+        chosen
+            .filter_map(|(name, target, emitter, runs_here)| Some(Self { name, target, emitter: emitter?, runs_here }))
+            .collect()
+    }
+
+    /// Gives the code if it can run here.
+    fn compile(&mut self, functions: &[Function]) -> Option<MachineCode> {
+        let image = assemble(functions, &self.target, &mut *self.emitter);
+        let image = image.unwrap_or_else(|error| panic!("{}: {}\n{}", self.name, error.0, functions[0]));
+        self.runs_here.then(|| install(image, Options::default()).unwrap())
+    }
+}
+
+/// Calls the first function, which must take one address and touch only memory that the caller owns.
+fn call(code: &MachineCode, address: *mut u8) {
+    // SAFETY: the code is a C function of one address, and the tests give it the memory that it uses.
+    unsafe { std::mem::transmute::<*const u8, extern "C" fn(*mut u8)>(code.address(0))(address) }
+}
+
+/// SplitMix64.
+struct Random(u64);
+
+impl Random {
+    fn next(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ mixed >> 31
+    }
+
+    fn below(&mut self, limit: u64) -> u64 {
+        self.next() % limit
+    }
+
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len() as u64) as usize]
+    }
+
+    /// A lane's bits, often at an edge.
+    fn lane(&mut self, scalar: Scalar) -> u64 {
+        let width = u64::from(scalar.bits());
+        if !scalar.is_float() {
+            let number = match self.below(5) {
+                0 => self.below(5).wrapping_sub(2),
+                1 => (1u64 << (width - 1)).wrapping_sub(self.below(2)),
+                2 => (1u64 << self.below(width)).wrapping_add(self.below(3)).wrapping_sub(1),
+                3 => self.next() >> self.below(64),
+                _ => self.next(),
+            };
+            return number & scalar.all_ones();
+        }
+        let magnitude = match self.below(6) {
+            0 => self.pick(&[0.0, 0.5, 1.0, f64::INFINITY, f64::NAN, 1e-40, 1e-310]),
+            1 => self.below(16) as f64 / 2.0,
+            2 => 2f64.powi(self.pick(&[7, 8, 15, 16, 23, 31, 32, 52, 63, 64])) - self.below(3) as f64 / 2.0,
+            3 | 4 => (self.next() >> self.below(64)) as f64 / self.pick(&[1.0, 3.0]),
+            _ => return self.next() & scalar.all_ones(),
+        };
+        reference::float_bits(scalar, if self.below(3) == 0 { -magnitude } else { magnitude })
+    }
+}
