@@ -9,6 +9,7 @@ mod info;
 mod kernel;
 mod memory;
 mod platform;
+mod process;
 mod scratch;
 mod session;
 
@@ -18,5 +19,6 @@ pub use info::{Answer, query};
 pub use kernel::{Argument, Grid, Kernel, Local, Program};
 pub use memory::{Buffer, Plain, bytes_of};
 pub use platform::{Platform, library_named_by};
+pub use process::resident_mib;
 pub use scratch::Scratch;
 pub use session::Session;

@@ -112,12 +112,6 @@ fn random_image(session: &Session, width: usize, height: usize, random: &mut Ran
     check(status, "clCreateImage2D").map(|()| owned!(image, clReleaseMemObject))
 }
 
-fn peak_resident_mib() -> Measured<f64> {
-    let status = std::fs::read_to_string("/proc/self/status")?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).ok_or("no VmHWM in /proc/self/status")?;
-    Ok(line.trim().trim_end_matches(" kB").parse::<f64>()? / 1024.0)
-}
-
 /// Repeats `body` in batches of 1000 for 0.3 s, prints the microseconds for each, and returns how often it ran.
 fn per_call(session: &Session, name: &str, mut body: impl FnMut(u32) -> Result<()>) -> Result<u32> {
     let (start, mut calls) = (Instant::now(), 0);
@@ -144,7 +138,7 @@ fn overhead() -> Measured {
     };
     launch()?;
     expect_launches(1)?;
-    println!("first_result_ms {}\npeak_resident_mib {}", milliseconds_since(start), peak_resident_mib()?);
+    println!("first_result_ms {}\npeak_resident_mib {}", milliseconds_since(start), resident_mib("VmHWM")?);
 
     let streamed = per_call(&session, "launch_stream_us", |_| launch())?;
     let awaited = per_call(&session, "launch_and_finish_us", |_| launch().and_then(|()| session.finish()))?;
