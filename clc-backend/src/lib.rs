@@ -8,6 +8,7 @@ mod kernel_code;
 mod launch;
 mod legalise;
 mod target;
+mod x86;
 
 pub use arguments::ArgumentLayout;
 pub use executable::Executable;

@@ -10,6 +10,7 @@ use clc_ir::{EntityRef, FuncId, Function, Op, Type};
 use self::memory::CodeMemory;
 use crate::cranelift::Cranelift;
 use crate::legalise::legalise;
+use crate::x86::X86;
 use crate::{Backend, CompileError, Target};
 
 /// Every function starts at a multiple of this, in the image and in memory.
@@ -106,6 +107,7 @@ pub(crate) fn legal_form(function: &Function, target: &Target) -> Result<Functio
 fn emitter_for(target: &Target) -> Result<Box<dyn Emitter>, CompileError> {
     match target.backend {
         Backend::Scalar | Backend::Cranelift => Ok(Box::new(Cranelift::native()?)),
+        Backend::Avx2 | Backend::Avx512 if target.backend.is_available() => Ok(Box::new(X86::new(target))),
         backend => Err(CompileError(format!("this processor cannot run {} code", backend.name()))),
     }
 }

@@ -1,0 +1,151 @@
+//! Puts pieces of straight-line code one after another, with the shortest jumps between them that reach.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::opcode::Condition;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) enum Ending {
+    /// Its own bytes leave the function.
+    #[default]
+    Return,
+    Jump(usize),
+    Branch(Condition, usize, usize),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Piece {
+    /// Its part of the encoded bytes.
+    pub body: Range<usize>,
+    pub ending: Ending,
+    pub cold: bool,
+    /// Whether it starts a loop that is worth aligning.
+    pub aligned: bool,
+}
+
+struct Jump {
+    condition: Option<Condition>,
+    target: usize,
+    long: bool,
+}
+
+impl Jump {
+    fn bytes(&self) -> usize {
+        if self.long { 5 + usize::from(self.condition.is_some()) } else { 2 }
+    }
+}
+
+const LOOP_ALIGN: usize = 32;
+
+/// The recommended no-operation of each length from 1.
+const NOPS: [&[u8]; 9] = [
+    &[0x90],
+    &[0x66, 0x90],
+    &[0x0f, 0x1f, 0],
+    &[0x0f, 0x1f, 0x40, 0],
+    &[0x0f, 0x1f, 0x44, 0, 0],
+    &[0x66, 0x0f, 0x1f, 0x44, 0, 0],
+    &[0x0f, 0x1f, 0x80, 0, 0, 0, 0],
+    &[0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
+    &[0x66, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
+];
+
+/// Appends the pieces to the image: the first one first and the cold ones last. Gives where each one that can be reached
+/// starts.
+pub(super) fn lay_out(pieces: &[Piece], bodies: &[u8], image: &mut Vec<u8>) -> Vec<Option<usize>> {
+    let destinations = skip_empty(pieces);
+    let kept = |cold: bool| {
+        let destinations = &destinations;
+        (0..pieces.len()).filter(move |&index| destinations[index] == index && pieces[index].cold == cold)
+    };
+    let order: Vec<usize> = kept(false).chain(kept(true)).collect();
+    let mut jumps: Vec<SmallVec<[Jump; 2]>> = (order.iter().enumerate())
+        .map(|(rank, &index)| jumps_for(pieces[index].ending, &destinations, order.get(rank + 1).copied()))
+        .collect();
+    let mut aligned = vec![false; pieces.len()];
+    for (piece, &destination) in pieces.iter().zip(&destinations) {
+        aligned[destination] |= piece.aligned;
+    }
+
+    // Jumps only grow, so this ends. After a few rounds, it ends sooner by growing all that are close to their limit.
+    let mut starts = vec![0; pieces.len()];
+    for round in 0.. {
+        let mut position = image.len();
+        for (&index, jumps) in order.iter().zip(&jumps) {
+            starts[index] = if aligned[index] { position.next_multiple_of(LOOP_ALIGN) } else { position };
+            position = starts[index] + pieces[index].body.len() + jumps.iter().map(Jump::bytes).sum::<usize>();
+        }
+        let reach = if round < 4 { 127 } else { 64 };
+        let mut grew = false;
+        for (&index, jumps) in order.iter().zip(&mut jumps) {
+            let mut position = starts[index] + pieces[index].body.len();
+            for jump in jumps {
+                position += jump.bytes();
+                if !jump.long && starts[jump.target].abs_diff(position) > reach {
+                    (jump.long, grew) = (true, true);
+                }
+            }
+        }
+        if !grew {
+            break;
+        }
+    }
+
+    for (&index, jumps) in order.iter().zip(&jumps) {
+        while image.len() < starts[index] {
+            image.extend(NOPS[(starts[index] - image.len()).min(NOPS.len()) - 1]);
+        }
+        image.extend(&bodies[pieces[index].body.clone()]);
+        for jump in jumps {
+            let distance = starts[jump.target].wrapping_sub(image.len() + jump.bytes()) as i32;
+            match (jump.condition, jump.long) {
+                (None, false) => image.push(0xeb),
+                (None, true) => image.push(0xe9),
+                (Some(condition), false) => image.push(0x70 + condition.0),
+                (Some(condition), true) => image.extend([0x0f, 0x80 + condition.0]),
+            }
+            image.extend(&distance.to_le_bytes()[..if jump.long { 4 } else { 1 }]);
+        }
+    }
+    (0..pieces.len()).map(|index| (destinations[index] == index).then_some(starts[index])).collect()
+}
+
+/// Where a jump to each piece should go instead, since an empty one only jumps on.
+fn skip_empty(pieces: &[Piece]) -> Vec<usize> {
+    let onward = |index: usize| match pieces[index].ending {
+        Ending::Jump(target) if index > 0 && pieces[index].body.is_empty() && !pieces[index].aligned => Some(target),
+        _ => None,
+    };
+    let mut destinations: Vec<usize> = (0..pieces.len()).collect();
+    for index in (0..pieces.len()).rev() {
+        match onward(index) {
+            Some(target) if target > index => destinations[index] = destinations[target],
+            // A chain that goes backwards may be a cycle, so it is followed only to a piece that stays.
+            Some(target) if onward(target).is_none() => destinations[index] = target,
+            _ => {}
+        }
+    }
+    destinations
+}
+
+fn jumps_for(ending: Ending, destinations: &[usize], next: Option<usize>) -> SmallVec<[Jump; 2]> {
+    let jump = |condition, target: usize| Jump { condition, target: destinations[target], long: false };
+    let mut jumps: SmallVec<[Jump; 2]> = match ending {
+        Ending::Return => SmallVec::new(),
+        Ending::Jump(target) => [jump(None, target)].into_iter().collect(),
+        Ending::Branch(condition, taken, other) => {
+            // Of two jumps the conditional one is cheaper, so it goes to the earlier piece: a loop's start.
+            let (first, second) = (destinations[taken], destinations[other]);
+            let inverts = Some(first) == next || (Some(second) != next && second < first);
+            let (condition, taken, other) =
+                if inverts { (condition.inverse(), other, taken) } else { (condition, taken, other) };
+            [jump(Some(condition), taken), jump(None, other)].into()
+        }
+    };
+    if jumps.last().is_some_and(|last| Some(last.target) == next) {
+        jumps.pop();
+    }
+    jumps
+}
