@@ -7,7 +7,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{AddressSpace, Flags, Op, Position, Scalar, Type};
+use crate::{AddressSpace, BinaryOp, Flags, Op, Position, Scalar, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Value(u32);
@@ -258,6 +258,18 @@ impl Function {
 
     pub fn as_signed_constant(&self, value: Value) -> Option<i64> {
         self.as_constant(value).map(|bits| self.ty(value).scalar.sign_extend(bits))
+    }
+
+    pub fn as_binary(&self, value: Value, op: BinaryOp) -> Option<(Value, Value)> {
+        let inst = &self.values[value];
+        matches!(inst.op, Op::Binary(found) if found == op).then(|| (inst.args[0], inst.args[1]))
+    }
+
+    /// A pointer as another plus a constant, which may be 0.
+    pub fn split_offset(&self, pointer: Value) -> (Value, i64) {
+        let inst = &self.values[pointer];
+        let offset = if matches!(inst.op, Op::PtrAdd) { self.as_signed_constant(inst.args[1]) } else { None };
+        offset.map_or((pointer, 0), |offset| (inst.args[0], offset))
     }
 
     pub fn intern_lanes(&mut self, lanes: &[u64]) -> LaneList {

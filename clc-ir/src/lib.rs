@@ -7,10 +7,12 @@
 
 pub mod analysis;
 mod builder;
+mod fold;
 mod function;
 mod kernel;
 mod module;
 mod op;
+pub mod passes;
 mod text;
 mod types;
 mod verify;
@@ -23,6 +25,7 @@ pub use function::{
 pub use kernel::{AccessQualifier, ImageKind, Kernel, Parameter, ParameterKind};
 pub use module::{FileId, FuncId, Global, GlobalId, HostCall, HostCallId, Module, Position, Relocation};
 pub use op::{Access, AtomicOp, BinaryOp, CastOp, Comparison, Flags, Op, Query, UnaryOp};
+pub use passes::{Optimised, Options, TooLarge, optimise};
 pub use text::{parse_function, parse_module};
 pub use types::{AddressSpace, Scalar, Type};
 pub use verify::{verify, verify_module};

@@ -136,6 +136,21 @@ impl Op {
         !self.has_effect() && !self.reads_memory() && !matches!(self, Self::Param)
     }
 
+    /// Whether each lane of the result comes from that lane of the operands, given that they have as many lanes.
+    pub const fn is_lane_wise(self) -> bool {
+        matches!(
+            self,
+            Self::Unary(_)
+                | Self::Binary(_)
+                | Self::Fma
+                | Self::MulAdd
+                | Self::Compare(_)
+                | Self::Select
+                | Self::Cast(_)
+                | Self::PtrAdd
+        )
+    }
+
     /// Whether it reads memory and does nothing else.
     pub const fn reads_memory(self) -> bool {
         matches!(
@@ -250,6 +265,33 @@ pub enum Comparison {
     FUnordered,
 }
 
+impl Comparison {
+    /// The comparison with the opposite outcome, and whether it takes the operands the other way round.
+    pub const fn inverse(self) -> Option<(Self, bool)> {
+        Some(match self {
+            Self::Eq => (Self::Ne, false),
+            Self::Ne => (Self::Eq, false),
+            Self::SLt => (Self::SLe, true),
+            Self::SLe => (Self::SLt, true),
+            Self::ULt => (Self::ULe, true),
+            Self::ULe => (Self::ULt, true),
+            Self::FEq => (Self::FNe, false),
+            Self::FNe => (Self::FEq, false),
+            Self::FLt | Self::FLe | Self::FUnordered => return None,
+        })
+    }
+
+    /// "Less" for "less or equal", and any other as it is.
+    pub const fn strict(self) -> Self {
+        match self {
+            Self::SLe => Self::SLt,
+            Self::ULe => Self::ULt,
+            Self::FLe => Self::FLt,
+            _ => self,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CastOp {
     /// To a narrower integer, never to `Bool`.
@@ -305,6 +347,13 @@ pub enum Query {
 pub struct Access {
     /// What the source language promises of the address. Emitters must not rely on it.
     pub align: u32,
+}
+
+impl Access {
+    /// The access that many bytes further on.
+    pub const fn at_offset(self, offset: u32) -> Self {
+        Self { align: 1 << (self.align | offset | 1 << 31).trailing_zeros() }
+    }
 }
 
 /// Promises about one instruction.
