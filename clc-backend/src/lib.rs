@@ -1,17 +1,32 @@
 //! From a kernel's IR to machine code that runs many work-items at once. This interface is internal to ferrocl.
 
 mod arguments;
+mod bound;
 mod cranelift;
 mod emit;
 mod executable;
+mod facts;
+mod flow;
+mod frame;
+mod group;
 mod kernel_code;
 mod launch;
 mod legalise;
+mod pipeline;
+mod plan;
+mod prepare;
+mod regions;
+mod report;
+mod shape;
+mod survey;
 mod target;
+mod widen;
+mod width;
 mod x86;
 
 pub use arguments::ArgumentLayout;
 pub use executable::Executable;
 pub use kernel_code::{CompileError, KernelCode, Resources, Settings};
 pub use launch::{Extent, Host, Launch, Range};
+pub use report::Explanation;
 pub use target::{Backend, MaskForm, Target};

@@ -1,0 +1,83 @@
+//! What generated code finds through its two pointers: the launch's context, and a thread's scratch memory.
+
+use std::mem::offset_of;
+
+use clc_ir::{AddressSpace, Builder, Query, Type, Value};
+
+use crate::Extent;
+
+/// Local memory is read, and written back, in whole vectors even where some lanes are inactive. This much room at either
+/// end of the scratch memory keeps that inside it.
+pub(crate) const MARGIN: usize = 8192;
+
+/// Sizes and offsets are in the order of the variant's axes: the lanes run along the first.
+#[repr(C)]
+pub(crate) struct Context {
+    pub global_size: [u64; 3],
+    pub global_offset: [u64; 3],
+    pub local_size: [u64; 3],
+    pub group_count: [u64; 3],
+    pub dimensions: u32,
+    pub arguments: *const u8,
+    pub extents: *const Extent,
+    /// Where the memory of `local` arguments starts.
+    pub local_arguments: *mut u8,
+    pub private_memory: *mut u8,
+    /// Opaque to generated code, which only hands the context to `call_host`.
+    pub host: *const (),
+}
+
+/// The pointers that every generated function has.
+#[derive(Clone, Copy)]
+pub(crate) struct Frame {
+    pub context: Value,
+    pub scratch: Value,
+}
+
+impl Frame {
+    pub const CONTEXT: Type = Type::ptr(AddressSpace::Constant);
+    pub const SCRATCH: Type = Type::ptr(AddressSpace::Private);
+
+    pub fn context_field(self, builder: &mut Builder, offset: usize, ty: Type) -> Value {
+        let field = builder.ptr_offset(self.context, offset as i64);
+        builder.load(ty, field, ty.bytes())
+    }
+
+    pub fn scratch_at(self, builder: &mut Builder, offset: usize) -> Value {
+        builder.ptr_offset(self.scratch, offset as i64)
+    }
+
+    /// Answers a query that is the same for the whole launch.
+    pub fn launch_query(self, builder: &mut Builder, query: Query) -> Option<Value> {
+        let (field, dimension) = match query {
+            Query::GlobalSize(dimension) => (offset_of!(Context, global_size), dimension),
+            Query::GlobalOffset(dimension) => (offset_of!(Context, global_offset), dimension),
+            Query::LocalSize(dimension) => (offset_of!(Context, local_size), dimension),
+            Query::GroupCount(dimension) => (offset_of!(Context, group_count), dimension),
+            Query::WorkDim => return Some(self.context_field(builder, offset_of!(Context, dimensions), Type::I32)),
+            _ => return None,
+        };
+        Some(self.context_field(builder, field + 8 * usize::from(dimension), Type::I64))
+    }
+}
+
+/// Hands out the part of the scratch memory whose layout is fixed when a variant is compiled.
+pub(crate) struct ScratchLayout {
+    bytes: usize,
+}
+
+impl ScratchLayout {
+    pub fn new() -> Self {
+        Self { bytes: MARGIN }
+    }
+
+    pub fn reserve(&mut self, bytes: usize, align: usize) -> usize {
+        let offset = self.bytes.next_multiple_of(align.max(bytes.next_power_of_two().min(64)));
+        self.bytes = offset + bytes;
+        offset
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+}

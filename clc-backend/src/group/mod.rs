@@ -1,0 +1,239 @@
+//! The function that the runtime calls: loops over work-items, round the widened regions of a kernel.
+//!
+//! It takes `(context, scratch, begin, end, y, z)` and runs part of one row of the launch, counted in groups or in
+//! work-items as the plan says.
+
+mod loops;
+mod progress;
+
+use std::mem::offset_of;
+
+use clc_ir::{
+    AddressSpace, BinaryOp, Block, Builder, Comparison, Function, Kernel, Op, ParameterKind, Query, Scalar, Terminator,
+    Type, Value,
+};
+
+use self::loops::{Count, counted_loop};
+use self::progress::Progress;
+use crate::ArgumentLayout;
+use crate::frame::{Context, Frame};
+use crate::plan::{Plan, Walk};
+use crate::prepare::instructions;
+use crate::regions::{FINISHED, Regions};
+use crate::widen::{Analysed, Ids, Lanes, Mask, Rows, Site, Storage, Unit, Wide, lane_numbers, widen};
+
+pub(crate) struct Driver<'a, 'p> {
+    pub unit: &'a mut Unit<'p>,
+    pub kernel: &'a Kernel,
+    pub arguments: &'a ArgumentLayout,
+    pub plan: &'a Plan,
+    pub regions: &'a Regions,
+    /// For each region.
+    pub analyses: &'a [(Lanes, Analysed<'a>)],
+}
+
+/// What a region's vectors share.
+struct Start {
+    frame: Frame,
+    params: Vec<Wide>,
+    carried: Vec<Option<Value>>,
+    private_memory: Value,
+}
+
+impl Driver<'_, '_> {
+    pub fn build(mut self) -> Function {
+        let types = [Frame::CONTEXT, Frame::SCRATCH, Type::I64, Type::I64, Type::I64, Type::I64];
+        let mut function = Function::new(&*self.kernel.name, &types, Type::VOID);
+        let (entry, params) = (function.entry, function.params().to_vec());
+        let frame = Frame { context: params[0], scratch: params[1] };
+        let out = &mut Builder::new(&mut function, entry);
+        let row = Count::Between(params[2], params[3]);
+        match self.plan.walk {
+            Walk::Items => self.items(out, frame, [params[2], params[3]], [params[4], params[5]]),
+            Walk::Groups => counted_loop(out, row, 1, |out, x| self.group(out, frame, [x, params[4], params[5]])),
+        }
+        out.terminate(Terminator::Return(None));
+        function
+    }
+
+    fn items(&mut self, out: &mut Builder, frame: Frame, [begin, end]: [Value; 2], [y, z]: [Value; 2]) {
+        let (lanes, analysed) = &self.analyses[0];
+        let has_tail = self.plan.has_tail(*lanes);
+        let start = self.start(out, frame, analysed.function);
+        let offsets = [0, 1, 2].map(|dimension| self.query(out, frame, Query::GlobalOffset(dimension)));
+        counted_loop(out, Count::Between(begin, end), lanes.columns, |out, x| {
+            let global = [(0, x), (1, y), (2, z)]
+                .map(|(dimension, index)| one(out.binary(BinaryOp::Add, offsets[dimension], index)));
+            let unused = one(out.function.undef(Type::I64));
+            let ids = Ids { global, local: [(); 3].map(|()| unused.clone()), group: [(); 3].map(|()| unused.clone()) };
+            let mask = if has_tail { tail_mask(out, *lanes, x, end) } else { None };
+            let Start { frame, private_memory, ref params, ref carried } = start;
+            widen(
+                out,
+                self.unit,
+                analysed,
+                &Site { frame, lanes: *lanes, mask, ids, private_memory, item: x, params, carried },
+            );
+        });
+    }
+
+    fn group(&mut self, out: &mut Builder, frame: Frame, group: [Value; 3]) {
+        let starts: Vec<Block> = self.analyses.iter().map(|_| out.function.add_block()).collect();
+        let finished = out.function.add_block();
+        let progress = self.regions.may_diverge.then(|| Progress::new(out, self.unit, self.plan, self.analyses[0].0));
+        out.jump(starts[0], &[]);
+        let dispatch = |out: &mut Builder, next: Value, choices: &[u32]| {
+            for (index, &choice) in choices.iter().enumerate() {
+                let target = if choice == FINISHED { finished } else { starts[choice as usize] };
+                if index + 1 == choices.len() {
+                    return out.jump(target, &[]);
+                }
+                let (is_next, other) =
+                    (out.compare_constant(Comparison::Eq, next, choice.into()), out.function.add_block());
+                out.branch(is_next, target, other);
+                out.block = other;
+            }
+        };
+        let scheduler = out.function.add_block();
+        for (index, region) in self.regions.regions.iter().enumerate() {
+            out.block = starts[index];
+            let next = self.region(out, frame, group, index, progress.as_ref());
+            match progress {
+                Some(_) => out.jump(scheduler, &[]),
+                None => dispatch(out, next, &region.successors),
+            }
+        }
+        if let Some(progress) = &progress {
+            out.block = scheduler;
+            let next = progress.next_region(out);
+            dispatch(out, next, &(1..starts.len() as u32).chain([FINISHED]).collect::<Vec<_>>());
+        }
+        out.block = finished;
+    }
+
+    /// Runs a region for the whole group, and gives the number of the next.
+    fn region(
+        &mut self,
+        out: &mut Builder,
+        frame: Frame,
+        group: [Value; 3],
+        index: usize,
+        progress: Option<&Progress>,
+    ) -> Value {
+        let (lanes, analysed) = &self.analyses[index];
+        let start = self.start(out, frame, analysed.function);
+        let sizes = [0, 1, 2].map(|dimension| self.query(out, frame, Query::LocalSize(dimension)));
+        let origins = [0, 1, 2].map(|dimension| {
+            let before = out.binary(BinaryOp::Mul, group[dimension], sizes[dimension]);
+            let offset = self.query(out, frame, Query::GlobalOffset(dimension as u8));
+            out.binary(BinaryOp::Add, before, offset)
+        });
+        let is_shared = progress.is_none() && self.is_shared(analysed.function);
+        let counts = sizes.map(|size| if is_shared { Count::Known(1) } else { Count::of(out, size) });
+        let has_tail = self.plan.has_tail(*lanes);
+        let row_items = self.plan.row_items(out, sizes[0]);
+        let next = out.function.add_slot(4, 4, None);
+        if let Some(progress) = progress {
+            progress.begin_region(out);
+        }
+
+        let mut vector = |out: &mut Builder, [x, y, z]: [Value; 3]| {
+            let local = [
+                one(x),
+                (0..lanes.rows).map(|row| out.binary_constant(BinaryOp::Add, y, row.into())).collect(),
+                one(z),
+            ];
+            let global = [0, 1, 2]
+                .map(|axis| local[axis].iter().map(|&id| out.binary(BinaryOp::Add, origins[axis], id)).collect());
+            let ids = Ids { global, local, group: group.map(one) };
+            let item = [(sizes[1], y), (row_items, x)].into_iter().fold(z, |outer, (size, inner)| {
+                let before = out.binary(BinaryOp::Mul, outer, size);
+                out.binary(BinaryOp::Add, before, inner)
+            });
+            let own_bytes = if self.analyses.len() > 1 { self.unit.program.private_bytes } else { 0 };
+            let own = out.binary_constant(BinaryOp::Mul, item, own_bytes as u64);
+            let private_memory = out.ptr_add(start.private_memory, own);
+            let in_row = if has_tail { tail_mask(out, *lanes, x, sizes[0]) } else { None };
+            let mut run = |out: &mut Builder, mask: Mask| {
+                let (params, carried) = (&start.params, &start.carried);
+                widen(
+                    out,
+                    self.unit,
+                    analysed,
+                    &Site { frame, lanes: *lanes, mask, ids: ids.clone(), private_memory, item, params, carried },
+                )
+            };
+            if let Some(progress) = progress {
+                progress.run_waiting(out, frame, item, index as u32, in_row, run);
+            } else if let Some(numbers) = run(out, in_row) {
+                let number = out.extract(numbers, 0);
+                out.store(next, number, 4);
+            }
+        };
+        counted_loop(out, counts[2], 1, |out, z| {
+            counted_loop(out, counts[1], lanes.rows, |out, y| {
+                counted_loop(out, counts[0], lanes.columns, |out, x| vector(out, [x, y, z]))
+            });
+        });
+        out.load(Type::I32, next, 4)
+    }
+
+    /// Whether a region only works out values that the whole group shares, so that one vector can do it for all.
+    fn is_shared(&self, function: &Function) -> bool {
+        instructions(function).all(|value| match function[value].op {
+            Op::StoreCarried(index) => self.unit.carried[index as usize].storage == Storage::Shared,
+            _ => !function[value].has_effect(),
+        })
+    }
+
+    fn query(&self, out: &mut Builder, frame: Frame, query: Query) -> Value {
+        match self.plan.known(query) {
+            Some(answer) => out.constant(Type::I64, answer),
+            None => frame.launch_query(out, query).expect("sizes and offsets are in the context"),
+        }
+    }
+
+    /// Loads the arguments, and the shared values before any work-item stores their successors.
+    fn start(&self, out: &mut Builder, frame: Frame, function: &Function) -> Start {
+        let block = frame.context_field(out, offset_of!(Context, arguments), Frame::CONTEXT);
+        let params = (self.kernel.parameters.iter().zip(&self.arguments.offsets).zip(function.params()))
+            .map(|((parameter, &offset), &param)| {
+                let address = out.ptr_offset(block, offset as i64);
+                Wide::uniform(match parameter.kind {
+                    ParameterKind::Aggregate { .. } => address,
+                    ParameterKind::Pointer(AddressSpace::Local) => {
+                        let base = frame.context_field(out, offset_of!(Context, local_arguments), function.ty(param));
+                        let offset = out.load(Type::I64, address, 8);
+                        out.ptr_add(base, offset)
+                    }
+                    _ => out.load(function.ty(param), address, 1),
+                })
+            })
+            .collect();
+        let mut carried = vec![None; self.unit.carried.len()];
+        for value in instructions(function) {
+            if let Op::LoadCarried(index) = function[value].op
+                && let slot = self.unit.carried[index as usize]
+                && slot.storage == Storage::Shared
+            {
+                let address = frame.scratch_at(out, slot.offset);
+                carried[index as usize] = Some(out.load(slot.ty, address, 1));
+            }
+        }
+        let private_memory = frame.context_field(out, offset_of!(Context, private_memory), Frame::SCRATCH);
+        Start { frame, params, carried, private_memory }
+    }
+}
+
+fn one(value: Value) -> Rows {
+    Rows::from_slice(&[value])
+}
+
+/// The lanes from `x` on that come before `end`.
+fn tail_mask(out: &mut Builder, lanes: Lanes, x: Value, end: Value) -> Mask {
+    let left = out.binary(BinaryOp::Sub, end, x);
+    let left = out.binary_constant(BinaryOp::UMin, left, lanes.columns.into());
+    let left = out.resize(left, Scalar::I32, false);
+    let (columns, left) = (lane_numbers(out, Scalar::I32, lanes, 1), out.splat(left, lanes.count()));
+    Some(out.compare(Comparison::SLt, columns, left))
+}

@@ -1,0 +1,58 @@
+//! Decides which of the values that live across barriers are stored, and which are computed again.
+
+use clc_ir::{BinaryOp, Function, Op, SecondaryMap, Value};
+
+use crate::shape::{Shape, Shapes};
+
+/// How many operations may stand in for one load. Those on strided values are scalar, and keep the stride visible.
+const BUDGET: u32 = 16;
+const VECTOR_OPERATION: u32 = 6;
+
+pub(super) struct Carrying {
+    pub stored: Vec<Value>,
+    /// A value's index in `stored`.
+    pub numbers: SecondaryMap<Value, Option<u32>>,
+}
+
+impl Carrying {
+    pub fn decide(function: &Function, shapes: &Shapes, live: &[Vec<Value>]) -> Self {
+        let mut this = Self { stored: Vec::new(), numbers: SecondaryMap::new() };
+        for &value in live.iter().flatten() {
+            let (mut leaves, mut budget) = (Vec::new(), BUDGET);
+            if !recompute(function, shapes, value, &mut budget, &mut leaves) {
+                leaves = vec![value];
+            }
+            for leaf in leaves {
+                if this.numbers[leaf].is_none() {
+                    this.numbers[leaf] = Some(this.stored.len() as u32);
+                    this.stored.push(leaf);
+                }
+            }
+        }
+        this
+    }
+}
+
+/// Whether a value follows within the budget from ids, parameters and uniform values, which are added to `leaves`.
+///
+/// A stored leaf still holds what the value was computed from: it dominates the value, so the way from a later
+/// definition of it to the barrier passes through the value's definition again.
+fn recompute(function: &Function, shapes: &Shapes, value: Value, budget: &mut u32, leaves: &mut Vec<Value>) -> bool {
+    let inst = &function[value];
+    if inst.op.is_constant() || matches!(inst.op, Op::Query(_)) || function.params().contains(&value) {
+        return true;
+    }
+    let cost = match (shapes.get(value), inst.op) {
+        (Shape::UNIFORM, _) => {
+            leaves.push(value);
+            return true;
+        }
+        (_, Op::Binary(BinaryOp::SDiv | BinaryOp::UDiv | BinaryOp::SRem | BinaryOp::URem)) => return false,
+        (_, op) if !op.is_pure() || inst.ty.scalar.is_float() => return false,
+        (Shape::Varying, Op::Binary(_) | Op::Select | Op::Compare(_)) => VECTOR_OPERATION,
+        _ => 1,
+    };
+    let Some(left) = budget.checked_sub(cost) else { return false };
+    *budget = left;
+    inst.args.iter().all(|&arg| recompute(function, shapes, arg, budget, leaves))
+}

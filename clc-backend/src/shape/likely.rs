@@ -1,0 +1,116 @@
+//! Strides that varying values usually have: a clamped index away from the edge, a remainder away from the wrap.
+//!
+//! These are guesses. Code that uses one tests it first, so a wrong guess costs time and nothing else.
+
+use clc_ir::{BinaryOp, CastOp, Function, Inst, Op, SecondaryMap, Value};
+
+use super::analysis::linear;
+use super::{Shape, Shapes};
+use crate::flow::Order;
+
+/// Past this many operations, testing the result is cheaper than following the operands.
+const MAX_STEPS: u8 = 24;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Likely {
+    pub shape: Shape,
+    /// How many operations derive it from values that are known or tested. With 0 it must itself be tested.
+    pub steps: u8,
+}
+
+pub(crate) struct LikelyStrides(SecondaryMap<Value, Option<Likely>>);
+
+impl LikelyStrides {
+    /// `columns` is the length of a row of lanes.
+    pub fn of(function: &Function, order: &Order, shapes: &Shapes, small_memory: bool, columns: u16) -> Self {
+        let mut this = Self(SecondaryMap::new());
+        for (place, block) in order.blocks() {
+            for &value in &function[block].insts {
+                let inst = &function[value];
+                if shapes.get(value) == Shape::Varying && (inst.ty.scalar.is_int() || inst.ty.scalar.is_ptr()) {
+                    this.0[value] = this.guess(function, shapes, inst, small_memory, columns);
+                }
+            }
+            // A join is guessed from the first edge that brings it a stride.
+            for edge in function[block].terminator.edges().iter().filter(|edge| order.place(edge.block) > place) {
+                for (&param, &arg) in function[edge.block].params.iter().zip(&edge.args) {
+                    let stride = this.shape(shapes, arg).exact_stride().filter(|&stride| stride != 0);
+                    if this.0[param].is_none() && !order.is_header(order.place(edge.block)) {
+                        this.0[param] = stride.map(tested);
+                    }
+                }
+            }
+        }
+        this
+    }
+
+    pub fn get(&self, value: Value) -> Option<Likely> {
+        self.0[value]
+    }
+
+    /// The shape that is known, or else the likely one.
+    pub fn shape(&self, shapes: &Shapes, value: Value) -> Shape {
+        match shapes.get(value) {
+            Shape::Varying => self.0[value].map_or(Shape::Varying, |likely| likely.shape),
+            known => known,
+        }
+    }
+
+    fn guess(
+        &self,
+        function: &Function,
+        shapes: &Shapes,
+        inst: &Inst,
+        small_memory: bool,
+        columns: u16,
+    ) -> Option<Likely> {
+        let arg = |index: usize| self.shape(shapes, inst.args[index]);
+        let stride = |index: usize| match arg(index) {
+            Shape::Strided { stride, .. } => Some(stride),
+            Shape::Varying => None,
+        };
+        let along_rows = inst.op.is_pure()
+            && !inst.args.is_empty()
+            && (0..inst.args.len()).all(|index| arg(index).exact_stride() == Some(0));
+        let derived =
+            if along_rows { Some(Shape::strided(0, true)) } else { linear(function, inst, small_memory, arg) };
+        if let Some(shape) = derived {
+            let Shape::Strided { stride, .. } = shape else { return None };
+            let steps = inst.args.iter().filter_map(|&arg| self.0[arg]).map(|likely| likely.steps).sum::<u8>() + 1;
+            return Some(if steps > MAX_STEPS { tested(stride) } else { Likely { shape, steps } });
+        }
+
+        let either = |a: i64, b: i64| (a == b || a == 0 || b == 0).then_some(if a == 0 { b } else { a });
+        // Whether a value that repeats or steps after `period` lets most rows pass undisturbed.
+        let is_long = |period: Option<u64>| {
+            let span = stride(0)?.unsigned_abs().checked_mul(columns.into())?;
+            (stride(1)? == 0 && period.is_none_or(|period| period >= span)).then_some(())
+        };
+        let constant = inst.args.get(1).and_then(|&arg| function.as_constant(arg));
+        let stride = match inst.op {
+            Op::Binary(BinaryOp::SMin | BinaryOp::SMax | BinaryOp::UMin | BinaryOp::UMax) => {
+                either(stride(0)?, stride(1)?)?
+            }
+            Op::Select => either(stride(1)?, stride(2)?).filter(|&stride| stride != 0)?,
+            Op::Unary(clc_ir::UnaryOp::Abs) | Op::Cast(CastOp::SignExtend | CastOp::ZeroExtend) => stride(0)?,
+            Op::Binary(BinaryOp::Or) => stride(0)?.checked_add(stride(1)?)?,
+            Op::Binary(BinaryOp::SRem | BinaryOp::URem) => is_long(constant).and(stride(0))?,
+            Op::Binary(BinaryOp::SDiv | BinaryOp::UDiv) => is_long(constant).and(Some(0))?,
+            Op::Binary(BinaryOp::LShr | BinaryOp::AShr) => {
+                is_long(constant.map(|count| 1 << (count % 64))).and(Some(0))?
+            }
+            // Division by a constant: the period is at least the lane's range over the multiplier.
+            Op::Binary(BinaryOp::SMulHigh | BinaryOp::UMulHigh) => constant.and(stride(0)).and(Some(0))?,
+            Op::Binary(BinaryOp::And) => match constant {
+                Some(bits) if bits & 1 == 0 => is_long(Some(bits & bits.wrapping_neg())).and(Some(0))?,
+                _ => is_long(constant.map(|bits| 1 << bits.trailing_ones().min(63))).and(stride(0))?,
+            },
+            _ => return None,
+        };
+        Some(tested(stride))
+    }
+}
+
+fn tested(stride: i64) -> Likely {
+    Likely { shape: Shape::strided(stride, true), steps: 0 }
+}

@@ -1,0 +1,250 @@
+//! The cycles that one vector of work-items takes to run a function.
+
+use clc_ir::{AddressSpace, Op, Position, Scalar, SecondaryMap, Terminator, Value};
+
+use super::prices::{self, *};
+use crate::MaskForm;
+use crate::flow::Place;
+use crate::prepare::Prepared;
+use crate::shape::Shape;
+use crate::widen::{Analysed, Lanes, accessed_type};
+
+/// How many rounds a loop is taken to make.
+const ROUNDS: f32 = 16.0;
+const COLD: f32 = 0.01;
+/// How many instructions the processor looks through for independent work.
+const WINDOW: f32 = 200.0;
+
+/// The cost of a loop's body apart from the loops inside it, or of what is outside all loops.
+#[derive(Clone, Copy, Default)]
+struct Body {
+    issue: f32,
+    vector_operations: f32,
+    /// The longest chain of all.
+    longest: f32,
+    /// The longest chain from one round to the next.
+    recurrence: f32,
+    /// The most registers that varying values need at once.
+    pressure: f32,
+}
+
+/// When a value is ready, counted from the start of the round, and from the last round's results if it depends on them.
+#[derive(Clone, Copy, Default)]
+struct Ready {
+    body: usize,
+    in_round: f32,
+    since_last: Option<f32>,
+}
+
+pub(super) struct Estimate<'a> {
+    program: &'a Prepared,
+    analysed: &'a Analysed<'a>,
+    /// For each body, as `body_of` numbers them, in 32-bit values.
+    pressures: Vec<f32>,
+}
+
+impl<'a> Estimate<'a> {
+    pub fn new(program: &'a Prepared, analysed: &'a Analysed<'a>) -> Self {
+        let mut this = Self { program, analysed, pressures: vec![0.0; analysed.order.loops.len() + 1] };
+        this.measure_pressure();
+        this
+    }
+
+    /// 0 outside all loops.
+    fn body_of(&self, place: Place) -> usize {
+        self.analysed.order.loops_around(place).next().map_or(0, |index| index + 1)
+    }
+
+    fn is_vector(&self, value: Value) -> bool {
+        self.analysed.shapes.get(value) == Shape::Varying && self.analysed.function.ty(value).scalar != Scalar::Void
+    }
+
+    /// Walks backwards, counting the varying values that are live. Those that a loop only reads count for half: they
+    /// can stay in memory at little cost.
+    fn measure_pressure(&mut self) {
+        let Analysed { function, order, .. } = *self.analysed;
+        let in_mask_registers = self.program.target.masks == MaskForm::Registers;
+        let weight = |value: Value| match function.ty(value).scalar {
+            Scalar::Bool if in_mask_registers => 0.0,
+            Scalar::F64 | Scalar::I64 => 2.0,
+            _ => 1.0,
+        };
+        let mut homes: SecondaryMap<Value, usize> = SecondaryMap::new();
+        for (place, block) in order.blocks() {
+            function[block]
+                .params
+                .iter()
+                .chain(&function[block].insts)
+                .for_each(|&value| homes[value] = self.body_of(place));
+        }
+        let mut counted_in: SecondaryMap<Value, Option<usize>> = SecondaryMap::new();
+        let mut live = vec![0.0f32; self.pressures.len()];
+        let mut read_only = live.clone();
+        for (place, block) in order.blocks().rev().filter(|&(_, block)| !function[block].cold) {
+            let body = self.body_of(place);
+            let insts = function[block].insts.iter().rev().map(|&value| (Some(value), function[value].args.to_vec()));
+            let params = function[block].params.iter().map(|&param| (Some(param), Vec::new()));
+            for (defined, used) in
+                [(None, function[block].terminator.operands().collect())].into_iter().chain(insts).chain(params)
+            {
+                if let Some(defined) = defined.filter(|&defined| counted_in[defined] == Some(body)) {
+                    live[body] -= weight(defined);
+                }
+                for value in used.into_iter().filter(|&value| self.is_vector(value)) {
+                    if counted_in[value].replace(body) != Some(body) {
+                        *if homes[value] == body { &mut live[body] } else { &mut read_only[body] } += weight(value);
+                    }
+                }
+                self.pressures[body] = self.pressures[body].max(live[body]);
+            }
+        }
+        self.pressures.iter_mut().zip(read_only).for_each(|(pressure, read_only)| *pressure += read_only / 2.0);
+    }
+
+    pub fn cycles(&self, lanes: Lanes) -> f32 {
+        let Analysed { order, shapes, .. } = self.analysed;
+        let registers = self.program.target.registers as f32 - 3.0;
+        let mut total = 1.5;
+        for (index, body) in self.bodies(lanes).into_iter().enumerate() {
+            let spilled = (1.0 - registers / body.pressure).max(0.0);
+            let issue = body.issue + spilled * body.vector_operations * VECTOR_ACCESS;
+            let exposed = body.longest * (body.vector_operations / WINDOW).min(1.0);
+            // Issue and latency overlap, but never perfectly.
+            let latency = exposed.max(body.recurrence);
+            let round = issue.max(latency) + 0.25 * issue.min(latency);
+            let loops =
+                index.checked_sub(1).into_iter().flat_map(|index| order.loops_around(order.loops[index].header));
+            // A divergent loop goes on until its last lane is done.
+            let idling = 1.0 + 0.06 * f32::from(lanes.count()).log2();
+            let rounds: f32 = loops
+                .take(6)
+                .map(|index| if shapes.divergence.is_loop(index) { ROUNDS * idling } else { ROUNDS })
+                .product();
+            total += rounds * round;
+        }
+        total
+    }
+
+    fn bodies(&self, lanes: Lanes) -> Vec<Body> {
+        let Analysed { function, order, shapes, .. } = self.analysed;
+        let is_wide = lanes.count() > 1;
+        let pieces = self.pieces(lanes, Scalar::I32);
+        let mut bodies: Vec<Body> =
+            self.pressures.iter().map(|pressure| Body { pressure: pressure * pieces, ..Body::default() }).collect();
+        let mut ready: SecondaryMap<Value, Ready> = SecondaryMap::new();
+        for (place, block) in order.blocks() {
+            let (data, index) = (&function[block], self.body_of(place));
+            let (body, share) = (&mut bodies[index], if data.cold { COLD } else { 1.0 });
+            let after = |ready: &SecondaryMap<Value, Ready>, operands: &[Value], latency: f32| {
+                let operands = || operands.iter().map(|&operand| ready[operand]).filter(|ready| ready.body == index);
+                let in_round = operands().map(|ready| ready.in_round).fold(0.0, f32::max) + latency;
+                let since_last = operands().filter_map(|ready| ready.since_last).reduce(f32::max);
+                Ready { body: index, in_round, since_last: since_last.map(|cycles| cycles + latency) }
+            };
+            for &param in data.params.iter().filter(|&&param| order.is_header(place) && self.is_vector(param)) {
+                ready[param] = Ready { body: index, in_round: 0.0, since_last: Some(0.0) };
+            }
+            for &value in &data.insts {
+                let is_vector = is_wide && self.is_vector(value);
+                body.issue += share * self.issue(value, lanes);
+                body.vector_operations +=
+                    if is_vector { share * self.pieces(lanes, function.ty(value).scalar) } else { 0.0 };
+                ready[value] =
+                    after(&ready, &function[value].args, share * prices::latency(&function[value], is_vector));
+                body.longest = body.longest.max(ready[value].in_round);
+            }
+            body.issue += match data.terminator {
+                Terminator::Branch(..) if !shapes.divergence.is_branch(place) => BRANCH,
+                Terminator::Branch(..) if is_wide => BRANCH + 2.0 * VECTOR * pieces,
+                Terminator::Branch(..) => SCALAR_DIVERGENT_BRANCH,
+                _ => 0.0,
+            };
+            for edge in data.terminator.edges() {
+                let target = order.place(edge.block);
+                if target <= place {
+                    body.recurrence = after(&ready, &edge.args, 0.0).since_last.unwrap_or(0.0);
+                    continue;
+                }
+                for (&param, &arg) in function[edge.block].params.iter().zip(&edge.args) {
+                    ready[param] = after(&ready, &[param, arg], 0.0);
+                    if is_wide && shapes.divergence.is_join(target) {
+                        body.issue += 0.5 * VECTOR * self.pieces(lanes, function.ty(param).scalar);
+                    }
+                }
+            }
+        }
+        bodies
+    }
+
+    /// How many registers hold a varying value.
+    fn pieces(&self, lanes: Lanes, scalar: Scalar) -> f32 {
+        (u32::from(lanes.count()) * scalar.bits().max(32)).div_ceil(self.program.target.register_bits) as f32
+    }
+
+    fn issue(&self, value: Value, lanes: Lanes) -> f32 {
+        let inst = &self.analysed.function[value];
+        let (shape, count) = (self.analysed.shapes.get(value), f32::from(lanes.count()));
+        match inst.op {
+            Op::Call(callee) => {
+                10.0 + self.program.callee_sizes[callee] as f32 * VECTOR * self.pieces(lanes, Scalar::I32)
+            }
+            Op::Atomic(_) | Op::HostCall(_) => 2.0 * count,
+            Op::Load(_) | Op::Store(_) if lanes == Lanes::ONE => 0.4,
+            Op::Load(_) | Op::Store(_) => {
+                let pieces = self.pieces(lanes, accessed_type(self.analysed.function, value).scalar);
+                match self.access(value) {
+                    Means::Scalar => 0.4 * if shape.is_per_row() { lanes.rows.into() } else { 1.0 },
+                    Means::Vector => VECTOR_ACCESS * pieces,
+                    Means::Interleaved => INTERLEAVED_ACCESS * pieces,
+                    Means::Records => RECORD_GATHER * count,
+                    Means::Gather => GATHER * count,
+                    Means::Scatter => SCATTER * count,
+                }
+            }
+            _ if lanes == Lanes::ONE || shape != Shape::Varying => {
+                prices::issue(inst, false) * if shape.is_per_row() { lanes.rows.into() } else { 1.0 }
+            }
+            // Addresses are worked out in 32 bits, or as scalars.
+            Op::PtrAdd => 0.0,
+            _ => prices::issue(inst, true) * self.pieces(lanes, inst.ty.scalar),
+        }
+    }
+
+    fn access(&self, value: Value) -> Means {
+        let Analysed { function, shapes, likely, groups, .. } = self.analysed;
+        let (pointer, is_store) = (function[value].args[0], function[value].op.has_effect());
+        let size = u64::from(accessed_type(function, value).bytes());
+        let neighbours = groups.get(value).map_or(1, Vec::len) as u64;
+        let scattered = if is_store { Means::Scatter } else { Means::Gather };
+        if function.ty(pointer).space() == Some(AddressSpace::Private) {
+            return if shapes.get(pointer).is_uniform() { Means::Vector } else { scattered };
+        }
+        match likely.shape(shapes, pointer).exact_stride().map(i64::unsigned_abs) {
+            Some(0) if !is_store || shapes.get(pointer).is_uniform() => Means::Scalar,
+            Some(stride) if stride == size => Means::Vector,
+            Some(stride @ 1..) if stride <= size * if is_store { neighbours } else { (4 * neighbours).min(16) } => {
+                Means::Interleaved
+            }
+            _ if !is_store && neighbours >= 4 && size == 4 => Means::Records,
+            _ => scattered,
+        }
+    }
+
+    pub fn gathers(&self) -> Vec<Position> {
+        let Analysed { function, order, .. } = self.analysed;
+        let values = order.blocks().flat_map(|(_, block)| function[block].insts.iter().copied());
+        let accesses = values.filter(|&value| matches!(function[value].op, Op::Load(_) | Op::Store(_)));
+        let gathers =
+            accesses.filter(|&value| matches!(self.access(value), Means::Records | Means::Gather | Means::Scatter));
+        gathers.map(|value| function[value].position).collect()
+    }
+}
+
+enum Means {
+    Scalar,
+    Vector,
+    Interleaved,
+    Records,
+    Gather,
+    Scatter,
+}

@@ -1,0 +1,93 @@
+//! Chooses how many work-items share a vector.
+//!
+//! Each layout that fits is priced in cycles per work-item, by a model of an out-of-order processor: a loop takes as long
+//! as its instructions need to issue, or as its longest chain of dependent instructions, whichever is longer. Several
+//! registers per value hide such chains, until the values no longer fit the registers.
+
+mod estimate;
+mod prices;
+
+use clc_ir::{Function, Position};
+
+use self::estimate::Estimate;
+use crate::flow::Order;
+use crate::plan::Plan;
+use crate::widen::{Analysed, Lanes, Unit};
+
+/// A wider layout must gain this much, for the code and compile time that it adds.
+const WORTHWHILE: f32 = 0.93;
+/// No layout of several registers is chosen that makes more instructions than this.
+const MAX_INSTRUCTIONS: usize = 3000;
+/// Nor one whose work-items' private memory would crowd the cache.
+const MAX_PRIVATE_BYTES: usize = 32 << 10;
+/// Past this, one lane runs at a time.
+const PRIVATE_BYTES_LIMIT: usize = 16 << 20;
+
+/// The layouts that were considered for a region, each with its cycles per work-item. One lane comes first.
+#[derive(Clone, Debug)]
+pub(crate) struct Prices {
+    pub options: Vec<(Lanes, f32)>,
+    /// Where vectors need gathers or scatters.
+    pub gathers: Vec<Position>,
+}
+
+impl Prices {
+    pub fn one_lane() -> Self {
+        Self { options: vec![(Lanes::ONE, 1.0)], gathers: Vec::new() }
+    }
+
+    /// With `every_width`, layouts that are known not to pay are priced too.
+    pub fn of(unit: &Unit, plan: &Plan, function: &Function, order: &Order, every_width: bool) -> Self {
+        let program = unit.program;
+        let register = (program.target.register_bits / 32) as u16;
+        let size = order.blocks().map(|(_, block)| function[block].insts.len()).sum::<usize>()
+            + program.callee_sizes.values().copied().max().unwrap_or(0) as usize;
+        let widest = plan.layouts().last().map_or(1, Lanes::count);
+        let is_candidate = |lanes: &Lanes| {
+            let (count, registers) = (usize::from(lanes.count()), usize::from(lanes.count() / register));
+            let is_affordable =
+                registers * size <= MAX_INSTRUCTIONS && count * program.private_bytes <= MAX_PRIVATE_BYTES;
+            let is_promising =
+                lanes.count() >= register.min(widest) && (registers <= 1 || registers <= 4 && is_affordable);
+            count * program.private_bytes <= PRIVATE_BYTES_LIMIT && (is_promising || every_width)
+        };
+
+        let mut this = Self { options: Vec::new(), gathers: Vec::new() };
+        let mut analysed: Option<(bool, Analysed)> = None;
+        for lanes in plan.layouts().filter(is_candidate) {
+            // Shapes depend on the layout only through whether it has rows.
+            analysed.take_if(|(has_rows, _)| *has_rows != (lanes.rows > 1));
+            let (_, analysed) =
+                analysed.get_or_insert_with(|| (lanes.rows > 1, Analysed::of_region(unit, function, order, lanes)));
+            let estimate = Estimate::new(program, analysed);
+            if this.options.is_empty() {
+                this.options.push((Lanes::ONE, estimate.cycles(Lanes::ONE)));
+                this.gathers = estimate.gathers();
+            }
+            this.options.push((lanes, estimate.cycles(lanes) / f32::from(lanes.count()) / plan.occupancy(lanes)));
+        }
+        if this.options.is_empty() { Self::one_lane() } else { this }
+    }
+
+    /// The prices of running several regions with one layout.
+    pub fn together(all: &[Self]) -> Self {
+        let total = |&(lanes, _): &(Lanes, f32)| {
+            Some((lanes, all.iter().map(|prices| prices.cycles(lanes)).sum::<Option<f32>>()?))
+        };
+        Self { options: all[0].options.iter().filter_map(total).collect(), gathers: Vec::new() }
+    }
+
+    pub fn cycles(&self, lanes: Lanes) -> Option<f32> {
+        self.options.iter().find(|option| option.0 == lanes).map(|option| option.1)
+    }
+
+    /// The cheapest, or the widest of at most `forced` lanes.
+    pub fn choose(&self, forced: Option<u16>) -> (Lanes, f32) {
+        let better = |best: (Lanes, f32), next: (Lanes, f32)| match forced {
+            Some(count) if next.0.count() <= count => next,
+            None if next.1 < best.1 * WORTHWHILE => next,
+            _ => best,
+        };
+        self.options.iter().copied().fold(self.options[0], better)
+    }
+}

@@ -1,0 +1,72 @@
+//! What single operations cost, in cycles, on a recent x86-64 core.
+
+use clc_ir::{BinaryOp, CastOp, Inst, Op, Scalar, UnaryOp};
+
+pub(super) const SCALAR: f32 = 0.25;
+/// For each register.
+pub(super) const VECTOR: f32 = 0.35;
+pub(super) const VECTOR_ACCESS: f32 = 0.6;
+pub(super) const INTERLEAVED_ACCESS: f32 = 1.5;
+/// For each lane.
+pub(super) const GATHER: f32 = 1.6;
+pub(super) const RECORD_GATHER: f32 = 0.6;
+pub(super) const SCATTER: f32 = 2.5;
+pub(super) const BRANCH: f32 = 0.7;
+/// A branch that depends on the work-item, averaged over the times that it is predicted and mispredicted.
+pub(super) const SCALAR_DIVERGENT_BRANCH: f32 = 2.0;
+
+/// How long an operation keeps its unit busy, for one scalar or one register.
+pub(super) fn issue(inst: &Inst, is_vector: bool) -> f32 {
+    use BinaryOp::*;
+    let is_long = inst.ty.scalar.bits() == 64;
+    match (inst.op, is_vector) {
+        (Op::Binary(FDiv) | Op::Unary(UnaryOp::Sqrt), false) => 4.0,
+        (Op::Binary(FDiv) | Op::Unary(UnaryOp::Sqrt), true) => 6.0,
+        (Op::Binary(SDiv | UDiv | SRem | URem), false) => 7.0,
+        (Op::Binary(SDiv | UDiv | SRem | URem), true) => {
+            if is_long {
+                60.0
+            } else {
+                20.0
+            }
+        }
+        (Op::Binary(SMulHigh | UMulHigh), true) => {
+            if is_long {
+                6.0
+            } else {
+                2.0
+            }
+        }
+        (Op::Binary(Mul), true) if is_long => 1.5,
+        (Op::Fma | Op::MulAdd | Op::Binary(FMul | Mul), _) => 0.5,
+        (_, false) if inst.ty.scalar.is_float() => VECTOR,
+        (_, false) => SCALAR,
+        (_, true) => VECTOR,
+    }
+}
+
+/// How long after its operands a result is ready.
+pub(super) fn latency(inst: &Inst, is_vector: bool) -> f32 {
+    use BinaryOp::*;
+    match inst.op {
+        Op::Binary(FDiv | SDiv | UDiv | SRem | URem) | Op::Unary(UnaryOp::Sqrt) => 14.0,
+        Op::Load(_) => {
+            if is_vector {
+                10.0
+            } else {
+                5.0
+            }
+        }
+        Op::Fma | Op::MulAdd | Op::Binary(Mul | SMulHigh | UMulHigh) | Op::Compare(_) if is_vector => 4.0,
+        Op::Cast(CastOp::Bitcast) => 0.0,
+        _ if matches!(inst.ty.scalar, Scalar::F32 | Scalar::F64) => 3.0,
+        Op::Binary(Mul | SMulHigh | UMulHigh) => 3.0,
+        _ => {
+            if is_vector {
+                1.7
+            } else {
+                1.0
+            }
+        }
+    }
+}
