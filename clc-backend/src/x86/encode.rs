@@ -213,3 +213,78 @@ fn write_operands(fields: &Fields, displacement_unit: i32, code: &mut Vec<u8>) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use clc_ir::{Scalar, Type};
+    use iced_x86::{Decoder, DecoderOptions, Instruction, Register};
+
+    use super::*;
+    use crate::x86::opcode::{float, general, lanes};
+
+    const VECTOR: Physical = 32;
+    const DISPLACEMENTS: [i32; 10] = [0, 1, -4, 64, 127, 128, -129, 127 * 64, 128 * 64, i32::MIN];
+
+    fn decode(encoding: Encoding) -> Instruction {
+        let mut bytes = Vec::new();
+        encoding.write(&mut bytes);
+        let decoded = Decoder::new(64, &bytes, DecoderOptions::NONE).decode();
+        assert!(!decoded.is_invalid() && decoded.len() == bytes.len(), "{encoding:?} gives {bytes:02x?}");
+        decoded
+    }
+
+    fn physical(register: Register) -> Physical {
+        let families = [(Register::RAX, 16, 0), (Register::XMM0, 96, VECTOR), (Register::K0, 8, 16)];
+        let within = |(first, count, base): (Register, u32, Physical)| {
+            let offset = (register as u32).checked_sub(first as u32).filter(|&offset| offset < count)?;
+            Some(base + (offset % 32) as Physical)
+        };
+        families.into_iter().find_map(within).unwrap_or(NO_REGISTER)
+    }
+
+    fn check_addresses(encoding: Encoding, indices: impl Iterator<Item = Physical>) {
+        for index in indices {
+            for (base, displacement) in (0..16).chain([NO_REGISTER]).flat_map(|base| DISPLACEMENTS.map(|at| (base, at)))
+            {
+                let shift = if index == NO_REGISTER { 0 } else { index % 4 };
+                let decoded = decode(Encoding { b: Rm::Memory { base, index, shift, displacement }, ..encoding });
+                let registers = (physical(decoded.memory_base()), physical(decoded.memory_index()));
+                assert_eq!(registers, (base, index), "{encoding:?}");
+                assert_eq!(
+                    (decoded.memory_index_scale(), decoded.memory_displacement32() as i32),
+                    (1 << shift, displacement)
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn every_address_decodes_as_itself() {
+        let doubles = Type::F64.with_lanes(8);
+        let add = |bytes| Encoding::new(float::add(doubles), bytes, VECTOR + 9, VECTOR, Rm::Relative);
+        let encodings = [
+            Encoding::new(general::MOV, 8, 9, NO_REGISTER, Rm::Relative),
+            Encoding::new(lanes::extend(Scalar::I8, true), 64, VECTOR, NO_REGISTER, Rm::Relative),
+            add(32),
+            add(64),
+            Encoding { broadcast: true, ..add(32) },
+        ];
+        for encoding in encodings {
+            check_addresses(encoding, (0..16).filter(|&index| index != RSP).chain([NO_REGISTER]));
+        }
+        let gather = Encoding::new(lanes::gather(doubles, doubles), 64, VECTOR, NO_REGISTER, Rm::Relative);
+        check_addresses(Encoding { mask: 17, ..gather }, VECTOR + 1..VECTOR + 32);
+    }
+
+    #[test]
+    fn every_vector_register_decodes_as_itself() {
+        for (bytes, first, step) in
+            [16, 32, 64].into_iter().flat_map(|bytes| (0..32 * 32).map(move |n| (bytes, n / 32, n % 32)))
+        {
+            let registers = [0, 1, 2].map(|place| VECTOR + ((first + place * step) % 32) as Physical);
+            let opcode = lanes::sub(Type::I64.with_lanes(2));
+            let decoded = decode(Encoding::new(opcode, bytes, registers[0], registers[1], Rm::Register(registers[2])));
+            assert_eq!([0, 1, 2].map(|operand| physical(decoded.op_register(operand))), registers);
+        }
+    }
+}

@@ -5,6 +5,7 @@ mod case;
 mod control;
 mod lanes;
 mod memory;
+mod pressure;
 mod reference;
 
 use clc_ir::{AddressSpace, Function, Scalar};

@@ -161,7 +161,8 @@ impl Allocator<'_> {
             for inst in &self.code.insts[block.insts.clone()] {
                 for position in SOURCES.filter(|&position| inst.regs[position].is_some()) {
                     if let Some((weight, needs_register)) = weights.get_mut(&inst.regs[position]) {
-                        let folds = inst.place == Place::Register && (position == B || { *inst }.try_swap(position, B));
+                        let folds = inst.place == Place::Register
+                            && (position == B || position < B && { *inst }.try_swap(position, B));
                         *weight += frequency * if folds { 2 } else { 3 };
                         *needs_register |= !folds;
                     }
