@@ -7,6 +7,7 @@ pub mod accuracy;
 mod child;
 mod driver;
 mod random;
+pub mod random_kernels;
 mod raw;
 
 pub use child::{Finished, become_child_if_asked, in_child, on_every_backend, run_with_limit};

@@ -2,3 +2,4 @@
 
 mod harness;
 mod builtins;
+mod random_kernels;

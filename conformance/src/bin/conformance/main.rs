@@ -4,6 +4,7 @@ mod accuracy;
 mod bench;
 mod cts;
 mod pattern;
+mod random;
 mod results;
 
 use std::process::ExitCode;
@@ -27,6 +28,8 @@ enum Command {
     Measure(bench::measure::Subject),
     /// Run a folder of built Khronos conformance tests
     Cts(cts::Options),
+    /// Compare random kernels, on each back end, with unoptimised scalar code
+    Random(random::Options),
 }
 
 fn main() -> ExitCode {
@@ -35,6 +38,7 @@ fn main() -> ExitCode {
         Command::Bench(options) => bench::run(&options),
         Command::Measure(subject) => bench::measure::run(&subject),
         Command::Cts(options) => cts::run(&options),
+        Command::Random(options) => random::run(&options),
     };
     match outcome {
         Ok(true) => ExitCode::SUCCESS,

@@ -1,0 +1,135 @@
+//! What a seed decides before any code is written: the launch, the buffers and the types in use.
+
+use super::types::Type;
+use crate::Random;
+
+/// Four cells for each kind of atomic operation, and two for tickets.
+pub(super) const COUNTERS: usize = 4 * ATOMICS.len() + 2;
+/// Each gives the same result in any order.
+pub(super) const ATOMICS: [&str; 5] = ["add", "xor", "max", "or", "sub"];
+
+/// A buffer with `fields` elements for each work-item.
+#[derive(Clone, Copy)]
+pub(super) struct Table {
+    pub ty: Type,
+    pub fields: usize,
+    pub layout: Layout,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Layout {
+    /// An item's fields are together.
+    Records,
+    /// Each field is an array.
+    Columns,
+    Reversed,
+}
+
+/// The kernel's arguments are the inputs, the outputs, `hashes`, `counters`, `n` and `knob`.
+pub(super) struct Plan {
+    pub dimensions: usize,
+    pub global: [usize; 3],
+    pub local: [usize; 3],
+    pub offset: [usize; 3],
+    /// The items from this one on own no memory.
+    pub n: usize,
+    pub knob: i32,
+    pub inputs: [Table; 2],
+    pub outputs: [Table; 2],
+    /// The types of variables. The first is an `int` or a `uint`.
+    pub palette: Vec<Type>,
+    pub has_barriers: bool,
+    /// Each access tests `id < n`, rather than the kernel at its start.
+    pub guards_accesses: bool,
+    data_seed: u64,
+}
+
+impl Plan {
+    pub fn new(random: &mut Random) -> Self {
+        let dimensions = random.pick(&[1, 1, 1, 2, 2, 3]);
+        let mut local = [random.pick(&[1, 2, 3, 4, 5, 7, 8, 12, 16, 16, 17, 24, 32, 32, 33, 64, 64, 100]), 1, 1];
+        let (mut global, mut offset) = ([1; 3], [0; 3]);
+        let has_offsets = random.one_in(4);
+        for axis in 0..dimensions {
+            if axis > 0 {
+                local[axis] = random.pick(&[1, 2, 3, 4, 8, 16]).min(128 / local.iter().product::<usize>());
+            }
+            global[axis] =
+                local[axis] * if dimensions == 1 { random.pick(&[1, 2, 3, 5, 9]) } else { 1 + random.below(3) };
+            offset[axis] = if has_offsets { random.pick(&[0, 1, 5, 64, 1001, (1 << 31) - 9, 1 << 33]) } else { 0 };
+        }
+        let items: usize = global.iter().product();
+        let n = if random.one_in(2) { items } else { items - random.below(items.min(40)) };
+        let mut palette =
+            vec![random.pick(&[Type::INT, Type::UINT]), Type::random_scalar(random), Type::random_scalar(random)];
+        match random.below(12) {
+            0..=2 => palette[2].lanes = random.pick(&[2, 3, 4, 4]),
+            3 => {
+                let lanes = random.pick(&[4, 8, 8, 16]);
+                palette[1..].iter_mut().for_each(|ty| ty.lanes = lanes);
+            }
+            _ => {}
+        }
+        let mut table = || Table {
+            ty: random.pick(&palette),
+            fields: random.pick(&[1, 1, 1, 2, 3, 4]),
+            layout: random.pick(&[Layout::Records, Layout::Records, Layout::Columns, Layout::Reversed]),
+        };
+        let (inputs, outputs) = ([table(), table()], [table(), table()]);
+        let has_barriers = random.one_in(3);
+        let guards_accesses = n < items && (has_barriers || random.one_in(3));
+        let (knob, data_seed) = (random.below(12) as i32 - 2, random.bits());
+        Self {
+            dimensions,
+            global,
+            local,
+            offset,
+            n,
+            knob,
+            inputs,
+            outputs,
+            palette,
+            has_barriers,
+            guards_accesses,
+            data_seed,
+        }
+    }
+
+    pub fn group_items(&self) -> usize {
+        self.local.iter().product()
+    }
+
+    /// The contents of each buffer before the launch.
+    pub fn buffers(&self) -> Vec<Vec<u8>> {
+        let mut random = Random::new(self.data_seed);
+        let mut filled = |ty: Type, count: usize| {
+            // Runs of equal values make masks that are full, empty and mixed.
+            let run = random.pick(&[1, 1, 8, 40]);
+            let (mut bytes, mut bits) = (Vec::with_capacity(count * ty.bytes()), 0);
+            for lane in 0..count * ty.lanes.next_power_of_two() {
+                if random.one_in(run) || lane == 0 {
+                    bits = element(&mut random, ty);
+                }
+                bytes.extend_from_slice(&bits.to_le_bytes()[..ty.bits / 8]);
+            }
+            bytes
+        };
+        let tables = self.inputs.iter().chain(&self.outputs).map(|table| (table.ty, self.n * table.fields));
+        tables.chain([(Type::UINT, self.n), (Type::UINT, COUNTERS)]).map(|(ty, count)| filled(ty, count)).collect()
+    }
+
+    /// The type of each buffer's elements.
+    pub fn buffer_type(&self, index: usize) -> Type {
+        self.inputs.iter().chain(&self.outputs).nth(index).map_or(Type::UINT, |table| table.ty)
+    }
+}
+
+fn element(random: &mut Random, ty: Type) -> u64 {
+    let number = (random.below(4001) as f64 - 2000.0) / random.pick(&[1.0, 7.0, 300.0]);
+    match (ty.is_float(), ty.bits) {
+        (true, 32) => (number as f32).to_bits().into(),
+        (true, _) => number.to_bits(),
+        _ if random.one_in(2) => random.bits(),
+        _ => (random.below(12) as u64).wrapping_sub(3),
+    }
+}

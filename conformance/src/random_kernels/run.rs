@@ -1,0 +1,108 @@
+//! Runs a random kernel on this thread, with every buffer and the scratch memory next to a page that faults.
+
+use clc_backend::{Backend, Extent, Host, KernelCode, Launch, Range, Settings};
+use clc_frontend::{CompileOptions, Program, Source};
+use memmap2::MmapMut;
+
+use super::plan::Plan;
+use crate::{Argument, Grid, session};
+
+const OPTIONS: &str = "-w -cl-fp32-correctly-rounded-divide-sqrt";
+/// A multiple of every system's page size.
+const GUARD_BYTES: usize = 1 << 16;
+const SCRATCH_ALIGN: usize = 4096;
+
+pub(super) fn build(source: &str, optimise: bool) -> Result<Program, String> {
+    let options = format!("{OPTIONS} {}", if optimise { "" } else { "-cl-opt-disable" });
+    let options = CompileOptions::parse(&options).map_err(|error| error.to_string())?;
+    let outcome = clc_frontend::build(Source::unnamed(source.as_bytes()), &options);
+    outcome.product.ok_or(outcome.log)
+}
+
+/// Bytes that start or end at inaccessible memory.
+struct Guarded {
+    map: MmapMut,
+    start: usize,
+    length: usize,
+}
+
+impl Guarded {
+    fn new(length: usize, at_end: bool) -> Self {
+        let room = length.next_multiple_of(GUARD_BYTES);
+        let mut map = MmapMut::map_anon(room + 2 * GUARD_BYTES).expect("memory");
+        for guard in [0, GUARD_BYTES + room] {
+            // SAFETY: these are pages of the map, to which `bytes` gives no reference.
+            let status = unsafe { libc::mprotect(map.as_mut_ptr().add(guard).cast(), GUARD_BYTES, libc::PROT_NONE) };
+            assert_eq!(status, 0);
+        }
+        Self { map, start: GUARD_BYTES + if at_end { room - length } else { 0 }, length }
+    }
+
+    fn bytes(&mut self) -> &mut [u8] {
+        &mut self.map[self.start..][..self.length]
+    }
+}
+
+struct NoHost;
+
+impl Host for NoHost {
+    fn call(&self, _call: &clc_ir::HostCall, _cells: &[u64], _constants: &[u8]) -> i32 {
+        unreachable!("random kernels do not print")
+    }
+}
+
+/// Gives the buffers' contents after the launch.
+pub(super) fn compiled(
+    plan: &Plan,
+    contents: &[Vec<u8>],
+    program: &Program,
+    backend: Backend,
+    width: Option<u16>,
+) -> Result<Vec<Vec<u8>>, String> {
+    let module = program.module().ok_or("no executable")?.clone();
+    let code = KernelCode::new(module, 0, Settings { backend, width, check: false, perf_map: false })
+        .map_err(|error| error.0)?;
+    let mut buffers: Vec<Guarded> =
+        contents.iter().map(|bytes| Guarded::new(bytes.len(), plan.knob % 4 != 0)).collect();
+    let mut arguments = vec![0; code.layout().bytes];
+    let mut extents = vec![Extent::default(); code.layout().offsets.len()];
+    for (index, buffer) in buffers.iter_mut().enumerate() {
+        buffer.bytes().copy_from_slice(&contents[index]);
+        let start = buffer.bytes().as_mut_ptr().expose_provenance() as u64;
+        extents[index] = Extent { start, bytes: buffer.length as u64, read_only: false };
+        arguments[code.layout().offsets[index]..][..8].copy_from_slice(&start.to_ne_bytes());
+    }
+    for (&offset, number) in code.layout().offsets[buffers.len()..].iter().zip([plan.n as i32, plan.knob]) {
+        arguments[offset..][..4].copy_from_slice(&number.to_ne_bytes());
+    }
+    let [global_size, global_offset, local_size] =
+        [plan.global, plan.offset, plan.local].map(|sizes| sizes.map(|size| size as u64));
+    let range = Range { global_size, global_offset, local_size, dimensions: plan.dimensions as u32 };
+    let launch = Launch { range, arguments: &arguments, extents: &extents, local_bytes: 0 };
+    let executable = code.compile(&launch).map_err(|error| error.0)?;
+    let mut scratch = Guarded::new(executable.scratch_bytes(&launch).next_multiple_of(SCRATCH_ALIGN), true);
+    // What a kernel finds in scratch memory is left from others.
+    scratch.bytes().fill(0xa5);
+    let units = executable.units(&launch);
+    for part in [units / 3..units, 0..units / 3].into_iter().filter(|part| !part.is_empty()) {
+        // SAFETY: the executable was made for this launch, whose buffers and scratch memory are alive and large enough.
+        unsafe { executable.run(&launch, part, scratch.bytes().as_mut_ptr(), &NoHost) };
+    }
+    Ok(buffers.iter_mut().map(|buffer| buffer.bytes().to_vec()).collect())
+}
+
+pub(super) fn through_driver(plan: &Plan, contents: &[Vec<u8>], source: &str) -> crate::Result<Vec<Vec<u8>>> {
+    let session = session();
+    let kernel = session.build(source, OPTIONS)?.kernel("run")?;
+    let buffers = contents.iter().map(|bytes| session.buffer(bytes)).collect::<crate::Result<Vec<_>>>()?;
+    let numbers = [plan.n as i32, plan.knob];
+    let arguments: Vec<&dyn Argument> =
+        buffers.iter().map(|buffer| buffer as _).chain(numbers.iter().map(|number| number as _)).collect();
+    let used = ..plan.dimensions;
+    session.run(
+        &kernel,
+        Grid::new(&plan.global[used]).group(&plan.local[used]).offset(&plan.offset[used]),
+        &arguments,
+    )?;
+    buffers.iter().map(|buffer| session.read(buffer)).collect()
+}

@@ -1,0 +1,242 @@
+//! The state of writing one kernel, and its outer parts: declarations, helper functions and the kernel itself.
+
+use std::collections::HashMap;
+
+use super::plan::{ATOMICS, Plan};
+use super::types::Type;
+use crate::Random;
+
+/// How the reducer has simplified a statement or an expression.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Cut {
+    /// To nothing, or to a constant.
+    Away,
+    /// To one with no parts.
+    ToLeaf,
+}
+
+/// Cuts, by the seed of the statement or expression.
+pub(super) type Cuts = HashMap<u64, Cut>;
+
+#[derive(Clone)]
+pub(super) struct Variable {
+    pub name: String,
+    pub ty: Type,
+    /// The same in the whole group.
+    pub uniform: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct Helper {
+    pub name: String,
+    pub ty: Type,
+    pub has_barriers: bool,
+}
+
+/// What the code being written may use.
+#[derive(Clone, Default)]
+pub(super) struct Scope {
+    pub variables: Vec<Variable>,
+    /// Loop counters, which are small and never negative, and which nothing else assigns.
+    pub counters: Vec<Variable>,
+    /// Whether the private arrays and the tile hold values yet.
+    pub has_arrays: bool,
+    /// The whole group runs this code together, so it may have barriers.
+    pub converged: bool,
+    /// Statements that leave an enclosing construct.
+    pub exits: Vec<String>,
+}
+
+pub(super) struct Writer<'a> {
+    pub plan: &'a Plan,
+    pub random: Random,
+    pub scope: Scope,
+    pub helpers: Vec<Helper>,
+    cuts: &'a Cuts,
+    /// The seed of each part written, outer ones first.
+    pub parts: Vec<u64>,
+}
+
+pub(super) const ARRAY_LENGTH: usize = 6;
+
+impl<'a> Writer<'a> {
+    pub fn new(plan: &'a Plan, random: Random, cuts: &'a Cuts) -> Self {
+        Self { plan, random, scope: Scope::default(), helpers: Vec::new(), cuts, parts: Vec::new() }
+    }
+
+    /// Writes a part from a seed of its own, so that cutting one part changes no other.
+    pub fn part(&mut self, write: impl FnOnce(&mut Self, Option<Cut>) -> String) -> String {
+        let seed = self.random.bits();
+        let outer = std::mem::replace(&mut self.random, Random::new(seed));
+        self.parts.push(seed);
+        let text = write(self, self.cuts.get(&seed).copied());
+        self.random = outer;
+        text
+    }
+
+    pub fn optional(&mut self, write: impl FnOnce(&mut Self) -> String) -> String {
+        self.part(|writer, cut| if cut == Some(Cut::Away) { String::new() } else { write(writer) })
+    }
+
+    pub fn any_type(&mut self) -> Type {
+        self.random.pick(&self.plan.palette)
+    }
+
+    pub fn tile_type(&self) -> Type {
+        self.plan.palette[self.plan.group_items() % 3]
+    }
+
+    /// The type of the private array, and of the structure's two fields.
+    pub fn array_types(&self) -> [Type; 3] {
+        [0, 1, 2].map(|step| self.plan.palette[(self.plan.n + step) % 3])
+    }
+
+    pub fn program(&mut self) -> String {
+        let plan = self.plan;
+        let ([in0, in1], [out0, out1]) = (plan.inputs.map(|table| table.ty), plan.outputs.map(|table| table.ty));
+        let space = self.random.pick(&["global const", "global const", "constant"]);
+        let buffers = format!(
+            "global const {in0} *in0, {space} {in1} *in1, global {out0} *out0, global {out1} *out1, \
+             global uint *hashes, global uint *counters, int n, int knob"
+        );
+        let (tile, [_, first, second]) = (self.tile_type(), self.array_types());
+        let locals = if plan.has_barriers { format!(", local {tile} *tile, local uint *bins") } else { String::new() };
+        let mut helpers = Vec::new();
+        for number in 0..self.random.pick(&[0, 0, 0, 1, 1, 2]) {
+            let helper = Helper {
+                name: format!("helper{number}"),
+                ty: self.any_type(),
+                has_barriers: plan.has_barriers && self.random.one_in(2),
+            };
+            helpers.push((helper.name.clone(), self.helper(&helper, &format!("{buffers}{locals}"))));
+            self.helpers.push(helper);
+        }
+        let kernel = format!("kernel void run({buffers}) {{\n{}}}\n", self.kernel_body());
+        let table: Vec<String> = (0..8).map(|_| self.random.below(1000).to_string()).collect();
+        let mut definitions = vec![
+            ("Pair".into(), format!("typedef struct {{ {first} one; {second} some[3]; }} Pair;\n")),
+            ("table".into(), format!("constant int table[8] = {{{}}};\n", table.join(", "))),
+        ];
+        definitions.extend(helpers);
+        let text = with_used(definitions, kernel);
+        indented(&format!("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#pragma OPENCL FP_CONTRACT OFF\n{text}"))
+    }
+
+    fn helper(&mut self, helper: &Helper, parameters: &str) -> String {
+        let Helper { name, ty, has_barriers } = helper;
+        let attribute = self.random.pick(&["", "__attribute__((noinline)) "]);
+        let variables = ["arg", "(*shared)"].map(|name| Variable { name: name.into(), ty: *ty, uniform: false }).into();
+        self.scope = Scope { variables, converged: *has_barriers, ..Scope::default() };
+        let declarations = self.declarations(1);
+        if !has_barriers {
+            self.scope.exits.push("return arg;".into());
+        }
+        let body = format!("{}return {};\n", self.statements(2, 2), self.expression(*ty, 2, false));
+        format!(
+            "{attribute}{ty} {name}({parameters}, {ty} arg, {ty} *shared) {{\n{}}}\n",
+            with_used(declarations, body)
+        )
+    }
+
+    fn kernel_body(&mut self) -> String {
+        let plan = self.plan;
+        self.scope = Scope { converged: plan.has_barriers, ..Scope::default() };
+        let mut declarations = self.declarations(3);
+        let is_partial = plan.n < plan.global.iter().product();
+        if is_partial && !plan.guards_accesses {
+            declarations
+                .iter_mut()
+                .filter(|(name, _)| name == "id")
+                .for_each(|(_, text)| *text += "if (id >= n) return;\n");
+        }
+        if !plan.has_barriers {
+            self.scope.exits.push("return;".into());
+        }
+        let count = 2 + self.random.below(4);
+        let mut body = self.statements(count, 3);
+        body += "uint hash = 0;\n";
+        for variable in self.scope.variables.clone() {
+            body += &self.optional(|writer| format!("hash = hash * 31 + {};\n", writer.digest(&variable)));
+        }
+        body += &self.guarded("hashes[id] = hash;\n".into());
+        if plan.has_barriers {
+            let (tile, items, bins) = (self.tile_type(), plan.group_items(), 4 * ATOMICS.len());
+            let each_bin = format!("for (int bin = lid; bin < {bins}; bin += {items})");
+            // A helper is always passed the tile and the bins, so they are used if one is called.
+            if body.contains("bins") {
+                body += &format!(
+                    "barrier(CLK_LOCAL_MEM_FENCE);\n{each_bin} atomic_xor(&counters[4 + bin % 4], bins[bin]);\n"
+                );
+            }
+            let fill = format!(
+                "local {tile} tile[{items}];\ntile[lid] = ({tile})(lid % 100);\nbarrier(CLK_LOCAL_MEM_FENCE);\n"
+            );
+            let clear = format!("local uint bins[{bins}];\n{each_bin} bins[bin] = 0;\nbarrier(CLK_LOCAL_MEM_FENCE);\n");
+            declarations.extend([("tile".into(), fill), ("bins".into(), clear)]);
+        }
+        with_used(declarations, body)
+    }
+
+    /// Declares a function's names, each after those that it uses, and brings them into scope.
+    fn declarations(&mut self, variables: usize) -> Vec<(String, String)> {
+        let plan = self.plan;
+        let index = self.random.pick(&["int", "int", "int", "uint", "size_t", "long"]);
+        let position = |axis: usize| match plan.offset[axis] {
+            0 if plan.n.is_multiple_of(3) => {
+                format!("get_group_id({axis}) * get_local_size({axis}) + get_local_id({axis})")
+            }
+            0 => format!("get_global_id({axis})"),
+            _ => format!("get_global_id({axis}) - get_global_offset({axis})"),
+        };
+        let mut declarations: Vec<(String, String)> =
+            (0..3).map(|axis| (format!("at{axis}"), format!("{index} at{axis} = {};\n", position(axis)))).collect();
+        let (mut id, mut lid) =
+            (format!("at{}", plan.dimensions - 1), format!("get_local_id({})", plan.dimensions - 1));
+        for axis in (0..plan.dimensions - 1).rev() {
+            id = format!("({id}) * ({index})get_global_size({axis}) + at{axis}");
+            lid = format!("({lid}) * get_local_size({axis}) + get_local_id({axis})");
+        }
+        declarations
+            .extend([("id".into(), format!("{index} id = {id};\n")), ("lid".into(), format!("int lid = {lid};\n"))]);
+        for number in 0..=variables {
+            let (uniform, ty) =
+                (number == 0, if number == 0 { Type::INT } else { plan.palette[(number + variables) % 3] });
+            let name = if uniform { "same".into() } else { format!("v{number}") };
+            declarations.push((name.clone(), format!("{ty} {name} = {};\n", self.expression(ty, 1, uniform))));
+            self.scope.variables.push(Variable { name, ty, uniform });
+        }
+        let [array, first, second] = self.array_types();
+        let [seed, one, some] = [array, first, second].map(|ty| self.expression(ty, 0, false));
+        let fill = format!("{array} array[{ARRAY_LENGTH}] = {{{seed}, ({array})(2), ({array})(3)}};\n");
+        declarations.extend([
+            ("array".into(), fill),
+            ("pairs".into(), format!("Pair pairs[2] = {{{{{one}, {{{some}}}}}}};\n")),
+        ]);
+        self.scope.has_arrays = true;
+        declarations
+    }
+
+    /// A statement that only items with memory of their own may run.
+    pub fn guarded(&self, statement: String) -> String {
+        if self.plan.guards_accesses { format!("if (id < n) {statement}") } else { statement }
+    }
+}
+
+/// Puts before `text` the definitions that it needs.
+fn with_used(definitions: Vec<(String, String)>, text: String) -> String {
+    definitions.into_iter().rfold(text, |text, (name, definition)| {
+        let is_used =
+            text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').any(|word| word == name);
+        if is_used { definition + &text } else { text }
+    })
+}
+
+fn indented(source: &str) -> String {
+    let (mut text, mut depth) = (String::new(), 0);
+    for line in source.lines() {
+        depth -= usize::from(line.starts_with('}'));
+        text.extend(std::iter::repeat_n("    ", depth).chain([line, "\n"]));
+        depth += usize::from(line.ends_with('{'));
+    }
+    text
+}

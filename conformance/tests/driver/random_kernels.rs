@@ -1,0 +1,30 @@
+//! A quick batch of the random kernels that `conformance random` tries by the thousand.
+
+use ferrocl_conformance::random_kernels::{RandomKernel, Variant};
+
+fn check(seeds: std::ops::Range<u64>, variants: fn(u64) -> Vec<Variant>) {
+    for seed in seeds {
+        let kernel = RandomKernel::new(seed);
+        kernel.check(&variants(seed)).unwrap_or_else(|problem| panic!("{kernel}{problem}"));
+    }
+}
+
+#[test]
+fn every_back_end_agrees_with_unoptimised_scalar_code() {
+    check(0..60, Variant::for_seed);
+}
+
+#[test]
+fn the_driver_agrees_with_unoptimised_scalar_code() {
+    check(60..80, |_| vec![Variant::Driver]);
+}
+
+#[test]
+fn reduction_keeps_what_fails_and_little_else() {
+    let has_goto = |kernel: &RandomKernel| kernel.to_string().contains("goto");
+    let kernel =
+        (0..).map(RandomKernel::new).find(|kernel| has_goto(kernel) && kernel.to_string().len() > 4000).unwrap();
+    let reduced = kernel.reduced(has_goto);
+    assert!(has_goto(&reduced) && reduced.to_string().len() < 1500, "{reduced}");
+    assert_eq!(reduced.check(&[]), Ok(()));
+}
