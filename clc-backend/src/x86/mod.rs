@@ -10,6 +10,8 @@ mod layout;
 mod machine;
 mod opcode;
 mod select;
+#[cfg(test)]
+mod tests;
 
 use clc_ir::{BinaryOp, CastOp, Comparison, Function, Op, Scalar, Type, UnaryOp};
 

@@ -113,10 +113,9 @@ impl Allocator<'_> {
             }
         }
         let (regs, next) = (&self.code.insts[at].regs, &self.liveness.next_uses[at]);
-        if regs[A].is_some() && regs[B].is_some() && self.register_of(regs[A]).is_none() {
-            if self.register_of(regs[B]).is_some() || next[A] > next[B] {
-                self.swap(at, A, B);
-            }
+        let first_is_away = regs[A].is_some() && regs[B].is_some() && self.register_of(regs[A]).is_none();
+        if first_is_away && (self.register_of(regs[B]).is_some() || next[A] > next[B]) {
+            self.swap(at, A, B);
         }
     }
 

@@ -160,10 +160,9 @@ impl Liveness {
                     self.spans.close(result, point + 1, self.destinations[result] == result);
                 }
                 let (tied, destination) = (inst.regs[TIED], self.destinations[result]);
-                if destination.is_some() && tied.is_some() && uses.get(tied) == DEAD && !code.is_constant(tied) {
-                    if !self.destinations[tied].is_some() {
-                        self.destinations[tied] = destination;
-                    }
+                let becomes_result = tied.is_some() && uses.get(tied) == DEAD && !code.is_constant(tied);
+                if destination.is_some() && becomes_result && !self.destinations[tied].is_some() {
+                    self.destinations[tied] = destination;
                 }
             }
             let sources = || SOURCES.map(|position| (position, inst.regs[position])).filter(|(_, reg)| reg.is_some());
