@@ -3,3 +3,4 @@
 mod harness;
 mod builtins;
 mod random_kernels;
+mod widening;
