@@ -69,7 +69,7 @@ impl Order {
             let place = this.nodes.len();
             match visit {
                 Visit::Enter(block, parent) => {
-                    if let Some(headed) = loops.headed_by(block) {
+                    if loops.headed_by(block).is_some() {
                         this.loops.push(LoopSpan { header: place, end: place, parent: innermost });
                         innermost = Some(this.loops.len() - 1);
                     }

@@ -14,8 +14,22 @@ const MAX_STEPS: u8 = 24;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Likely {
     pub shape: Shape,
-    /// How many operations derive it from values that are known or tested. With 0 it must itself be tested.
-    pub steps: u8,
+    pub evidence: Evidence,
+    /// How many operations derive it from values that are known, or tested in every lane.
+    steps: u8,
+}
+
+/// What shows that a guess is right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Evidence {
+    /// The guesses for its operands.
+    Operands,
+    /// Those, and the values at both ends of each row. The first operand rises along a row and the second stays; the
+    /// result either never falls, or never rises faster than its operand, so the ends tell of all between.
+    Ends {
+        is_signed: bool,
+    },
+    EveryLane,
 }
 
 pub(crate) struct LikelyStrides(SecondaryMap<Value, Option<Likely>>);
@@ -74,10 +88,14 @@ impl LikelyStrides {
             && (0..inst.args.len()).all(|index| arg(index).exact_stride() == Some(0));
         let derived =
             if along_rows { Some(Shape::strided(0, true)) } else { linear(function, inst, small_memory, arg) };
+        let steps = inst.args.iter().filter_map(|&arg| self.0[arg]).map(|likely| likely.steps).sum::<u8>() + 1;
         if let Some(shape) = derived {
             let Shape::Strided { stride, .. } = shape else { return None };
-            let steps = inst.args.iter().filter_map(|&arg| self.0[arg]).map(|likely| likely.steps).sum::<u8>() + 1;
-            return Some(if steps > MAX_STEPS { tested(stride) } else { Likely { shape, steps } });
+            return Some(if steps > MAX_STEPS {
+                tested(stride)
+            } else {
+                Likely { shape, evidence: Evidence::Operands, steps }
+            });
         }
 
         let either = |a: i64, b: i64| (a == b || a == 0 || b == 0).then_some(if a == 0 { b } else { a });
@@ -107,10 +125,25 @@ impl LikelyStrides {
             },
             _ => return None,
         };
-        Some(tested(stride))
+        let rises = |index: usize| arg(index).exact_stride().is_some_and(|stride| (1..1 << 16).contains(&stride));
+        let ends = signedness(inst.op, constant)
+            .filter(|_| rises(0) && arg(1).exact_stride() == Some(0) && inst.ty.bytes() >= 4 && steps <= MAX_STEPS);
+        let shape = Shape::strided(stride, inst.args.iter().any(|&arg| self.shape(shapes, arg).is_per_row()));
+        Some(ends.map_or(tested(stride), |is_signed| Likely { shape, evidence: Evidence::Ends { is_signed }, steps }))
+    }
+}
+
+/// How an operation that `Evidence::Ends` serves reads its operands.
+fn signedness(op: Op, constant: Option<u64>) -> Option<bool> {
+    use BinaryOp::*;
+    match op {
+        Op::Binary(SMin | SMax | SRem | SDiv | AShr | SMulHigh) => Some(true),
+        Op::Binary(UMin | UMax | URem | UDiv | LShr | UMulHigh) => Some(false),
+        Op::Binary(And) if constant.is_some_and(|bits| bits & bits.wrapping_add(1) == 0) => Some(false),
+        _ => None,
     }
 }
 
 fn tested(stride: i64) -> Likely {
-    Likely { shape: Shape::strided(stride, true), steps: 0 }
+    Likely { shape: Shape::strided(stride, true), evidence: Evidence::EveryLane, steps: 0 }
 }

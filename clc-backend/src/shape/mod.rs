@@ -5,7 +5,7 @@ mod divergence;
 mod likely;
 
 pub(crate) use analysis::{Given, Shapes};
-pub(crate) use likely::LikelyStrides;
+pub(crate) use likely::{Evidence, LikelyStrides};
 
 /// The lanes of a vector are rows of neighbouring work-items.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,9 +1,9 @@
 //! The addresses of a vector's lanes: as a run from each row's first, or as indices from one base.
 
-use clc_ir::{BinaryOp, CastOp, Comparison, Op, Scalar, Type, Value};
+use clc_ir::{BinaryOp, CastOp, Comparison, Inst, Op, Scalar, Type, Value};
 
 use super::{Rows, Widener};
-use crate::shape::Shape;
+use crate::shape::{Evidence, Shape};
 
 /// How deep an offset is recomputed in 32 bits before its 64-bit value is cut down instead.
 const NARROWING_DEPTH: u32 = 4;
@@ -34,8 +34,9 @@ impl Widener<'_, '_, '_> {
             return Run { rows: self.wide(value).rows, guard: None };
         }
         let likely = self.analysed.likely.get(value).expect("the stride was guessed from the operands'");
-        if likely.steps == 0 {
-            return self.test_stride(value, likely.shape.exact_stride().unwrap_or(0));
+        let stride = likely.shape.exact_stride().unwrap_or(0);
+        if likely.evidence == Evidence::EveryLane {
+            return self.test_every_lane(value, stride);
         }
         let inst = &self.source[value];
         let (mut operands, mut guard) = (Vec::new(), None);
@@ -46,7 +47,39 @@ impl Widener<'_, '_, '_> {
         }
         let low_offset =
             inst.op == Op::PtrAdd && self.analysed.likely.shape(&self.analysed.shapes, inst.args[1]).is_low_bits_only();
-        Run { rows: self.compute_rows(inst, &operands, low_offset), guard }
+        let rows = self.compute_rows(inst, &operands, low_offset);
+        if let Evidence::Ends { is_signed } = likely.evidence {
+            let ends = self.test_ends(inst, operands, &rows, stride, is_signed);
+            guard = self.both(guard, ends);
+        }
+        Run { rows, guard }
+    }
+
+    /// `firsts` are the results for each row's first lane.
+    fn test_ends(
+        &mut self,
+        inst: &Inst,
+        mut operands: Vec<Rows>,
+        firsts: &[Value],
+        stride: i64,
+        is_signed: bool,
+    ) -> Option<Value> {
+        let steps = i64::from(self.site.lanes.columns - 1);
+        let rise = self.likely_stride(inst.args[0]).unwrap_or(0) * steps;
+        let mut guard = None;
+        for start in &mut operands[0] {
+            let end = self.out.binary_constant(BinaryOp::Add, *start, rise as u64);
+            let does_not_wrap =
+                self.out.compare(if is_signed { Comparison::SLt } else { Comparison::ULt }, *start, end);
+            guard = self.both(guard, Some(does_not_wrap));
+            *start = end;
+        }
+        for (&first, last) in firsts.iter().zip(self.compute_rows(inst, &operands, false)) {
+            let expected = self.out.binary_constant(BinaryOp::Add, first, (stride * steps) as u64);
+            let is_expected = self.out.compare(Comparison::Eq, last, expected);
+            guard = self.both(guard, Some(is_expected));
+        }
+        guard
     }
 
     pub(super) fn both(&mut self, a: Option<Value>, b: Option<Value>) -> Option<Value> {
@@ -56,7 +89,7 @@ impl Widener<'_, '_, '_> {
         }
     }
 
-    fn test_stride(&mut self, value: Value, stride: i64) -> Run {
+    fn test_every_lane(&mut self, value: Value, stride: i64) -> Run {
         let (vector, lanes) = (self.vector(value), self.site.lanes);
         let rows: Rows = (0..lanes.rows).map(|row| self.out.extract(vector, row * lanes.columns)).collect();
         let expected = self.spread(&rows, stride);

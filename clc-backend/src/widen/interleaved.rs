@@ -75,7 +75,7 @@ impl Widener<'_, '_, '_> {
             return Vec::new();
         }
 
-        let tail = if self.has_margin(rows) { 0 } else { interleaving.unused_tail };
+        let tail = if self.has_margin(self.out.ty(rows[0]), rows) { 0 } else { interleaving.unused_tail };
         let loaded: Vec<Value> = (pieces.iter())
             .map(|&(row, piece)| {
                 let back = if piece == interleaving.fields - 1 { tail } else { 0 };

@@ -4,7 +4,7 @@ use clc_ir::{Access, AddressSpace, BinaryOp, CastOp, Flags, Op, Scalar, Type, Un
 
 use super::access_groups::{Group, accessed_type};
 use super::interleaved::{self, Interleaving};
-use super::{Mask, Rows, Wide, Widener};
+use super::{Exchange, Mask, Rows, Wide, Widener};
 use crate::MaskForm;
 use crate::shape::Shape;
 
@@ -84,7 +84,19 @@ impl Widener<'_, '_, '_> {
         let (size, is_store) =
             (i64::from(accessed_type(self.source, first).bytes()), self.source[first].op.has_effect());
         let scattered = |this: &mut Self| this.scattered(group, pointer, displacement);
-        let Some(stride) = stride else { return scattered(self) };
+        let Some(stride) = stride else {
+            let small_memory = self.unit.program.aliasing.small_memory;
+            let Some(exchange) = Exchange::find(self.analysed, first, small_memory).filter(|_| group.len() == 1) else {
+                return scattered(self);
+            };
+            let is_aligned = self.is_aligned(first, &exchange);
+            return self.either(
+                is_aligned,
+                true,
+                |this| this.exchanged(first, &exchange).into_iter().collect(),
+                scattered,
+            );
+        };
         let interleaving = Interleaving::of(group, stride, size, is_store, self.site.lanes);
         if interleaving.is_none() && stride.abs() != size && (stride != 0 || is_store) {
             return scattered(self);
@@ -94,7 +106,9 @@ impl Widener<'_, '_, '_> {
         let rows: Rows = run.rows.iter().map(|&row| self.out.ptr_offset(row, displacement)).collect();
         // Whole vectors are touched where fields interleave, so every lane must be active.
         let all_active = match self.mask {
-            Some(mask) if interleaving.is_some() && (is_store || !self.has_margin(&rows)) => Some(self.all(mask)),
+            Some(mask) if interleaving.is_some() && (is_store || !self.has_margin(self.source.ty(pointer), &rows)) => {
+                Some(self.all(mask))
+            }
             _ => None,
         };
         let direct = |this: &mut Self| match interleaving {
@@ -108,8 +122,8 @@ impl Widener<'_, '_, '_> {
     }
 
     /// Whether the inactive lanes' addresses are sure to be in this thread's scratch memory.
-    pub(super) fn has_margin(&self, rows: &[Value]) -> bool {
-        rows.len() == 1 && self.out.ty(rows[0]).space() == Some(AddressSpace::Local)
+    pub(super) fn has_margin(&self, pointer: Type, rows: &[Value]) -> bool {
+        rows.len() == 1 && pointer.space() == Some(AddressSpace::Local)
     }
 
     /// An access that steps by 0, or by one element up or down.
@@ -120,7 +134,7 @@ impl Widener<'_, '_, '_> {
             return Some(self.spread(&loaded, 0));
         }
         let stored = inst.args.get(1).map(|&stored| self.vector(stored));
-        let has_margin = self.has_margin(rows);
+        let has_margin = self.has_margin(self.out.ty(rows[0]), rows);
         let mut loaded = Rows::new();
         for row in 0..usize::from(lanes.rows) {
             let part = |this: &mut Self, vector: Value| {
@@ -150,7 +164,7 @@ impl Widener<'_, '_, '_> {
         self.out.shuffle(vector, vector, &picks)
     }
 
-    fn load_vector(&mut self, ty: Type, address: Value, mask: Mask, flags: Flags) -> Value {
+    pub(super) fn load_vector(&mut self, ty: Type, address: Value, mask: Mask, flags: Flags) -> Value {
         match mask {
             Some(mask) => self.out.push_with(Op::MaskedLoad(Access { align: 1 }), &[address, mask], ty, flags),
             None => self.out.push_with(Op::Load(Access { align: 1 }), &[address], ty, flags),

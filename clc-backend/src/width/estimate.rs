@@ -7,7 +7,7 @@ use crate::MaskForm;
 use crate::flow::Place;
 use crate::prepare::Prepared;
 use crate::shape::Shape;
-use crate::widen::{Analysed, Lanes, accessed_type};
+use crate::widen::{Analysed, Exchange, Lanes, accessed_type};
 
 /// How many rounds a loop is taken to make.
 const ROUNDS: f32 = 16.0;
@@ -223,6 +223,11 @@ impl<'a> Estimate<'a> {
             Some(0) if !is_store || shapes.get(pointer).is_uniform() => Means::Scalar,
             Some(stride) if stride == size => Means::Vector,
             Some(stride @ 1..) if stride <= size * if is_store { neighbours } else { (4 * neighbours).min(16) } => {
+                Means::Interleaved
+            }
+            _ if neighbours == 1
+                && Exchange::find(self.analysed, value, self.program.aliasing.small_memory).is_some() =>
+            {
                 Means::Interleaved
             }
             _ if !is_store && neighbours >= 4 && size == 4 => Means::Records,
