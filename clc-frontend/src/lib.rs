@@ -6,17 +6,21 @@
 #![forbid(unsafe_code)]
 
 mod binary;
+mod check;
 mod diagnostics;
 mod interner;
 mod lexer;
 mod library;
+mod lower;
 mod options;
+mod parse;
 mod preprocess;
 mod program;
 mod session;
 mod source;
 mod token;
 mod translate;
+mod tree;
 mod unit;
 
 pub use binary::BinaryError;

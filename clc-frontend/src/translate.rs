@@ -2,13 +2,19 @@
 
 use clc_ir::Module;
 
+use crate::lower::Linker;
+use crate::parse::{Words, parse};
 use crate::program::ProgramKind;
 use crate::session::Session;
-use crate::source::Loc;
 use crate::unit::Unit;
 
 /// Checks every unit and reports to the session. Only an executable is lowered and has a module.
-pub fn translate(session: &mut Session, _units: &[Unit], _kind: ProgramKind) -> Option<Module> {
-    session.diagnostics.error(Loc::NONE, "the parser has not landed");
-    None
+pub fn translate(session: &mut Session, units: &[Unit], kind: ProgramKind) -> Option<Module> {
+    let mut words = Words::default();
+    let trees: Vec<_> = units.iter().map(|unit| parse(session, &mut words, unit, false)).collect();
+    if session.diagnostics.has_errors() {
+        return None;
+    }
+    let linker = Linker::new(session, words, &trees);
+    (kind == ProgramKind::Executable).then(|| linker.link())
 }

@@ -54,17 +54,17 @@ pub fn unit(
     (!stopped).then(|| Unit { pragmas: pragmas.finish(&output), tokens: output, options: options.code })
 }
 
-/// The tokens of a piece of the built-in library, ending with `Eof`. It sees the predefined macros and its own.
-pub fn snippet(session: &mut Session, text: &str) -> Vec<Token> {
+/// A piece of the built-in library. It sees the predefined macros and its own.
+pub fn snippet(session: &mut Session, text: &str) -> Unit {
     let options = CompileOptions::default();
     let macros = std::mem::take(&mut session.library_macros);
     let mut preprocessor = Preprocessor::new(session, macros, &[], &options);
     preprocessor.open(None, Text::new(text.as_bytes()), Loc::NONE);
     preprocessor.run();
-    let Preprocessor { output, mut macros, .. } = preprocessor;
+    let Preprocessor { output, pragmas, mut macros, .. } = preprocessor;
     macros.forget_changes();
     session.library_macros = macros;
-    output
+    Unit { pragmas: pragmas.finish(&output), tokens: output, options: options.code }
 }
 
 struct Preprocessor<'a> {

@@ -144,7 +144,7 @@ fn printed_text_reads_back() {
 fn snippets_have_their_own_macros() {
     let (mut session, _) = run(b"#define x 1\n#undef CHAR_BIT", "", &[]);
     for (text, expected) in [("#define T int\nT x CHAR_BIT", ["int", "x", "8"]), ("T x CHAR_BIT", ["T", "x", "8"])] {
-        let tokens = super::snippet(&mut session, text);
+        let tokens = super::snippet(&mut session, text).tokens;
         assert_eq!([0, 1, 2].map(|index| session.interner.text(tokens[index].symbol)), expected);
         assert_eq!(session.sources.position(tokens[1].loc).line, 0);
     }

@@ -1,0 +1,236 @@
+//! Declarations of variables and typedefs, and the rules of address spaces that govern them.
+
+use clc_ir::{AddressSpace, Inline, Unroll};
+
+use super::{Checker, Init, Meaning, TagKind};
+use crate::interner::Symbol;
+use crate::source::Loc;
+use crate::tree::{
+    Category, Expr, ExprId, ExprKind, Initializer, Part, Qualified, Stmt, Type, Variable, VariableId, evaluate,
+};
+
+#[derive(Clone, Debug, Default)]
+pub struct Attributes {
+    pub align: Option<u32>,
+    pub is_packed: bool,
+    pub is_overloadable: bool,
+    pub inline: Inline,
+    pub unroll: Option<Unroll>,
+    pub vector_lanes: Option<u32>,
+    pub vector_bytes: Option<u32>,
+    pub required_group_size: Option<[u32; 3]>,
+    /// Those that only a kernel may have, as `CL_KERNEL_ATTRIBUTES` gives them.
+    pub of_kernel: Vec<String>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Storage {
+    #[default]
+    None,
+    Typedef,
+    Static,
+    Extern,
+}
+
+/// How a declaration wrote its base type, where the type itself does not say.
+#[derive(Clone, Copy)]
+pub enum Spelling {
+    Typedef(Symbol),
+    Tag(TagKind, Symbol),
+}
+
+/// What the declarators of one declaration share.
+pub struct Specifiers {
+    pub ty: Qualified,
+    pub spelling: Option<Spelling>,
+    pub storage: Storage,
+    pub is_kernel: bool,
+    pub is_inline: bool,
+    pub attributes: Attributes,
+}
+
+pub struct Declarator {
+    pub name: Option<Symbol>,
+    pub loc: Loc,
+    pub ty: Qualified,
+    pub spelling: Option<Spelling>,
+    /// Its own and those of its specifiers.
+    pub attributes: Attributes,
+    /// When it declares a function and names the parameters itself.
+    pub params: Vec<Declarator>,
+}
+
+impl Checker<'_> {
+    pub fn declare_typedef(&mut self, name: Symbol, declarator: &Declarator) {
+        let Declarator { mut ty, loc, ref attributes, .. } = *declarator;
+        let from_bytes = attributes.vector_bytes.map(|bytes| bytes / self.tree.types.bytes(ty.ty).max(1));
+        if let Some(lanes) = attributes.vector_lanes.or(from_bytes) {
+            ty = self.vector_type(ty, lanes, loc);
+        }
+        if let Some(align) = attributes.align {
+            ty = ty.aligned(align);
+        }
+        if let Type::Record(id) = ty.ty {
+            self.tree.types.records[id].name.get_or_insert_with(|| self.session.interner.text(name).to_owned());
+        }
+        self.bind(name, Meaning::Typedef(ty), loc);
+    }
+
+    pub(super) fn add_variable(&mut self, name: Option<Symbol>, ty: Qualified, loc: Loc) -> VariableId {
+        self.tree.variables.push(Variable {
+            name,
+            ty: ty.in_space(ty.space()),
+            loc,
+            initializer: Initializer::None,
+            is_external: false,
+            value: None,
+            other_uses: 0,
+            in_switch: self.flow.in_switch(),
+        })
+    }
+
+    /// Why a variable cannot have this type here, if it cannot.
+    fn misplaced(&self, ty: Qualified, storage: Storage) -> Option<&'static str> {
+        let innermost = self.tree.types.innermost(ty.ty);
+        let in_kernel = self.function.is_some_and(|function| self.tree.functions[function].is_kernel);
+        Some(match ty.space() {
+            _ if innermost == Type::HALF => "declaring variable of type {} is not allowed",
+            _ if innermost.is_image() => "type {} can only be used as a function parameter in OpenCL",
+            AddressSpace::Private if self.function.is_some() && storage == Storage::None => return None,
+            _ if innermost == Type::EVENT => "the {} type can only be used for private variables",
+            AddressSpace::Constant if self.function.is_none() || storage != Storage::None => return None,
+            _ if self.function.is_none() => "program scope variable must reside in constant address space",
+            _ if storage == Storage::Extern => "extern variable must reside in constant address space",
+            _ if storage == Storage::Static => "variables in function scope cannot be declared static",
+            AddressSpace::Global => "function scope variable cannot be declared in global address space",
+            AddressSpace::Local if !in_kernel => {
+                "non-kernel function variable cannot be declared in local address space"
+            }
+            AddressSpace::Local if innermost == Type::SAMPLER => "a sampler cannot be declared in local address space",
+            _ => return None,
+        })
+    }
+
+    pub fn declare_variable(&mut self, name: Symbol, specifiers: &Specifiers, declarator: &Declarator) -> VariableId {
+        let Declarator { mut ty, loc, .. } = *declarator;
+        let is_global = self.function.is_none() || specifiers.storage == Storage::Extern;
+        let outlives_call = is_global || specifiers.storage == Storage::Static;
+        if ty.ty == Type::SAMPLER && ty.qualifiers.is_const && outlives_call && ty.qualifiers.space.is_none() {
+            ty = ty.in_space(AddressSpace::Constant);
+        }
+        if let Some(message) = self.misplaced(ty, specifiers.storage) {
+            ty = self.bad_type(loc, message, ty.ty);
+        }
+        if specifiers.is_kernel || specifiers.is_inline {
+            self.error(loc, "'kernel' and 'inline' can only appear on functions");
+        }
+        if let Some(align) = declarator.attributes.align {
+            ty = ty.aligned(align.max(self.tree.types.align(ty)));
+        }
+        let variable = match self.globals.get(&name) {
+            Some(&previous) if is_global => self.redeclare_variable(previous, name, ty, loc),
+            _ => {
+                let variable = self.add_variable(Some(name), ty, loc);
+                if is_global {
+                    self.tree.variables[variable].is_external = specifiers.storage != Storage::Static;
+                    self.globals.insert(name, variable);
+                }
+                variable
+            }
+        };
+        self.bind(name, Meaning::Variable(variable), loc);
+        variable
+    }
+
+    fn redeclare_variable(&mut self, previous: VariableId, name: Symbol, ty: Qualified, loc: Loc) -> VariableId {
+        let old = self.tree.variables[previous].ty.ty;
+        if !self.tree.types.compatible(old, ty.ty) {
+            self.error(loc, format!("redeclaration of '{}' with a different type", self.text(name)));
+            self.note(self.tree.variables[previous].loc, "previous declaration is here");
+        } else if !self.tree.types.is_complete(old) {
+            self.tree.variables[previous].ty.ty = ty.ty;
+        }
+        previous
+    }
+
+    /// Ends a variable's declaration, and gives the statement that initialises it if it needs one.
+    pub fn define_variable(&mut self, id: VariableId, storage: Storage, init: Option<Init>, loc: Loc) -> Option<Stmt> {
+        let ty = self.tree.variables[id].ty;
+        let is_array = matches!(ty.ty, Type::Array(_));
+        if ty.ty == Type::Error || (init.is_none() && storage == Storage::Extern) {
+            return None;
+        }
+        if !self.tree.types.is_complete(ty.ty) && !(is_array && init.is_some()) {
+            self.tree.variables[id].ty = self.bad_type(loc, "variable has incomplete type {}", ty.ty);
+            return None;
+        }
+        let is_defined = !matches!(self.tree.variables[id].initializer, Initializer::None);
+        match (init, ty.space()) {
+            (None, AddressSpace::Constant) if !is_defined => {
+                self.error(loc, "variable in constant address space must be initialized");
+            }
+            (None, _) => {}
+            (Some(_), AddressSpace::Local) => self.error(loc, "'__local' variable cannot have an initializer"),
+            (Some(_), _) if is_defined => {
+                self.redefinition(self.tree.variables[id].name?, loc, self.tree.variables[id].loc);
+            }
+            (Some(init), space) => {
+                self.initialize(id, init, loc);
+                return (space == AddressSpace::Private).then_some(Stmt::Declare(id));
+            }
+        }
+        None
+    }
+
+    fn initialize(&mut self, id: VariableId, init: Init, loc: Loc) {
+        let (ty, parts) = self.flatten(self.tree.variables[id].ty, init, loc);
+        let value = match parts[..] {
+            [Part::Value { value, .. }] if !ty.ty.is_aggregate() => self.tree.constant(value),
+            _ => None,
+        };
+        let initializer = match ty.space() {
+            AddressSpace::Constant => Initializer::Data(Box::new(self.constant_data(ty.ty, &parts, loc))),
+            _ => Initializer::Parts(parts),
+        };
+        let variable = &mut self.tree.variables[id];
+        variable.value = value.filter(|_| ty.is_read_only() && !ty.qualifiers.is_volatile);
+        (variable.ty, variable.initializer, variable.loc) = (ty, initializer, loc);
+    }
+
+    fn constant_data(&mut self, ty: Type, parts: &[Part], loc: Loc) -> crate::tree::Data {
+        if !self.spend_on_initializer(self.tree.types.bytes(ty).into(), loc) {
+            return Default::default();
+        }
+        evaluate::data(&self.tree, parts).unwrap_or_else(|part| {
+            self.fail_on(self.loc(part), "initializer element is not a compile-time constant", self.ty(part));
+            Default::default()
+        })
+    }
+
+    pub fn compound_literal(&mut self, mut ty: Qualified, init: Init, loc: Loc) -> ExprId {
+        if ty.ty.is_vector() {
+            return self.single_value(ty.ty, init);
+        }
+        if self.function.is_none() && ty.qualifiers.space.is_none() {
+            ty = ty.in_space(AddressSpace::Constant);
+        }
+        let is_sized = self.tree.types.is_complete(ty.ty) || matches!(ty.ty, Type::Array(_));
+        if ty.ty == Type::Error || !is_sized || matches!(ty.space(), AddressSpace::Global | AddressSpace::Local) {
+            return self.fail_on(loc, "a compound literal of type {} cannot be made here", ty.ty);
+        }
+        let variable = self.add_variable(None, ty, loc);
+        self.initialize(variable, init, loc);
+        if ty.space() == AddressSpace::Constant {
+            return self.variable(variable, loc);
+        }
+        let ty = self.tree.variables[variable].ty;
+        self.tree.exprs.push(Expr { kind: ExprKind::Literal(variable), ty, category: Category::Place, loc })
+    }
+
+    /// A nameless variable that holds `value`, and the statement that sets it.
+    pub(super) fn temporary(&mut self, value: ExprId) -> (VariableId, Stmt) {
+        let variable = self.add_variable(None, self.ty(value).into(), self.loc(value));
+        self.tree.variables[variable].initializer = Initializer::Parts(vec![Part::Value { offset: 0, value }]);
+        (variable, Stmt::Declare(variable))
+    }
+}

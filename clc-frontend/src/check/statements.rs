@@ -1,0 +1,230 @@
+//! Conditions, labels and jumps. `break`, `continue` and `case` all become labels and `Stmt::Goto`.
+
+use clc_ir::EntityRef;
+use rustc_hash::FxHashMap;
+
+use super::Checker;
+use super::conversions::Purpose;
+use crate::interner::Symbol;
+use crate::source::Loc;
+use crate::tree::{Case, ExprId, ExprKind, LabelId, Stmt, Switch, Type, fold};
+
+/// What is known of the jumps in the function being read.
+#[derive(Default)]
+pub struct Flow {
+    labels: usize,
+    named: FxHashMap<Symbol, Named>,
+    /// Each `goto`, with the statement expression that it stands in.
+    gotos: Vec<(Symbol, Loc, usize)>,
+    breaks: Vec<LabelId>,
+    continues: Vec<LabelId>,
+    switches: Vec<OpenSwitch>,
+    /// Statement expressions are numbered from 1 as they open. For each, the last number given out before it closed.
+    last_inside: Vec<usize>,
+    /// The innermost open one, or 0.
+    enclosure: usize,
+    has_return: bool,
+    has_loop: bool,
+}
+
+struct Named {
+    label: LabelId,
+    /// Where it stands, and in which statement expression.
+    definition: Option<(Loc, usize)>,
+}
+
+struct OpenSwitch {
+    value: ExprId,
+    cases: Vec<Case>,
+    default: Option<(LabelId, Loc)>,
+    enclosure: usize,
+}
+
+impl Flow {
+    pub fn in_switch(&self) -> bool {
+        !self.switches.is_empty()
+    }
+
+    pub(super) fn new_label(&mut self) -> LabelId {
+        self.labels += 1;
+        LabelId::new(self.labels - 1)
+    }
+
+    fn named(&mut self, name: Symbol) -> &mut Named {
+        let label = self.new_label();
+        self.named.entry(name).or_insert(Named { label, definition: None })
+    }
+}
+
+impl Checker<'_> {
+    pub fn condition(&mut self, expr: ExprId) -> ExprId {
+        let expr = self.rvalue(expr);
+        match self.ty(expr) {
+            ty if ty.is_scalar() => expr,
+            ty => self.fail_on(self.loc(expr), "statement requires expression of scalar type ({} invalid)", ty),
+        }
+    }
+
+    /// An expression whose value is not used.
+    pub fn discard(&mut self, expr: ExprId) -> ExprId {
+        if self.ty(expr) == Type::HALF { self.address_of(expr, self.loc(expr)) } else { self.rvalue(expr) }
+    }
+
+    /// Gives the labels to which `continue` and `break` lead.
+    pub fn begin_loop(&mut self) -> (LabelId, LabelId) {
+        let (next, exit) = (self.flow.new_label(), self.flow.new_label());
+        self.flow.continues.push(next);
+        self.flow.breaks.push(exit);
+        self.flow.has_loop = true;
+        (next, exit)
+    }
+
+    pub fn end_loop(&mut self) {
+        self.flow.continues.pop();
+        self.flow.breaks.pop();
+    }
+
+    pub fn begin_switch(&mut self, value: ExprId) {
+        let value = self.rvalue(value);
+        let value = match self.ty(value) {
+            ty if ty.is_integer() => self.promote(value),
+            ty => self.fail_on(self.loc(value), "statement requires expression of integer type ({} invalid)", ty),
+        };
+        let exit = self.flow.new_label();
+        self.flow.breaks.push(exit);
+        self.flow.switches.push(OpenSwitch { value, cases: Vec::new(), default: None, enclosure: self.flow.enclosure });
+    }
+
+    pub fn end_switch(&mut self, body: Stmt) -> Stmt {
+        let (Some(open), Some(exit)) = (self.flow.switches.pop(), self.flow.breaks.pop()) else { return body };
+        let OpenSwitch { value, mut cases, default, .. } = open;
+        cases.sort_by_key(|case| case.low);
+        for pair in cases.windows(2).filter(|pair| pair[1].low <= pair[0].high) {
+            self.error(pair[1].loc, format!("duplicate case value '{}'", pair[1].low));
+            self.note(pair[0].loc, "previous case defined here");
+        }
+        Stmt::Switch(Box::new(Switch { value, cases, default: default.map_or(exit, |(label, _)| label), exit, body }))
+    }
+
+    /// The switch to which a `case` or `default` here belongs.
+    fn open_switch(&mut self, keyword: &str, loc: Loc) -> Option<&mut OpenSwitch> {
+        if self.flow.switches.last().is_none_or(|open| open.enclosure != self.flow.enclosure) {
+            self.error(loc, format!("'{keyword}' statement not in switch statement"));
+            return None;
+        }
+        self.flow.switches.last_mut()
+    }
+
+    pub fn case_label(&mut self, low: ExprId, high: Option<ExprId>, loc: Loc) -> Option<Stmt> {
+        let label = self.flow.new_label();
+        let low = self.integer_constant(low, "a case value")?;
+        let high = high.map_or(Some(low), |high| self.integer_constant(high, "a case value"))?;
+        let value = self.open_switch("case", loc)?.value;
+        let element = Some(self.ty(value)).filter(|ty| ty.is_integer())?.element();
+        let [low, high] = [low, high].map(|number| fold::to_integer(element, fold::wrap(element, number as u64)));
+        if low <= high {
+            self.flow.switches.last_mut()?.cases.push(Case { low, high, label, loc });
+        }
+        Some(Stmt::Label(label))
+    }
+
+    pub fn default_label(&mut self, loc: Loc) -> Option<Stmt> {
+        let label = self.flow.new_label();
+        if let Some((_, previous)) = self.open_switch("default", loc)?.default.replace((label, loc)) {
+            self.error(loc, "multiple default labels in one switch");
+            self.note(previous, "previous case defined here");
+        }
+        Some(Stmt::Label(label))
+    }
+
+    pub fn named_label(&mut self, name: Symbol, loc: Loc) -> Stmt {
+        let enclosure = self.flow.enclosure;
+        let named = self.flow.named(name);
+        let label = named.label;
+        if let Some((previous, _)) = named.definition.replace((loc, enclosure)) {
+            self.redefinition(name, loc, previous);
+        }
+        Stmt::Label(label)
+    }
+
+    pub fn goto(&mut self, name: Symbol, loc: Loc) -> Stmt {
+        self.flow.gotos.push((name, loc, self.flow.enclosure));
+        Stmt::Goto(self.flow.named(name).label)
+    }
+
+    pub fn break_statement(&mut self, loc: Loc) -> Stmt {
+        self.jump(self.flow.breaks.last().copied(), "'break' statement not in loop or switch statement", loc)
+    }
+
+    pub fn continue_statement(&mut self, loc: Loc) -> Stmt {
+        self.jump(self.flow.continues.last().copied(), "'continue' statement not in loop statement", loc)
+    }
+
+    fn jump(&mut self, target: Option<LabelId>, error: &str, loc: Loc) -> Stmt {
+        target.map_or_else(|| Stmt::Expr(self.fail(loc, error)), Stmt::Goto)
+    }
+
+    pub fn return_statement(&mut self, value: Option<ExprId>, loc: Loc) -> Stmt {
+        let Some(function) = self.function else { return Stmt::EMPTY };
+        self.flow.has_return = true;
+        let (name, result) = (self.tree.functions[function].name, self.tree.signature(function).result);
+        match value.map(|value| self.rvalue(value)) {
+            Some(value) if result == Type::VOID => {
+                if !matches!(self.ty(value), Type::VOID | Type::Error) {
+                    self.error(loc, format!("void function '{}' should not return a value", self.text(name)));
+                }
+                Stmt::Block(vec![Stmt::Expr(value), Stmt::Return(None)])
+            }
+            Some(value) => Stmt::Return(Some(self.coerce(value, result, Purpose::Return))),
+            None => {
+                if !matches!(result, Type::VOID | Type::Error) {
+                    self.error(loc, format!("non-void function '{}' should return a value", self.text(name)));
+                }
+                Stmt::Return(None)
+            }
+        }
+    }
+
+    /// Gives what `end_statement_expression` needs.
+    pub fn begin_statement_expression(&mut self, loc: Loc) -> usize {
+        if self.function.is_none() {
+            self.error(loc, "statement expression not allowed at file scope");
+        }
+        self.flow.last_inside.push(usize::MAX);
+        std::mem::replace(&mut self.flow.enclosure, self.flow.last_inside.len())
+    }
+
+    pub fn end_statement_expression(&mut self, outer: usize, mut statements: Vec<Stmt>, loc: Loc) -> ExprId {
+        let own = std::mem::replace(&mut self.flow.enclosure, outer);
+        self.flow.last_inside[own - 1] = self.flow.last_inside.len();
+        let result = match statements.pop_if(|last| matches!(last, Stmt::Expr(_))) {
+            Some(Stmt::Expr(result)) => Some(result),
+            _ => None,
+        };
+        self.sequence(statements, result, loc)
+    }
+
+    pub(super) fn sequence(&mut self, statements: Vec<Stmt>, result: Option<ExprId>, loc: Loc) -> ExprId {
+        let block = self.tree.blocks.push(statements);
+        self.value(ExprKind::Statements(block, result), result.map_or(Type::VOID, |result| self.ty(result)), loc)
+    }
+
+    /// Checks a function's jumps now that all its labels are known, and tells whether it has a `goto`.
+    pub(super) fn finish_flow(&mut self, result: Type, end: Loc) -> bool {
+        let flow = std::mem::take(&mut self.flow);
+        for &(name, loc, from) in &flow.gotos {
+            match flow.named[&name].definition {
+                None => self.error(loc, format!("use of undeclared label '{}'", self.text(name))),
+                Some((_, to)) if to != 0 && !(to..=flow.last_inside[to - 1]).contains(&from) => {
+                    self.error(loc, "cannot jump into a statement expression");
+                }
+                Some(_) => {}
+            }
+        }
+        let falls_off = !flow.has_return && !flow.has_loop && flow.gotos.is_empty();
+        if falls_off && result != Type::VOID && !self.session.diagnostics.has_errors() {
+            self.warning(end, "non-void function does not return a value");
+        }
+        !flow.gotos.is_empty()
+    }
+}

@@ -1,0 +1,71 @@
+//! The module's variables: those in `constant` and `local` memory, and the initial contents of private arrays.
+
+use clc_ir::{AddressSpace, Global, GlobalId, Relocation};
+
+use super::linker::{Linker, Numbered};
+use crate::source::Loc;
+use crate::tree::{Address, Data, Initializer, VariableId};
+
+/// An address that is still to be written into a constant. Constants may point to each other in long chains.
+pub struct PendingGlobal {
+    global: GlobalId,
+    at: u32,
+    unit: usize,
+    address: Address,
+    loc: Loc,
+}
+
+impl Linker<'_> {
+    pub(super) fn global(&mut self, source: Numbered<'_>, id: VariableId, loc: Loc) -> GlobalId {
+        if let Some(&global) = self.globals.get(&(source.number, id)) {
+            return global;
+        }
+        let variable = &source.tree.variables[id];
+        let global = match (&variable.initializer, variable.name) {
+            (Initializer::Data(data), _) => self.add_global(source, id, AddressSpace::Constant, data),
+            (_, Some(name)) if variable.ty.space() == AddressSpace::Constant => {
+                match self.external_variables.get(&name) {
+                    Some(&(unit, defined)) if variable.is_external => self.global(self.unit(unit), defined, loc),
+                    _ => {
+                        self.report(loc, "undefined reference to variable", name);
+                        self.add_global(source, id, AddressSpace::Constant, &Data::default())
+                    }
+                }
+            }
+            _ => self.add_global(source, id, AddressSpace::Local, &Data::default()),
+        };
+        self.globals.insert((source.number, id), global);
+        global
+    }
+
+    /// Makes a global with the name and size of a variable.
+    pub(super) fn add_global(
+        &mut self,
+        source: Numbered<'_>,
+        id: VariableId,
+        space: AddressSpace,
+        data: &Data,
+    ) -> GlobalId {
+        let (variable, types) = (&source.tree.variables[id], &source.tree.types);
+        let global = self.module.globals.push(Global {
+            name: variable.name.map_or("literal", |name| self.session.interner.text(name)).to_owned(),
+            space,
+            bytes: types.bytes(variable.ty.ty),
+            align: types.align(variable.ty),
+            contents: data.bytes.clone(),
+            relocations: Vec::new(),
+        });
+        let pending = |(&at, &address)| PendingGlobal { global, at, unit: source.number, address, loc: variable.loc };
+        self.pending_globals.extend(data.addresses.iter().map(pending));
+        global
+    }
+
+    /// Writes the addresses that are pending since a function of `source` was lowered.
+    pub(super) fn fill_globals(&mut self, source: Numbered<'_>) {
+        while let Some(PendingGlobal { global, at, unit, address, loc }) = self.pending_globals.pop() {
+            let owner = if unit == source.number { source } else { self.unit(unit) };
+            let target = self.global(owner, address.variable, loc);
+            self.module.globals[global].relocations.push(Relocation { offset: at, target, addend: address.offset });
+        }
+    }
+}
