@@ -89,7 +89,7 @@ pub static FUNCTIONS: &[Function] = &[
     unary("expm1", 3.0, |x, _| f_expm1(x), f_expm1f),
     Function::new("hypot", 4.0, Second::Real, f64::hypot),
     // The specification sets no bound. Near the zeros at negative arguments, only the absolute error is small.
-    Function::new("lgamma", 16.0, Second::None, |x, _| f_lgamma(x.abs())).called_as("lgamma(fabs(x))"),
+    Function::new("lgamma", 16.0, Second::None, |x, _| lgamma(x.abs())).called_as("lgamma(fabs(x))"),
     unary("log", 3.0, |x, _| f_log(x), f_logf),
     unary("log10", 3.0, |x, _| f_log10(x), f_log10f),
     unary("log1p", 2.0, |x, _| f_log1p(x), f_log1pf),
@@ -122,6 +122,11 @@ pub static FUNCTIONS: &[Function] = &[
     exact("sqrt", Second::None, |x, _| x.sqrt()),
     exact("trunc", Second::None, |x, _| x.trunc()),
 ];
+
+/// The oracle overflows early, where all but the first terms of Stirling's series have long vanished.
+fn lgamma(x: f64) -> f64 {
+    if x > 1e100 { x * (x.ln() - 1.0) } else { f_lgamma(x) }
+}
 
 /// The C library treats a signalling NaN apart, which OpenCL does not.
 fn pow(x: f64, y: f64) -> f64 {
