@@ -32,21 +32,27 @@ impl Machine {
     /// Every emitter that this processor can run, and Cranelift for the oldest x86-64 and aarch64. Setting
     /// `FERROCL_BACKEND` keeps only the one of that name.
     fn all() -> Vec<Self> {
-        let available =
-            Backend::ALL.into_iter().filter(|&backend| backend != Backend::Scalar && backend.is_available());
-        let native =
-            available.map(|backend| (backend.name(), backend.target(), emitter_for(&backend.target()).ok(), true));
-        let baseline =
-            [("x86_64", "x86_64-unknown-linux-gnu"), ("aarch64", "aarch64-unknown-linux-gnu")].map(|(name, triple)| {
-                let emitter = Cranelift::baseline(triple).ok().map(|emitter| Box::new(emitter) as Box<dyn Emitter>);
-                let target = Target { has_fma: name == "aarch64", ..Backend::Cranelift.target() };
-                (name, target, emitter, name == std::env::consts::ARCH)
+        let mut machines = Vec::new();
+        for backend in Backend::ALL.into_iter().filter(|&backend| backend != Backend::Scalar && backend.is_available())
+        {
+            let target = backend.target();
+            machines.push(Self {
+                name: backend.name(),
+                target,
+                emitter: emitter_for(&target).unwrap(),
+                runs_here: true,
             });
-        let only = std::env::var("FERROCL_BACKEND").ok();
-        let chosen = native.chain(baseline).filter(|(name, ..)| only.as_deref().is_none_or(|only| only == *name));
-        chosen
-            .filter_map(|(name, target, emitter, runs_here)| Some(Self { name, target, emitter: emitter?, runs_here }))
-            .collect()
+        }
+        for name in ["aarch64", "x86_64"].into_iter().take(if cfg!(target_arch = "x86_64") { 2 } else { 1 }) {
+            let emitter = Box::new(Cranelift::baseline(&format!("{name}-unknown-linux-gnu")).unwrap());
+            let target = Target { has_fma: name == "aarch64", ..Backend::Cranelift.target() };
+            machines.push(Self { name, target, emitter, runs_here: name == std::env::consts::ARCH });
+        }
+        if let Ok(only) = std::env::var("FERROCL_BACKEND") {
+            machines.retain(|machine| machine.name == only || (only == "scalar" && machine.name == "cranelift"));
+        }
+        assert!(!machines.is_empty(), "FERROCL_BACKEND names no emitter that can run here");
+        machines
     }
 
     /// Gives the code if it can run here.
