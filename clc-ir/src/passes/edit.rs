@@ -1,6 +1,6 @@
 //! Small changes to a function that several passes make.
 
-use crate::{Args, Block, Edge, EntityRef, Function, Terminator, Value};
+use crate::{Args, Block, Edge, EntityRef, Function, Op, Terminator, Value};
 
 /// Values that stand for others, to be applied in one sweep.
 #[derive(Default)]
@@ -117,4 +117,25 @@ pub(super) fn retain_params(function: &mut Function, block: Block, predecessors:
 /// How many instructions stand in `blocks`, terminators included.
 pub(super) fn size(function: &Function, blocks: &[Block]) -> usize {
     blocks.iter().map(|&block| function[block].insts.len() + 1).sum()
+}
+
+/// How many times `blocks` use each value.
+pub(super) fn use_counts(function: &Function, blocks: &[Block]) -> Vec<u32> {
+    let mut counts = vec![0; function.values.len()];
+    blocks.iter().flat_map(|&block| operands(function, block)).for_each(|value| counts[value.index()] += 1);
+    counts
+}
+
+/// Whether `blocks` use each value other than as the address of an access.
+pub(super) fn is_used_as_value(function: &Function, blocks: &[Block]) -> Vec<bool> {
+    let mut used = vec![false; function.values.len()];
+    for &block in blocks {
+        for inst in function[block].insts.iter().map(|&value| &function[value]) {
+            let is_access =
+                matches!(inst.op, Op::Load(_) | Op::Store(_) | Op::MaskedLoad(_) | Op::MaskedStore(_) | Op::Prefetch);
+            inst.args[usize::from(is_access)..].iter().for_each(|arg| used[arg.index()] = true);
+        }
+        function[block].terminator.operands().for_each(|value| used[value.index()] = true);
+    }
+    used
 }

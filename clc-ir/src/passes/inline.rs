@@ -11,7 +11,7 @@ use super::promote::promote;
 use super::rebuild::{CallSite, Policy, Source};
 use super::simplify::simplify_with;
 use crate::fold::Facts;
-use crate::{FuncId, Function, Inline, Module, Op, Scalar, SecondaryMap, Type};
+use crate::{AddressSpace, FuncId, Function, Inline, Module, Op, Scalar, SecondaryMap, Type};
 
 /// A function no larger than this costs little more inlined than called.
 const SMALL: usize = 40;
@@ -29,6 +29,7 @@ pub(super) const LIMIT: usize = 4_000_000;
 struct Callee<'m> {
     is_mandatory: bool,
     reaches_barrier: bool,
+    touches_shared: bool,
     /// With every call inlined.
     whole_size: usize,
     /// How many calls to it the kernel and its callees hold.
@@ -86,11 +87,20 @@ impl<'m> Inliner<'m> {
             Op::Call(callee) => self.callees[callee].reaches_barrier,
             op => op == Op::Barrier,
         });
+        let touches_shared = function.values.values().any(|inst| match inst.op {
+            Op::Call(callee) => self.callees[callee].touches_shared,
+            Op::HostCall(_) => false,
+            _ => {
+                inst.has_effect()
+                    && inst.args.first().is_none_or(|&to| function.ty(to) != Type::ptr(AddressSpace::Private))
+            }
+        });
         // An image's format must be a constant where it is read.
         let takes_image = function.params().iter().any(|&param| function.ty(param) == Type::new(Scalar::I64, 2));
         let is_mandatory = reaches_barrier || takes_image || function.inline == Inline::Always;
         let whole_size = self.whole_size(function);
-        self.callees[id] = Callee { is_mandatory, reaches_barrier, whole_size, ..self.callees[id].clone() };
+        self.callees[id] =
+            Callee { is_mandatory, reaches_barrier, touches_shared, whole_size, ..self.callees[id].clone() };
         self.order.push(id);
     }
 
@@ -131,6 +141,11 @@ impl<'m> Inliner<'m> {
             return true;
         }
         (size <= SMALL + 2 * site.args.len() || self.callees[site.callee].sites == 1) && self.total < 16 * BUDGET
+    }
+
+    /// Whether a function writes, or waits for others to write, memory that is not private.
+    pub fn touches_shared(&self, id: FuncId) -> bool {
+        self.callees[id].touches_shared
     }
 
     pub fn is_past_limit(&self) -> bool {

@@ -1,26 +1,40 @@
 //! The passes, one to a file. `optimise` runs them in order; the back end also runs some on widened code.
 
+mod alias;
 mod canonicalise_loops;
 mod counter;
 mod dead_code;
 mod edit;
 mod expand_copies;
+mod forward_loads;
+mod hoist;
+mod hoist_memory;
+mod if_convert;
 mod inline;
 mod make_reducible;
 mod number_values;
 mod pipeline;
 mod promote;
+mod reassociate;
 mod rebuild;
 mod scalarise;
 mod simplify;
+mod sink;
+mod thread_jumps;
 mod tidy;
 mod unroll;
+mod varying;
 
 pub use canonicalise_loops::canonicalise_loops;
 pub use dead_code::remove_dead_code;
+pub use hoist::hoist;
 pub use make_reducible::make_reducible;
 pub use number_values::number_values;
 pub use pipeline::{Optimised, Options, TooLarge, optimise};
 pub use promote::promote;
 pub use scalarise::scalarise;
 pub use simplify::simplify;
+pub use sink::sink;
+
+#[cfg(test)]
+mod tests;

@@ -3,18 +3,35 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use super::alias::{Aliases, Surroundings};
+use super::canonicalise_loops::{Shape, add_loop_blocks};
 use super::expand_copies::expand_copies;
+use super::forward_loads::forward_loads;
+use super::hoist::hoist_in;
+use super::hoist_memory::hoist_memory;
+use super::if_convert::if_convert;
 use super::inline::{Inliner, LIMIT};
+use super::reassociate::reassociate;
 use super::rebuild::{Source, rebuild};
 use super::scalarise::split_vectors;
 use super::simplify::{clean_up, simplify_with};
+use super::thread_jumps::thread_jumps;
+use super::tidy::tidy_blocks;
 use super::unroll::{self, unroll_fully};
-use super::{promote, scalarise};
+use super::varying::Varying;
+use super::{number_values, promote, scalarise};
+use crate::analysis::Cfg;
 use crate::fold::Facts;
 use crate::{EntitySet, FuncId, Function, Module, Op, Query};
 
 /// Unrolling frees arrays, whose values fix the trip counts of further loops.
-const MAX_UNROLLING_ROUNDS: usize = 4;
+const MAX_ROUNDS: usize = 6;
+
+/// A hoisted load makes further addresses fixed.
+const MAX_LOOP_ROUNDS: usize = 4;
+
+/// What is hoisted before widening is often the same for all work-items, and then takes no vector register.
+const HOISTING_REGISTERS: usize = 32;
 
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
@@ -58,13 +75,14 @@ pub fn optimise<'m>(module: &'m Module, mut kernel: Function, options: &Options<
     };
     let mut inliner = Inliner::new(module, &kernel, facts);
     let mut called = EntitySet::<FuncId>::new();
-    let finish = |source: Source<'m>, inliner: &mut Inliner<'m>, called: &mut EntitySet<FuncId>| {
+    let finish = |source: Source<'m>, kernel_classes, inliner: &mut Inliner<'m>, called: &mut EntitySet<FuncId>| {
         let mut function = rebuild(source, facts, inliner);
         if inliner.is_past_limit() {
             return Err(TooLarge);
         }
         if options.optimise {
-            improve(&mut function, facts, options);
+            let surroundings = Surroundings { kernel_classes, touches_shared: &|id| inliner.touches_shared(id) };
+            improve(&mut function, facts, options.keep_vectors, surroundings);
         } else {
             scalarise(&mut function, options.keep_vectors);
         }
@@ -79,13 +97,13 @@ pub fn optimise<'m>(module: &'m Module, mut kernel: Function, options: &Options<
     if options.optimise {
         promote(&mut kernel);
     }
-    let kernel = finish(Source::new(Cow::Owned(kernel)), &mut inliner, &mut called)?;
+    let kernel = finish(Source::new(Cow::Owned(kernel)), Some(options.overlap_classes), &mut inliner, &mut called)?;
     let mut callees = Vec::new();
     while let Some(id) = inliner.order.pop() {
         if called.contains(id) {
             let source = Source::new(inliner.template(id).0.function.clone());
             inliner.renew_budget();
-            callees.push((id, finish(source, &mut inliner, &mut called)?));
+            callees.push((id, finish(source, None, &mut inliner, &mut called)?));
         }
     }
     callees.reverse();
@@ -93,20 +111,55 @@ pub fn optimise<'m>(module: &'m Module, mut kernel: Function, options: &Options<
 }
 
 /// Takes a function that has just been through `rebuild`.
-fn improve(function: &mut Function, facts: Facts, options: &Options) {
-    let mut is_stale = clean_up(function) | promote(function) | split_vectors(function, options.keep_vectors);
+fn improve(function: &mut Function, facts: Facts, keep_vectors: bool, surroundings: Surroundings) {
+    let is_kernel = surroundings.kernel_classes.is_some();
     let mut budget = unroll::BUDGET;
-    for _ in 0..MAX_UNROLLING_ROUNDS {
+    let mut is_stale = clean_up(function) | promote(function) | split_vectors(function, keep_vectors);
+    for round in 0..MAX_ROUNDS {
         if is_stale {
             simplify_with(function, facts);
         }
-        let unrolled = unroll_fully(function, facts, &mut budget);
-        is_stale = promote(function);
-        if !unrolled && !is_stale {
+        // Copies wait for as long as their slots may yet be promoted, which splits them better.
+        is_stale = unroll_fully(function, facts, &mut budget) | promote(function);
+        if !is_stale || round + 2 >= MAX_ROUNDS {
+            is_stale |= expand_copies(function, keep_vectors) | split_vectors(function, keep_vectors);
+            is_stale |= improve_branches(function, is_kernel) | improve_loads(function, surroundings);
+        }
+        if !is_stale {
             break;
         }
     }
-    expand_copies(function, options.keep_vectors);
-    split_vectors(function, options.keep_vectors);
-    simplify_with(function, facts);
+    let shape = Shape::new(function);
+    if reassociate(function, &shape, &Varying::new(function, shape.cfg.order(), is_kernel)) || is_stale {
+        simplify_with(function, facts);
+    }
+    improve_loops(function, facts, surroundings);
+}
+
+fn improve_branches(function: &mut Function, is_kernel: bool) -> bool {
+    let cfg = Cfg::new(function);
+    let mut varying = Varying::new(function, cfg.order(), is_kernel);
+    if_convert(function, &cfg, &mut varying) | thread_jumps(function, &Cfg::new(function))
+}
+
+fn improve_loads(function: &mut Function, surroundings: Surroundings) -> bool {
+    let shape = Shape::new(function);
+    forward_loads(function, &shape, &Aliases::new(function, shape.cfg.order(), surroundings))
+}
+
+fn improve_loops(function: &mut Function, facts: Facts, surroundings: Surroundings) {
+    for round in (0..MAX_LOOP_ROUNDS).rev() {
+        let shape = Shape::new(function);
+        if shape.loops.is_empty() {
+            return;
+        }
+        let shape = add_loop_blocks(function, shape);
+        hoist_in(function, &shape, HOISTING_REGISTERS);
+        if round == 0 || !hoist_memory(function, &shape, &Aliases::new(function, shape.cfg.order(), surroundings)) {
+            tidy_blocks(function, &shape.cfg);
+            return number_values(function);
+        }
+        promote(function);
+        simplify_with(function, facts);
+    }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::dead_code::remove_dead_code_in;
 use super::rebuild::{Policy, Source, rebuild};
-use super::tidy::{merge_blocks, remove_trivial_params, skip_empty_blocks};
+use super::tidy::{remove_trivial_params, tidy_blocks};
 use crate::Function;
 use crate::analysis::Cfg;
 use crate::fold::Facts;
@@ -37,12 +37,7 @@ pub(super) fn clean_up(function: &mut Function) -> bool {
     let found_values = remove_trivial_params(function, &cfg);
     for _ in 0..MAX_SWEEPS {
         remove_dead_code_in(function, &cfg);
-        if cfg.order().len() == 1 {
-            break;
-        }
-        let lost_branch = skip_empty_blocks(function, &cfg);
-        merge_blocks(function, &Cfg::new(function));
-        if !lost_branch {
+        if cfg.order().len() == 1 || !tidy_blocks(function, &cfg) {
             break;
         }
         cfg = Cfg::new(function);

@@ -46,8 +46,14 @@ fn sole_value(function: &Function, mut args: impl Iterator<Item = Value>) -> Opt
     })
 }
 
-/// Says whether a branch went, which may leave dead code.
-pub(super) fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) -> bool {
+/// Skips empty blocks and merges chains. Says whether a branch went, which may leave dead code.
+pub(super) fn tidy_blocks(function: &mut Function, cfg: &Cfg) -> bool {
+    let lost_branch = skip_empty_blocks(function, cfg);
+    merge_blocks(function, &Cfg::new(function));
+    lost_branch
+}
+
+fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) -> bool {
     let forwards = forwarding_blocks(function, cfg);
     let mut changed = false;
     // Successors come first, so each edge moves at most once.
@@ -100,7 +106,7 @@ fn forwarding_blocks(function: &Function, cfg: &Cfg) -> Vec<bool> {
 }
 
 /// Appends each block to its only predecessor, where that has no other successor.
-pub(super) fn merge_blocks(function: &mut Function, cfg: &Cfg) {
+fn merge_blocks(function: &mut Function, cfg: &Cfg) {
     let mut replacements = Replacements::default();
     for &block in cfg.order() {
         while let Terminator::Jump(edge) = &function[block].terminator
