@@ -1,5 +1,10 @@
 //! Compiling, linking and building: the stages in their order, on a stack of their own.
 
+#[cfg(test)]
+mod damage_tests;
+#[cfg(test)]
+mod tests;
+
 use std::sync::Arc;
 
 use clc_ir::Module;
