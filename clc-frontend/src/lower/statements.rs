@@ -81,7 +81,7 @@ impl Lowering<'_, '_> {
             match likely {
                 Some(false) => self.chill(taken, count),
                 Some(true) if rest != join => {
-                    drop(unlikely_rest.get_or_insert((rest, self.builder.function.blocks.len())))
+                    unlikely_rest = unlikely_rest.or(Some((rest, self.builder.function.blocks.len())));
                 }
                 _ => {}
             }
