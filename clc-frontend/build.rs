@@ -6,7 +6,7 @@ use std::{env, fs};
 
 const LIBRARY: &str = "src/library/cl";
 const INTEGERS: [&str; 8] = ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"];
-const ACCESSES: [&str; 3] = ["read_only", "write_only", "read_write"];
+const ACCESSES: [&str; 2] = ["read_only", "write_only"];
 
 /// Rows of Rust source, each with the name by which it is sorted.
 #[derive(Default)]
