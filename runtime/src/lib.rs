@@ -1,1 +1,36 @@
-//! Objects, lifetimes, queues and dispatch.
+//! Objects, lifetimes, queues and dispatch. The `icd` crate checks the application's arguments before they come here.
+//!
+//! An object's holds on others are plain `Arc`s. The application's references are counted apart, in [`handles`].
+
+mod context;
+mod device;
+mod event;
+pub mod handles;
+mod kernel;
+mod memory;
+mod program;
+mod queue;
+mod sampler;
+mod scheduler;
+mod settings;
+mod sync;
+pub mod system;
+pub mod work;
+
+pub use clc_backend::{Range, Resources, Target};
+pub use clc_frontend::EXTENSIONS;
+pub use clc_ir::{AccessQualifier, AddressSpace, ImageKind, Parameter, ParameterKind};
+
+pub use context::{Context, Notify};
+pub use device::{Device, LOCAL_MEMORY_BYTES, MAX_GROUP_SIZE};
+pub use event::{Event, Status, Times};
+pub use kernel::{Argument, Kernel, KernelError};
+pub use memory::{
+    ALIGNMENT, Backing, ChannelOrder, ChannelType, Image, ImageFormat, Memory, MemoryFlags, OutOfMemory,
+    allocated_bytes,
+};
+pub use program::{Binary, BinaryError, BinaryKind, Build, BuildError, BuildStatus, Header, Program};
+pub use queue::{Ordering, Queue, QueueError, QueueMode, Submission};
+pub use sampler::{Addressing, Filter, Sampler};
+pub use scheduler::NoThread;
+pub use settings::{DeviceType, LeakReport, Settings, settings, warn};

@@ -1,0 +1,68 @@
+//! Making buffers and sub-buffers.
+
+use ferrocl_runtime::work::{Layout, Transfer};
+use ferrocl_runtime::{ALIGNMENT, Backing};
+
+use super::prelude::*;
+use super::{memory_flags, transfer};
+
+pub(crate) fn create(context: Id<Context>, flags: cl_mem_flags, bytes: usize, host: Address) -> Result<Handle> {
+    let context = context.get()?;
+    let flags = memory_flags::of_new(flags, host)?;
+    let most = Device::max_allocation_bytes();
+    require!(
+        (1..=most).contains(&(bytes as u64)),
+        CL_INVALID_BUFFER_SIZE,
+        "a buffer has from 1 to {most} bytes, not {bytes}"
+    );
+    let copies = flags.bits & CL_MEM_COPY_HOST_PTR != 0;
+    let backing =
+        if flags.bits & CL_MEM_USE_HOST_PTR != 0 { host.backing(bytes) } else { Backing::allocate(bytes, copies)? };
+    let buffer = Memory::new(context, flags, backing, None);
+    if copies {
+        let (whole, region) = (Layout::at(0), [bytes, 1, 1]);
+        Transfer::new(transfer::on_host(host, whole, region)?, transfer::within(buffer.clone(), whole, region)?)
+            .run_here();
+    }
+    Ok(publish(buffer))
+}
+
+pub(crate) fn create_with_properties(
+    context: Id<Context>,
+    properties: In<cl_mem_properties>,
+    flags: cl_mem_flags,
+    bytes: usize,
+    host: Address,
+) -> Result<Handle> {
+    require!(properties.properties().next().is_none(), CL_INVALID_PROPERTY, "this platform has no memory properties");
+    create(context, flags, bytes, host)
+}
+
+pub(crate) fn create_sub_buffer(
+    parent: Id<Memory>,
+    flags: cl_mem_flags,
+    create_type: cl_buffer_create_type,
+    region: Address,
+) -> Result<Handle> {
+    let parent = parent.get()?;
+    let is_buffer = parent.image.is_none() && parent.parent().is_none();
+    require!(is_buffer, CL_INVALID_MEM_OBJECT, "the parent is an image or itself a sub-buffer");
+    let flags = memory_flags::of_child(flags, &parent)?;
+    require!(
+        create_type == CL_BUFFER_CREATE_TYPE_REGION,
+        CL_INVALID_VALUE,
+        "{create_type:#x} is no type of sub-buffer"
+    );
+    let cl_buffer_region { origin, size } =
+        region.points_at().read().ok_or_else(|| error!(CL_INVALID_VALUE, "the region is null"))?;
+    require!(size > 0, CL_INVALID_BUFFER_SIZE, "the region is empty");
+    let backing = Backing::within(parent.clone(), origin, size).ok_or_else(|| {
+        error!(CL_INVALID_VALUE, "{size} bytes at {origin} pass the end of a buffer of {}", parent.bytes())
+    })?;
+    require!(
+        origin.is_multiple_of(ALIGNMENT),
+        CL_MISALIGNED_SUB_BUFFER_OFFSET,
+        "the origin {origin} is no multiple of {ALIGNMENT}"
+    );
+    Ok(publish(Memory::new(parent.context.clone(), flags, backing, None)))
+}

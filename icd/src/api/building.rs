@@ -1,0 +1,135 @@
+//! Building, compiling and linking. Each is done, and its callback called, before the call returns.
+
+use ferrocl_runtime::{BinaryKind, BuildError, BuildStatus, Header};
+
+use super::prelude::*;
+use super::{device, program};
+use crate::abi::ObjectCallback;
+
+/// The devices of a list, or with no list all of `all`.
+fn devices_or(all: &[Arc<Device>], count: cl_uint, ids: In<Id<Device>>) -> Result<Vec<Arc<Device>>> {
+    if count == 0 && ids.is_null() { Ok(all.to_vec()) } else { device::list(count, ids) }
+}
+
+fn index_of(program: &Program, device: &Arc<Device>) -> Result<usize> {
+    program.device_index(device).ok_or_else(|| error!(CL_INVALID_DEVICE, "the device is not one of the program's"))
+}
+
+fn device_indices(program: &Program, count: cl_uint, ids: In<Id<Device>>) -> Result<Vec<usize>> {
+    devices_or(&program.devices, count, ids)?.iter().map(|device| index_of(program, device)).collect()
+}
+
+/// Checks a callback, and returns what calls it if there was a build, good or bad.
+fn notifier(callback: Option<ObjectCallback>, data: Address) -> Result<impl Fn(Handle, Option<&BuildError>)> {
+    require!(callback.is_some() || data.is_null(), CL_INVALID_VALUE, "there is user data but no callback");
+    Ok(move |program, error: Option<&BuildError>| {
+        if let (Some(callback), None | Some(BuildError::Failed(_))) = (callback, error) {
+            callback.call(program, data);
+        }
+    })
+}
+
+pub(crate) fn build(
+    id: Id<Program>,
+    count: cl_uint,
+    devices: In<Id<Device>>,
+    options: Text,
+    callback: Option<ObjectCallback>,
+    data: Address,
+) -> Result {
+    let program = id.get()?;
+    let (devices, notify) = (device_indices(&program, count, devices)?, notifier(callback, data)?);
+    let outcome = program.build(&devices, &options.text().unwrap_or_default());
+    notify(id.0, outcome.as_ref().err());
+    outcome.map_err(|error| match error {
+        BuildError::Refused(reason) => error!(CL_INVALID_OPERATION, "{reason}"),
+        BuildError::Options(reason) => error!(CL_INVALID_BUILD_OPTIONS, "{reason}"),
+        BuildError::Failed(log) => error!(CL_BUILD_PROGRAM_FAILURE, "the log says:\n{}", log.trim_end()),
+    })
+}
+
+pub(crate) fn compile(
+    id: Id<Program>,
+    count: cl_uint,
+    devices: In<Id<Device>>,
+    options: Text,
+    header_count: cl_uint,
+    header_ids: In<Id<Program>>,
+    header_names: In<Text>,
+    callback: Option<ObjectCallback>,
+    data: Address,
+) -> Result {
+    let program = id.get()?;
+    let (devices, notify) = (device_indices(&program, count, devices)?, notifier(callback, data)?);
+    let lists_agree = header_ids.is_null() == (header_count == 0) && header_names.is_null() == (header_count == 0);
+    require!(lists_agree, CL_INVALID_VALUE, "the lists of headers and of their names do not agree with their length");
+    let mut named = Vec::new();
+    for (header, name) in header_ids.iter(header_count).zip(header_names.iter(header_count)) {
+        let name = name.text().ok_or_else(|| error!(CL_INVALID_VALUE, "the name of a header is null"))?.into_owned();
+        let header = header.get()?;
+        require!(header.source().is_some(), CL_INVALID_OPERATION, "the header {name:?} has no source");
+        named.push((name, header));
+    }
+    let headers = named.iter().map(|(name, header)| Header { name, text: header.source().unwrap_or_default() });
+    let outcome = program.compile(&devices, &options.text().unwrap_or_default(), &Vec::from_iter(headers));
+    notify(id.0, outcome.as_ref().err());
+    outcome.map_err(|error| match error {
+        BuildError::Refused(reason) => error!(CL_INVALID_OPERATION, "{reason}"),
+        BuildError::Options(reason) => error!(CL_INVALID_COMPILER_OPTIONS, "{reason}"),
+        BuildError::Failed(log) => error!(CL_COMPILE_PROGRAM_FAILURE, "the log says:\n{}", log.trim_end()),
+    })
+}
+
+/// If linking itself fails, a program is returned all the same, for its log.
+pub(crate) fn link(
+    context: Id<Context>,
+    count: cl_uint,
+    devices: In<Id<Device>>,
+    options: Text,
+    input_count: cl_uint,
+    input_ids: In<Id<Program>>,
+    callback: Option<ObjectCallback>,
+    data: Address,
+) -> Result<Handle> {
+    let context = context.get()?;
+    let (devices, notify) = (devices_or(context.devices(), count, devices)?, notifier(callback, data)?);
+    program::check_devices(&context, &devices)?;
+    require!(
+        input_count > 0 && !input_ids.is_null(),
+        CL_INVALID_VALUE,
+        "the list of inputs is null or has a length of 0"
+    );
+    let inputs = input_ids.iter(input_count).map(Id::get).collect::<Result<Vec<_>>>()?;
+    let explain = |error| match error {
+        BuildError::Refused(reason) => error!(CL_INVALID_OPERATION, "{reason}"),
+        BuildError::Options(reason) => error!(CL_INVALID_LINKER_OPTIONS, "{reason}"),
+        BuildError::Failed(log) => error!(CL_LINK_PROGRAM_FAILURE, "the log says:\n{}", log.trim_end()),
+    };
+    let (program, outcome) =
+        Program::link(context, devices, &inputs, &options.text().unwrap_or_default()).map_err(explain)?;
+    let handle = publish(program);
+    notify(handle, outcome.as_ref().err());
+    outcome.map(|()| handle).map_err(|error| explain(error).with_created(handle))
+}
+
+pub(crate) fn get_info(program: Id<Program>, device: Id<Device>, name: cl_program_build_info, query: Query) -> Result {
+    let program = program.get()?;
+    let build = program.build_for(index_of(&program, &device.get()?)?);
+    match name {
+        CL_PROGRAM_BUILD_STATUS => query.value::<cl_build_status>(match build.status {
+            BuildStatus::None => CL_BUILD_NONE,
+            BuildStatus::InProgress => CL_BUILD_IN_PROGRESS,
+            BuildStatus::Failed => CL_BUILD_ERROR,
+            BuildStatus::Succeeded => CL_BUILD_SUCCESS,
+        }),
+        CL_PROGRAM_BUILD_OPTIONS => query.text(build.options),
+        CL_PROGRAM_BUILD_LOG => query.text(build.log),
+        CL_PROGRAM_BINARY_TYPE => query.value::<cl_uint>(match build.binary.map(|binary| binary.kind()) {
+            None => CL_PROGRAM_BINARY_TYPE_NONE,
+            Some(BinaryKind::Object) => CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
+            Some(BinaryKind::Library) => CL_PROGRAM_BINARY_TYPE_LIBRARY,
+            Some(BinaryKind::Executable) => CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
+        }),
+        _ => query.unknown(name),
+    }
+}

@@ -1,0 +1,74 @@
+//! What all `clEnqueue` calls share: the queue, the wait list and the event.
+
+use ferrocl_runtime::work::Work;
+use ferrocl_runtime::{Ordering, Submission};
+use smallvec::SmallVec;
+
+use super::prelude::*;
+
+pub(super) type Events = SmallVec<[Arc<Event>; 2]>;
+
+pub(super) struct Command {
+    pub(super) queue: Arc<Queue>,
+    waits: Events,
+    event: Out<Handle>,
+    pub(super) ordering: Ordering,
+}
+
+impl Command {
+    #[inline]
+    pub(super) fn new(queue: Id<Queue>, count: cl_uint, waits: In<Id<Event>>, event: Out<Handle>) -> Result<Self> {
+        let mut command = Self { queue: queue.get()?, waits: Events::new(), event, ordering: Ordering::Free };
+        if count > 0 || !waits.is_null() {
+            command.add_waits(count, waits)?;
+        }
+        Ok(command)
+    }
+
+    fn add_waits(&mut self, count: cl_uint, waits: In<Id<Event>>) -> Result {
+        require!(
+            count > 0 && !waits.is_null(),
+            CL_INVALID_EVENT_WAIT_LIST,
+            "the wait list is null or has a length of 0, but not both"
+        );
+        for id in waits.iter(count) {
+            let event = id.get().map_err(|error| error!(CL_INVALID_EVENT_WAIT_LIST, "{}", error.reason()))?;
+            self.check_context(event.context(), "an event of the wait list")?;
+            self.waits.push(event);
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_context(&self, context: &Arc<Context>, what: &str) -> Result {
+        require!(
+            Arc::ptr_eq(context, &self.queue.context),
+            CL_INVALID_CONTEXT,
+            "{what} belongs to another context than the queue"
+        );
+        Ok(())
+    }
+
+    /// A buffer or an image of the queue's context.
+    pub(super) fn memory(&self, id: Id<Memory>) -> Result<Arc<Memory>> {
+        let memory = id.get()?;
+        self.check_context(&memory.context, "the memory object")?;
+        Ok(memory)
+    }
+
+    pub(super) fn buffer(&self, id: Id<Memory>) -> Result<Arc<Memory>> {
+        let memory = self.memory(id)?;
+        require!(memory.image.is_none(), CL_INVALID_MEM_OBJECT, "the memory object is an image, not a buffer");
+        Ok(memory)
+    }
+
+    #[inline]
+    pub(super) fn enqueue(&self, command_type: cl_command_type, blocking: bool, work: impl Work) -> Result {
+        let wants_event = !self.event.is_null();
+        let submission =
+            Submission { command_type, waits: &self.waits, ordering: self.ordering, blocking, wants_event };
+        if let Some(event) = self.queue.enqueue(work, &submission)? {
+            self.event.write(publish(event));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,69 @@
+//! Mapping, which copies nothing: it gives the address of the object's own bytes.
+
+use ferrocl_runtime::work::{NoWork, Operands};
+
+use super::memory_flags;
+use super::prelude::*;
+
+pub(crate) fn map_buffer(
+    queue: Id<Queue>,
+    buffer: Id<Memory>,
+    blocking: bool,
+    flags: cl_map_flags,
+    offset: usize,
+    bytes: usize,
+    wait_count: cl_uint,
+    waits: In<Id<Event>>,
+    event: Out<Handle>,
+) -> Result<usize> {
+    let command = Command::new(queue, wait_count, waits, event)?;
+    let buffer = command.buffer(buffer)?;
+    require!(
+        bytes > 0 && buffer.contains(offset, bytes),
+        CL_INVALID_VALUE,
+        "{bytes} bytes at {offset} are no part of a buffer of {}",
+        buffer.bytes()
+    );
+    map(&command, CL_COMMAND_MAP_BUFFER, blocking, flags, &buffer, offset)
+}
+
+/// Checks the flags, and maps a buffer or an image from this offset on.
+pub(super) fn map(
+    command: &Command,
+    command_type: cl_command_type,
+    blocking: bool,
+    flags: cl_map_flags,
+    memory: &Arc<Memory>,
+    offset: usize,
+) -> Result<usize> {
+    let is_valid = flags == CL_MAP_WRITE_INVALIDATE_REGION || flags & !(CL_MAP_READ | CL_MAP_WRITE) == 0;
+    require!(is_valid, CL_INVALID_VALUE, "{flags:#x} is no valid set of map flags");
+    if flags & CL_MAP_READ != 0 {
+        memory_flags::check_host_reads(memory)?;
+    }
+    if flags & !CL_MAP_READ != 0 {
+        memory_flags::check_host_writes(memory)?;
+    }
+    command.enqueue(command_type, blocking, holding(memory.clone()))?;
+    Ok(memory.open_mapping(offset))
+}
+
+pub(crate) fn unmap(
+    queue: Id<Queue>,
+    memory: Id<Memory>,
+    mapping: Address,
+    wait_count: cl_uint,
+    waits: In<Id<Event>>,
+    event: Out<Handle>,
+) -> Result {
+    let command = Command::new(queue, wait_count, waits, event)?;
+    let (memory, address) = (command.memory(memory)?, mapping.get());
+    require!(memory.close_mapping(address), CL_INVALID_VALUE, "{address:#x} is no open mapping of the memory object");
+    command.enqueue(CL_COMMAND_UNMAP_MEM_OBJECT, false, holding(memory))
+}
+
+fn holding(memory: Arc<Memory>) -> NoWork {
+    let mut operands = Operands::new();
+    operands.push(memory);
+    NoWork(operands)
+}

@@ -1,0 +1,67 @@
+//! A context: some devices, and where to report errors. It owns nothing that is made in it.
+
+use std::sync::Arc;
+
+use crate::handles::{Handle, Identity, Kind, Object};
+use crate::{Device, sync};
+
+/// Takes the reason for an error.
+pub type Notify = Box<dyn Fn(&str) + Send + Sync>;
+
+pub struct Context {
+    identity: Identity,
+    devices: Vec<Arc<Device>>,
+    properties: Vec<isize>,
+    notify: Option<Notify>,
+}
+
+impl Context {
+    /// `properties` are kept for the queries.
+    pub fn new(devices: Vec<Arc<Device>>, properties: Vec<isize>, notify: Option<Notify>) -> Arc<Self> {
+        Arc::new(Self { identity: Identity::default(), devices, properties, notify })
+    }
+
+    pub fn devices(&self) -> &[Arc<Device>] {
+        &self.devices
+    }
+
+    pub fn has_device(&self, device: &Arc<Device>) -> bool {
+        self.devices.iter().any(|own| Arc::ptr_eq(own, device))
+    }
+
+    pub fn properties(&self) -> &[isize] {
+        &self.properties
+    }
+
+    /// Tells the application of an error. Call it with no lock held.
+    pub fn report(&self, reason: &str) {
+        thread_local! {
+            static REPORTING: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+        }
+        // An error in the callback's own calls would otherwise recurse without end.
+        if let Some(notify) = &self.notify
+            && !REPORTING.replace(true)
+        {
+            sync::as_callback(|| notify(reason));
+            REPORTING.set(false);
+        }
+    }
+}
+
+impl Object for Context {
+    fn kind() -> Kind {
+        Kind::Context
+    }
+
+    fn identity(&self) -> &Identity {
+        &self.identity
+    }
+
+    fn owner(&self) -> Option<&Arc<Context>> {
+        None
+    }
+
+    fn holds(&self) -> Vec<Handle> {
+        self.devices.iter().map(|device| device.handle()).collect()
+    }
+}

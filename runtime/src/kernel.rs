@@ -1,0 +1,179 @@
+//! A kernel and its current arguments. It holds its program, but none of its arguments.
+
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
+
+use clc_backend::{Extent, KernelCode, Resources};
+use clc_ir::Parameter;
+use smallvec::SmallVec;
+
+use crate::handles::{Handle, Identity, Kind, Object};
+use crate::program::Attachment;
+use crate::sync::lock;
+use crate::{Context, Device, Memory, Program, Sampler};
+
+pub(crate) type ArgumentBlock = SmallVec<[u8; 96]>;
+
+/// A value for a parameter, which it suits in kind and size.
+pub enum Argument<'a> {
+    Bytes(&'a [u8]),
+    NullPointer,
+    /// A buffer or an image.
+    Memory(&'a Arc<Memory>),
+    Sampler(&'a Arc<Sampler>),
+    /// This many bytes of local memory.
+    Local(usize),
+}
+
+#[derive(Clone)]
+pub(crate) enum Setting {
+    Unset,
+    Value,
+    Memory(Weak<Memory>, Extent),
+    Sampler(Weak<Sampler>),
+    Local(usize),
+}
+
+pub(crate) struct Arguments {
+    /// Complete, but for the offsets of local memory.
+    pub(crate) block: ArgumentBlock,
+    pub(crate) settings: Vec<Setting>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KernelError {
+    NotBuilt,
+    NoSuchKernel,
+    /// The builds for the program's devices do not agree on the kernel's parameters.
+    DefinitionsDiffer,
+}
+
+/// A kernel as built for one device.
+pub(crate) struct DeviceCode {
+    pub(crate) code: KernelCode,
+    pub(crate) resources: Resources,
+}
+
+pub struct Kernel {
+    identity: Identity,
+    /// For each of the program's devices; `None` where it is not built.
+    codes: Vec<Option<Arc<DeviceCode>>>,
+    /// Any of `codes`, for what they have in common.
+    common: Arc<DeviceCode>,
+    arguments: Mutex<Arguments>,
+    _attachment: Attachment,
+    pub program: Arc<Program>,
+}
+
+impl Kernel {
+    pub fn new(program: Arc<Program>, name: &str) -> Result<Arc<Self>, KernelError> {
+        let (codes, attachment) = program.attach_kernel(name)?;
+        let common = codes.iter().flatten().next().ok_or(KernelError::NoSuchKernel)?.clone();
+        let block = SmallVec::from_elem(0, common.code.layout().bytes);
+        let settings = vec![Setting::Unset; common.code.kernel().parameters.len()];
+        let arguments = Mutex::new(Arguments { block, settings });
+        Ok(Arc::new(Self { identity: Identity::default(), codes, common, arguments, _attachment: attachment, program }))
+    }
+
+    pub fn name(&self) -> &str {
+        &self.common.code.kernel().name
+    }
+
+    pub fn attributes(&self) -> &str {
+        &self.common.code.kernel().attributes
+    }
+
+    pub fn parameters(&self) -> &[Parameter] {
+        &self.common.code.kernel().parameters
+    }
+
+    /// The device's place among those of the program, if the kernel is built for it.
+    pub fn device_index(&self, device: &Arc<Device>) -> Option<usize> {
+        self.program.device_index(device).filter(|&index| self.codes[index].is_some())
+    }
+
+    fn for_device(&self, device: usize) -> &DeviceCode {
+        self.codes[device].as_ref().unwrap_or(&self.common)
+    }
+
+    pub(crate) fn code(&self, device: usize) -> &KernelCode {
+        &self.for_device(device).code
+    }
+
+    pub fn resources(&self, device: usize) -> &Resources {
+        &self.for_device(device).resources
+    }
+
+    pub fn required_group_size(&self, device: usize) -> Option<[u32; 3]> {
+        self.code(device).kernel().required_group_size
+    }
+
+    pub fn choose_group_size(&self, device: usize, global_size: [u64; 3]) -> [u64; 3] {
+        self.code(device).choose_group_size(global_size)
+    }
+
+    /// Of its `local` variables and its current `local` arguments.
+    pub fn local_bytes(&self, device: usize) -> usize {
+        self.arguments().settings.iter().fold(self.resources(device).local_bytes, |sum, setting| match setting {
+            Setting::Local(bytes) => sum.saturating_add(*bytes),
+            _ => sum,
+        })
+    }
+
+    pub(crate) fn arguments(&self) -> MutexGuard<'_, Arguments> {
+        lock(&self.arguments)
+    }
+
+    pub(crate) fn offset_of(&self, parameter: usize) -> usize {
+        self.common.code.layout().offsets[parameter]
+    }
+
+    pub fn set_argument(&self, index: usize, argument: Argument) {
+        let mut arguments = self.arguments();
+        let place = &mut arguments.block[self.offset_of(index)..];
+        let mut write = |bytes: &[u8]| place[..bytes.len()].copy_from_slice(bytes);
+        arguments.settings[index] = match argument {
+            Argument::Bytes(bytes) => {
+                write(bytes);
+                Setting::Value
+            }
+            Argument::NullPointer => {
+                write(&[0; 8]);
+                Setting::Value
+            }
+            Argument::Memory(memory) => {
+                let (start, bytes) = (memory.address() as u64, memory.bytes() as u64);
+                match memory.image {
+                    Some(_) => write(memory.image_argument().map(u64::to_ne_bytes).as_flattened()),
+                    None => write(&start.to_ne_bytes()),
+                }
+                Setting::Memory(
+                    Arc::downgrade(memory),
+                    Extent { start, bytes, read_only: memory.flags.kernels_only_read },
+                )
+            }
+            Argument::Sampler(sampler) => {
+                write(&sampler.bits().to_ne_bytes());
+                Setting::Sampler(Arc::downgrade(sampler))
+            }
+            Argument::Local(bytes) => Setting::Local(bytes),
+        };
+    }
+}
+
+impl Object for Kernel {
+    fn kind() -> Kind {
+        Kind::Kernel
+    }
+
+    fn identity(&self) -> &Identity {
+        &self.identity
+    }
+
+    fn owner(&self) -> Option<&Arc<Context>> {
+        Some(&self.program.context)
+    }
+
+    fn holds(&self) -> Vec<Handle> {
+        vec![self.program.handle()]
+    }
+}

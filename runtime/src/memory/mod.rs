@@ -1,0 +1,156 @@
+//! Buffers, sub-buffers and images. The host and the device share their bytes.
+
+mod image;
+mod storage;
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use smallvec::SmallVec;
+
+use crate::Context;
+use crate::handles::{Handle, Identity, Kind, Object};
+use crate::sync::{self, lock};
+pub use image::{ChannelOrder, ChannelType, Image, ImageFormat};
+use storage::Storage;
+pub use storage::{ALIGNMENT, OutOfMemory, allocated_bytes};
+
+/// Where a memory object's bytes are.
+pub struct Backing {
+    address: usize,
+    bytes: usize,
+    owner: Owner,
+}
+
+enum Owner {
+    Driver { _storage: Storage },
+    Application,
+    Parent(Arc<Memory>),
+}
+
+impl Backing {
+    /// Unless `will_be_overwritten`, the bytes are zero.
+    pub fn allocate(bytes: usize, will_be_overwritten: bool) -> Result<Self, OutOfMemory> {
+        let storage = Storage::new(bytes, will_be_overwritten)?;
+        Ok(Self { address: storage.address, bytes, owner: Owner::Driver { _storage: storage } })
+    }
+
+    /// # Safety
+    /// The bytes at `address` stay valid until the memory object is deleted.
+    pub unsafe fn of_application(address: usize, bytes: usize) -> Self {
+        Self { address, bytes, owner: Owner::Application }
+    }
+
+    /// `None` if the parent ends too soon.
+    pub fn within(parent: Arc<Memory>, offset: usize, bytes: usize) -> Option<Self> {
+        parent.contains(offset, bytes).then(|| Self {
+            address: parent.address() + offset,
+            bytes,
+            owner: Owner::Parent(parent),
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct MemoryFlags {
+    /// As the queries report them.
+    pub bits: u64,
+    pub kernels_only_read: bool,
+}
+
+type Destructor = Box<dyn FnOnce() + Send>;
+
+pub struct Memory {
+    identity: Identity,
+    pub flags: MemoryFlags,
+    pub image: Option<Image>,
+    /// The address of each mapping that is still open.
+    mappings: Mutex<SmallVec<[usize; 2]>>,
+    destructors: Mutex<Vec<Destructor>>,
+    backing: Backing,
+    pub context: Arc<Context>,
+}
+
+impl Memory {
+    pub fn new(context: Arc<Context>, flags: MemoryFlags, backing: Backing, image: Option<Image>) -> Arc<Self> {
+        let (identity, mappings, destructors) = Default::default();
+        Arc::new(Self { identity, flags, image, mappings, destructors, backing, context })
+    }
+
+    pub fn address(&self) -> usize {
+        self.backing.address
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.backing.bytes
+    }
+
+    pub fn contains(&self, offset: usize, bytes: usize) -> bool {
+        offset.checked_add(bytes).is_some_and(|end| end <= self.bytes())
+    }
+
+    /// The buffer that a sub-buffer, or an image made from a buffer, lies in.
+    pub fn parent(&self) -> Option<&Arc<Self>> {
+        match &self.backing.owner {
+            Owner::Parent(parent) => Some(parent),
+            Owner::Driver { .. } | Owner::Application => None,
+        }
+    }
+
+    /// What a kernel gets for an image: the address of its descriptor, and its format.
+    pub(crate) fn image_argument(&self) -> [u64; 2] {
+        self.image.as_ref().map_or([0; 2], |image| {
+            let format = (image.format.order as u64) << 16 | image.format.channel_type as u64;
+            [std::ptr::from_ref(image).expose_provenance() as u64, format]
+        })
+    }
+
+    /// Destructors run newest first, before the bytes are freed, on the thread that lets go of the object last.
+    pub fn add_destructor(&self, destructor: Destructor) {
+        lock(&self.destructors).push(destructor);
+    }
+
+    /// Records a mapping, and returns its address.
+    pub fn open_mapping(&self, offset: usize) -> usize {
+        let address = self.address() + offset;
+        lock(&self.mappings).push(address);
+        address
+    }
+
+    /// False if no mapping has that address.
+    pub fn close_mapping(&self, address: usize) -> bool {
+        let mut mappings = lock(&self.mappings);
+        let position = mappings.iter().rposition(|&open| open == address);
+        position.map(|position| mappings.swap_remove(position)).is_some()
+    }
+
+    pub fn open_mappings(&self) -> usize {
+        lock(&self.mappings).len()
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        let destructors = self.destructors.get_mut().unwrap_or_else(PoisonError::into_inner);
+        while let Some(destructor) = destructors.pop() {
+            sync::as_callback(destructor);
+        }
+    }
+}
+
+impl Object for Memory {
+    fn kind() -> Kind {
+        Kind::Memory
+    }
+
+    fn identity(&self) -> &Identity {
+        &self.identity
+    }
+
+    fn owner(&self) -> Option<&Arc<Context>> {
+        Some(&self.context)
+    }
+
+    fn holds(&self) -> Vec<Handle> {
+        self.parent().map(|parent| parent.handle()).into_iter().chain([self.context.handle()]).collect()
+    }
+}

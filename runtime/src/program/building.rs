@@ -1,0 +1,161 @@
+//! Building, compiling and linking. Each runs in the call, and once for all devices that have the same input.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use clc_backend::KernelCode;
+pub use clc_frontend::Source as Header;
+use clc_frontend::{CompileOptions, LinkOptions, Outcome, Source};
+
+use super::{Binary, BinaryKind, Build, BuildStatus, Origin, Program};
+use crate::kernel::DeviceCode;
+use crate::sync::lock;
+use crate::system::FloatControl;
+use crate::{Context, Device, settings};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum BuildError {
+    /// Nothing was tried, for this reason.
+    Refused(&'static str),
+    /// With the complaint.
+    Options(String),
+    /// With the log.
+    Failed(String),
+}
+
+impl Program {
+    /// `devices` are indices, as in the rest of this file.
+    pub fn build(&self, devices: &[usize], options: &str) -> Result<(), BuildError> {
+        match &self.origin {
+            Origin::Source(source) => {
+                self.translate(devices, options, |_, parsed| clc_frontend::build(Source::unnamed(source), parsed))
+            }
+            Origin::Binaries(binaries) => {
+                self.translate(devices, options, |device, parsed| binaries[device].build(parsed))
+            }
+            Origin::Linker => Err(BuildError::Refused("the program was made by the linker")),
+        }
+    }
+
+    pub fn compile(&self, devices: &[usize], options: &str, headers: &[Header]) -> Result<(), BuildError> {
+        let source = self.source().ok_or(BuildError::Refused("the program has no source"))?;
+        self.translate(devices, options, |_, parsed| clc_frontend::compile(Source::unnamed(source), headers, parsed))
+    }
+
+    fn translate(
+        &self,
+        devices: &[usize],
+        options: &str,
+        front_end: impl Fn(usize, &CompileOptions) -> Outcome,
+    ) -> Result<(), BuildError> {
+        self.begin(devices, options)?;
+        let parsed = CompileOptions::parse(options);
+        let make = |device| match &parsed {
+            Ok(parsed) => make_build(options, || front_end(device, parsed)),
+            Err(error) => failed_build(options, format!("{error}\n")),
+        };
+        let outcome = self.make_builds(devices, |device| Vec::from_iter(self.origin.binary(device)), make);
+        parsed.map_err(|error| BuildError::Options(error.to_string())).and(outcome)
+    }
+
+    fn begin(&self, devices: &[usize], options: &str) -> Result<(), BuildError> {
+        let mut state = lock(&self.state);
+        if state.attachment.strong_count() > 0 {
+            return Err(BuildError::Refused("the program has kernel objects"));
+        }
+        if devices.iter().any(|&device| state.builds[device].status == BuildStatus::InProgress) {
+            return Err(BuildError::Refused("another build of the program is in progress"));
+        }
+        for &device in devices {
+            let binary = self.origin.binary(device);
+            state.builds[device] =
+                Build { status: BuildStatus::InProgress, options: options.into(), binary, ..Build::default() };
+        }
+        Ok(())
+    }
+
+    /// Calls `make` for each device whose `inputs` differ from those of the one before.
+    fn make_builds(
+        &self,
+        devices: &[usize],
+        inputs: impl Fn(usize) -> Vec<Binary>,
+        make: impl Fn(usize) -> Build,
+    ) -> Result<(), BuildError> {
+        let mut outcome = Ok(());
+        let same_inputs =
+            |&a: &usize, &b: &usize| inputs(a).iter().map(Binary::binary).eq(inputs(b).iter().map(Binary::binary));
+        for alike in devices.chunk_by(same_inputs) {
+            let mut build = make(alike[0]);
+            if build.status == BuildStatus::Failed {
+                outcome = Err(BuildError::Failed(build.log.clone()));
+                build.binary = self.origin.binary(alike[0]);
+            }
+            let mut state = lock(&self.state);
+            alike.iter().for_each(|&device| state.builds[device] = build.clone());
+        }
+        outcome
+    }
+
+    /// A program comes back even if linking fails, for its log.
+    pub fn link(
+        context: Arc<Context>,
+        devices: Vec<Arc<Device>>,
+        inputs: &[Arc<Self>],
+        options: &str,
+    ) -> Result<(Arc<Self>, Result<(), BuildError>), BuildError> {
+        let parsed = LinkOptions::parse(options).map_err(|error| BuildError::Options(error.to_string()))?;
+        let objects = devices.iter().map(|device| objects_for(device, inputs)).collect::<Result<Vec<_>, _>>()?;
+        let linkable: Vec<usize> = (0..devices.len()).filter(|&device| !objects[device].is_empty()).collect();
+        if linkable.is_empty() {
+            return Err(BuildError::Refused("no input is a compiled object or a library"));
+        }
+        let program = Self::new(devices, context, Origin::Linker);
+        let make =
+            |device: usize| make_build(options, || clc_frontend::link(&Vec::from_iter(&objects[device]), &parsed));
+        let outcome = program.make_builds(&linkable, |device| objects[device].clone(), make);
+        Ok((program, outcome))
+    }
+}
+
+/// Every input's object or library for the device, or none at all.
+fn objects_for(device: &Arc<Device>, inputs: &[Arc<Program>]) -> Result<Vec<Binary>, BuildError> {
+    let builds: Vec<Build> =
+        inputs.iter().filter_map(|input| Some(input.build_for(input.device_index(device)?))).collect();
+    if builds.iter().any(|build| build.status == BuildStatus::InProgress) {
+        return Err(BuildError::Refused("an input is still being compiled"));
+    }
+    let binaries = builds.into_iter().filter_map(|build| build.binary);
+    let objects: Vec<Binary> = binaries.filter(|binary| binary.kind() != BinaryKind::Executable).collect();
+    if objects.is_empty() || objects.len() == inputs.len() {
+        Ok(objects)
+    } else {
+        Err(BuildError::Refused("only some of the inputs are compiled objects or libraries"))
+    }
+}
+
+fn make_build(options: &str, front_end: impl FnOnce() -> Outcome) -> Build {
+    // Constants are folded as the kernel would compute them, whatever the application has set.
+    let _float_control = FloatControl::standard(false);
+    let Outcome { product, log } = front_end();
+    let Some(binary) = product else { return failed_build(options, log) };
+    let kernels = binary.module().map(|module| {
+        let check = |index: usize| {
+            let name = &module.kernels[index].name;
+            let code = catch_unwind(AssertUnwindSafe(|| KernelCode::new(module.clone(), index, settings().code)))
+                .map_err(|_| format!("error: kernel `{name}`: internal compiler error\n"))?
+                .map_err(|error| format!("error: kernel `{name}`: {}\n", error.0))?;
+            Ok(Arc::new(DeviceCode { resources: code.resources(), code }))
+        };
+        (0..module.kernels.len()).map(check).collect::<Result<_, String>>()
+    });
+    match kernels.transpose() {
+        Ok(kernels) => {
+            Build { status: BuildStatus::Succeeded, options: options.into(), log, binary: Some(binary), kernels }
+        }
+        Err(complaint) => failed_build(options, log + &complaint),
+    }
+}
+
+fn failed_build(options: &str, log: String) -> Build {
+    Build { status: BuildStatus::Failed, options: options.into(), log, ..Build::default() }
+}

@@ -1,0 +1,202 @@
+//! Command queues. A short command on an idle queue runs in the call; any other goes to the scheduler.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use crate::event::Progress;
+use crate::handles::{Handle, Identity, Kind, Object};
+use crate::scheduler::{self, Backlog, Order, Purpose};
+use crate::sync::{self, lock};
+use crate::work::{Failure, Plan, Work};
+use crate::{Context, Device, Event, Status, system, warn};
+
+/// A producer is slowed down when its queue has this many unfinished commands.
+const MAX_BACKLOG: usize = 4096;
+/// How many commands it then waits for.
+const BACKLOG_RELIEF: usize = 64;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct QueueMode {
+    pub out_of_order: bool,
+    pub profiling: bool,
+}
+
+/// How a command is ordered among the others of an out-of-order queue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ordering {
+    Free,
+    /// With no event to wait for, it waits for every earlier command.
+    Marker,
+    /// A marker that every later command waits for.
+    Barrier,
+}
+
+/// What every command has, whatever its work.
+pub struct Submission<'a> {
+    /// Kept for the queries.
+    pub command_type: u32,
+    pub waits: &'a [Arc<Event>],
+    pub ordering: Ordering,
+    pub blocking: bool,
+    pub wants_event: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum QueueError {
+    NoThread,
+    /// A blocking command did not run, as an event that it waited for failed.
+    DependencyFailed,
+    /// A command could not be run since the last call that waited on the queue, so its results are missing.
+    CommandLost,
+}
+
+pub struct Queue {
+    identity: Identity,
+    pub context: Arc<Context>,
+    pub device: Arc<Device>,
+    out_of_order: AtomicBool,
+    profiling: AtomicBool,
+    lost_a_command: AtomicBool,
+    pub(crate) backlog: Arc<Backlog>,
+    /// Held for the whole of a command that runs in the call. Taken before the scheduler's lock.
+    order: Mutex<Order>,
+}
+
+impl Queue {
+    pub fn new(context: Arc<Context>, device: Arc<Device>, mode: QueueMode) -> Arc<Self> {
+        let (identity, lost_a_command, backlog, order) = Default::default();
+        let (out_of_order, profiling) = (mode.out_of_order.into(), mode.profiling.into());
+        Arc::new(Self { identity, context, device, out_of_order, profiling, lost_a_command, backlog, order })
+    }
+
+    pub fn mode(&self) -> QueueMode {
+        QueueMode { out_of_order: self.out_of_order.load(Relaxed), profiling: self.profiling.load(Relaxed) }
+    }
+
+    /// A change of order waits for the commands so far.
+    pub fn set_mode(&self, mode: QueueMode) {
+        if mode.out_of_order != self.mode().out_of_order {
+            self.drain();
+        }
+        self.out_of_order.store(mode.out_of_order, Relaxed);
+        self.profiling.store(mode.profiling, Relaxed);
+    }
+
+    /// Returns the command's event if one is wanted.
+    #[inline]
+    pub fn enqueue(
+        self: &Arc<Self>,
+        work: impl Work,
+        submission: &Submission,
+    ) -> Result<Option<Arc<Event>>, QueueError> {
+        let plan = work.plan();
+        // Declared after `work`, so it is unlocked before an operand's destructor can run.
+        let order = lock(&self.order);
+        if let Some(plan) = &plan
+            && plan.is_short()
+            && self.backlog.commands() == 0
+            && submission.waits.iter().all(|event| event.status() == Status::COMPLETE)
+        {
+            self.run_now(order, &work, plan.units, submission)
+        } else {
+            self.schedule(order, Box::new(work), plan, submission)
+        }
+    }
+
+    fn run_now(
+        self: &Arc<Self>,
+        order: MutexGuard<Order>,
+        work: &dyn Work,
+        units: u64,
+        submission: &Submission,
+    ) -> Result<Option<Arc<Event>>, QueueError> {
+        let start = (submission.wants_event && self.mode().profiling).then(system::now);
+        let outcome = work.run(&mut std::iter::once(0..units)).and(work.finish());
+        let times = start.map(|start| [start, start, start, system::now()]);
+        drop(order);
+        let status = outcome.map_or_else(|failure| self.note_failure(failure), |()| Status::COMPLETE);
+        if submission.blocking {
+            self.check_nothing_lost()?;
+        }
+        let event = || Event::of_command(self.clone(), submission.command_type, Progress::Over(status, times));
+        Ok(submission.wants_event.then(event))
+    }
+
+    fn schedule(
+        self: &Arc<Self>,
+        mut order: MutexGuard<Order>,
+        work: Box<dyn Work>,
+        plan: Option<Plan>,
+        submission: &Submission,
+    ) -> Result<Option<Arc<Event>>, QueueError> {
+        let submitted = scheduler::submit(self, &mut order, work, plan, submission);
+        let crowded = self.backlog.commands() >= MAX_BACKLOG && !sync::in_callback();
+        let relief = crowded.then(|| order.oldest(BACKLOG_RELIEF)).flatten();
+        drop(order);
+        let event = submitted.map_err(|_refused_work| QueueError::NoThread)?;
+        if let Some(event) = event.as_ref().filter(|_| submission.blocking) {
+            let status = event.wait();
+            self.check_nothing_lost()?;
+            match status {
+                Status::COMPLETE => {}
+                Status::DEPENDENCY_FAILED => return Err(QueueError::DependencyFailed),
+                _ => return Err(QueueError::CommandLost),
+            }
+        } else if let Some(command) = relief {
+            scheduler::wait(command, Purpose::Room);
+        }
+        Ok(event.filter(|_| submission.wants_event))
+    }
+
+    /// Waits for every command so far, and works on them meanwhile.
+    pub fn finish(&self) -> Result<(), QueueError> {
+        self.drain();
+        self.check_nothing_lost()
+    }
+
+    fn drain(&self) {
+        if self.backlog.commands() != 0 {
+            let last_commands = lock(&self.order).ends(self.mode().out_of_order);
+            for command in last_commands {
+                scheduler::wait(command, Purpose::Queue);
+            }
+        }
+    }
+
+    /// Tells the application why a command failed, and returns the status of its event. Call it with no lock held.
+    pub(crate) fn note_failure(&self, failure: Failure) -> Status {
+        match failure {
+            Failure::CannotRun(reason) => {
+                // Most programs look at no event, and must not take stale data for a result.
+                self.lost_a_command.store(true, Relaxed);
+                warn(&reason);
+                self.context.report(&reason);
+            }
+            Failure::Fault(reason) => self.context.report(&reason),
+        }
+        Status::FAILED
+    }
+
+    fn check_nothing_lost(&self) -> Result<(), QueueError> {
+        let lost = self.lost_a_command.load(Relaxed) && self.lost_a_command.swap(false, Relaxed);
+        if lost { Err(QueueError::CommandLost) } else { Ok(()) }
+    }
+}
+
+impl Object for Queue {
+    fn kind() -> Kind {
+        Kind::Queue
+    }
+
+    fn identity(&self) -> &Identity {
+        &self.identity
+    }
+
+    fn owner(&self) -> Option<&Arc<Context>> {
+        Some(&self.context)
+    }
+
+    fn holds(&self) -> Vec<Handle> {
+        vec![self.context.handle()]
+    }
+}

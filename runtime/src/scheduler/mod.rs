@@ -1,0 +1,142 @@
+//! Runs commands in the order of their dependencies, on a pool of threads and on the threads that wait for them.
+//!
+//! One lock guards the graph of unfinished commands. A command that is free to run opens some *seats*. A thread takes a
+//! seat, claims pieces of the work without the lock until none is left, and leaves; the last to leave completes the
+//! command. No application code runs, and no application object is dropped, under the lock.
+
+mod callbacks;
+mod graph;
+mod job;
+mod order;
+mod process;
+mod seats;
+mod shares;
+mod signal;
+mod waiting;
+mod workers;
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Condvar, LazyLock, Mutex, MutexGuard};
+
+use crate::event::Progress;
+use crate::work::{Plan, Work};
+use crate::{Event, Queue, Status, Submission};
+pub(crate) use callbacks::{Callback, add_callback};
+pub(crate) use graph::Backlog;
+use graph::{Dependency, Graph};
+use job::Job;
+pub(crate) use order::Order;
+pub(crate) use process::watch_process;
+pub(crate) use signal::Signal;
+pub(crate) use waiting::{Purpose, wait};
+pub(crate) use workers::WORKER_STACK_BYTES;
+
+/// The system refused to start a thread.
+#[derive(Clone, Copy, Debug)]
+pub struct NoThread;
+
+#[derive(Default)]
+struct State {
+    graph: Graph,
+    workers: workers::Workers,
+    callback_thread: callbacks::CallbackThread,
+}
+
+type Locked = MutexGuard<'static, State>;
+
+/// Spinning threads watch these counters rather than the lock.
+static OPENINGS: AtomicU64 = AtomicU64::new(0);
+static COMPLETIONS: AtomicU64 = AtomicU64::new(0);
+/// Wakes the application's threads that sleep in `wait`.
+static AWAITED: Condvar = Condvar::new();
+
+fn lock() -> Locked {
+    static STATE: LazyLock<Mutex<State>> = LazyLock::new(Mutex::default);
+    crate::sync::lock(&STATE)
+}
+
+/// Whether an application thread is likely to come and take one of the open seats.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Helper {
+    None,
+    Likely,
+    Certain,
+}
+
+/// Unlocks, and wakes the threads that the changes concern.
+fn unlock(mut state: Locked, helper: Helper) {
+    let wake = state.wake_ups(helper);
+    drop(state);
+    wake();
+}
+
+impl State {
+    fn wake_ups(&mut self, helper: Helper) -> impl FnOnce() + use<> {
+        let news = std::mem::take(&mut self.graph.news);
+        let open = self.graph.open_seats;
+        let kept = helper == Helper::Certain || (helper == Helper::Likely && open > 1);
+        let summons = self.workers.summon(open.saturating_sub(kept.into()));
+        let callbacks_due = !self.graph.due_callbacks.is_empty() && self.callback_thread.rouse();
+        move || {
+            if news.opened {
+                OPENINGS.fetch_add(1, Relaxed);
+            }
+            if news.completed {
+                COMPLETIONS.fetch_add(1, Relaxed);
+            }
+            summons.send();
+            if news.concerns_sleepers {
+                AWAITED.notify_all();
+            }
+            if callbacks_due {
+                callbacks::DUE.notify_one();
+            }
+        }
+    }
+}
+
+/// Adds a command. It has an event if one is wanted or it blocks. With no thread to run it, the work is handed back.
+pub(crate) fn submit(
+    queue: &Arc<Queue>,
+    order: &mut Order,
+    work: Box<dyn Work>,
+    plan: Option<Plan>,
+    submission: &Submission,
+) -> Result<Option<Arc<Event>>, Box<dyn Work>> {
+    let mode = queue.mode();
+    let mut state = lock();
+    if state.workers.start().is_err() {
+        return Err(work);
+    }
+    let graph = &mut state.graph;
+    let key = graph.add_command(queue.backlog.clone(), !mode.out_of_order);
+    let event = (submission.wants_event || submission.blocking).then(|| {
+        let signal = graph.add_signal(key, Status::QUEUED, mode.profiling);
+        Event::of_command(queue.clone(), submission.command_type, Progress::Scheduled(signal))
+    });
+    for awaited in submission.waits {
+        match awaited.signal() {
+            _ if awaited.status().is_failure() => graph.doom(key, Status::DEPENDENCY_FAILED),
+            Some(signal) => graph.depend(key, signal.key, Dependency::Event),
+            None => {}
+        }
+    }
+    order.append(graph, key, mode.out_of_order, submission);
+    graph.set_job(key, Job::new(queue.clone(), event.clone(), work, plan));
+    unlock(state, if submission.blocking { Helper::Certain } else { Helper::Likely });
+    Ok(event)
+}
+
+pub(crate) fn add_user_event() -> Arc<Signal> {
+    let graph = &mut lock().graph;
+    let key = graph.add_user_event();
+    graph.add_signal(key, Status::SUBMITTED, false)
+}
+
+/// False if it is set already.
+pub(crate) fn set_user_event(key: graph::NodeKey, status: Status) -> bool {
+    let mut state = lock();
+    let was_unset = state.graph.complete(key, status);
+    unlock(state, Helper::Likely);
+    was_unset
+}

@@ -1,0 +1,79 @@
+//! What `fork` and `exit` do to the driver's threads.
+
+use std::cell::Cell;
+use std::sync::MutexGuard;
+use std::time::Duration;
+
+use super::graph::{Graph, NodeKey};
+use super::{Locked, lock};
+use crate::handles::{self, Table};
+use crate::{Status, system};
+
+thread_local! {
+    /// Held across `fork`, so that the child finds neither structure half changed.
+    static LOCKS: Cell<Option<(Locked, MutexGuard<'static, Table>)>> = const { Cell::new(None) };
+}
+
+pub(crate) fn watch_process() {
+    system::on_fork(before_fork, after_fork_in_parent, after_fork_in_child);
+    system::on_exit(stop_idle_threads);
+}
+
+/// Waits until `is_settled`, but not for ever: the caller may be the very thing that is awaited.
+fn lock_when(is_settled: impl Fn(&Locked) -> bool) -> Locked {
+    for _ in 0..2000 {
+        let state = lock();
+        if is_settled(&state) {
+            return state;
+        }
+        drop(state);
+        std::thread::sleep(Duration::from_micros(500));
+    }
+    lock()
+}
+
+extern "C" fn before_fork() {
+    // The compiler has locks of its own, and a command that is being completed would never be in the child.
+    let state = lock_when(|state| {
+        let mut free = state.graph.nodes.values().filter(|node| node.is_free);
+        free.all(|node| node.job.as_ref().is_some_and(|job| job.is_prepared() || node.seats.taken == 0))
+    });
+    let _ = LOCKS.try_with(|locks| locks.set(Some((state, handles::table()))));
+}
+
+extern "C" fn after_fork_in_parent() {
+    let _ = LOCKS.try_with(Cell::take);
+}
+
+extern "C" fn after_fork_in_child() {
+    if let Ok(Some((mut state, _table))) = LOCKS.try_with(Cell::take) {
+        // Their threads do not exist here, so they can only be forgotten.
+        std::mem::forget((std::mem::take(&mut state.workers), std::mem::take(&mut state.callback_thread)));
+        state.graph.fail_running_commands();
+    }
+}
+
+impl Graph {
+    fn fail_running_commands(&mut self) {
+        self.sleeping_producers = 0;
+        let running =
+            self.nodes.iter().filter(|(_, node)| node.is_free && (node.seats.taken > 0 || node.job.is_none()));
+        for key in running.map(|(key, _)| key).collect::<Vec<NodeKey>>() {
+            self.close_seats_of(key);
+            std::mem::forget(self.nodes[key].job.take());
+            self.complete(key, Status::FAILED);
+        }
+    }
+}
+
+/// Leak checkers blame a thread that is still alive at exit. Work in flight is never waited for.
+extern "C" fn stop_idle_threads() {
+    let mut state = lock();
+    if state.graph.nodes.values().all(|node| node.backlog.is_none()) {
+        let (workers, callback_thread) = (state.workers.stop(), state.callback_thread.stop());
+        drop(state);
+        for thread in workers.into_iter().chain(callback_thread) {
+            let _ = thread.join();
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! The pool. A worker is a rayon task that serves open seats, lingers a little for more, and then lets its thread sleep.
+
+use std::hint::spin_loop;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::thread::JoinHandle;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::seats::Thread;
+use super::{Helper, NoThread, OPENINGS, lock, unlock};
+use crate::system;
+
+pub(crate) const WORKER_STACK_BYTES: usize = 16 << 20;
+/// How long a thread with nothing to do stays awake. Waking it again would take tens of microseconds.
+pub(super) const LINGER_NANOSECONDS: u64 = 200_000;
+/// How long the last seat is kept for the application, which often waits for a command right after enqueuing it.
+const GRACE_NANOSECONDS: u64 = 4_000;
+/// A spinning thread offers its processor to others after this long.
+const YIELD_AFTER_NANOSECONDS: u64 = 20_000;
+
+#[derive(Default)]
+pub(super) struct Workers {
+    pool: Option<Arc<ThreadPool>>,
+    threads: Vec<JoinHandle<()>>,
+    /// How many have been summoned and have not retired.
+    awake: usize,
+    /// How many of those have no seat.
+    idle: usize,
+}
+
+/// Workers to wake once the lock is released.
+pub(super) struct Summons(Option<(Arc<ThreadPool>, usize)>);
+
+impl Summons {
+    pub(super) fn send(self) {
+        if let Some((pool, count)) = self.0 {
+            (0..count).for_each(|_| pool.spawn(work));
+        }
+    }
+}
+
+impl Workers {
+    pub(super) fn start(&mut self) -> Result<(), NoThread> {
+        if self.pool.is_none() {
+            let builder = ThreadPoolBuilder::new().num_threads(system::thread_count()).spawn_handler(|thread| {
+                self.threads.push(system::spawn_thread("ferrocl-worker", WORKER_STACK_BYTES, || thread.run())?);
+                Ok(())
+            });
+            self.pool = Some(Arc::new(builder.build().map_err(|_| NoThread)?));
+        }
+        Ok(())
+    }
+
+    /// How many more workers it takes to fill this many seats.
+    fn shortfall(&self, seats: usize) -> usize {
+        if seats <= self.idle { 0 } else { (seats - self.idle).min(system::thread_count() - self.awake) }
+    }
+
+    pub(super) fn summon(&mut self, seats: usize) -> Summons {
+        let count = self.shortfall(seats);
+        if count == 0 || self.start().is_err() {
+            return Summons(None);
+        }
+        self.awake += count;
+        self.idle += count;
+        Summons(self.pool.clone().map(|pool| (pool, count)))
+    }
+
+    /// Unless a worker is busy, ends the pool and returns its threads to be joined. It starts again when needed.
+    pub(super) fn stop(&mut self) -> Vec<JoinHandle<()>> {
+        if self.awake > self.idle {
+            return Vec::new();
+        }
+        self.pool = None;
+        std::mem::take(&mut self.threads)
+    }
+}
+
+fn work() {
+    let mut state = lock();
+    let mut has_lingered = false;
+    loop {
+        let oldest = state.graph.open.front().copied();
+        if let Some(seat) = oldest.and_then(|key| state.graph.take_seat(key, Thread::Worker)) {
+            state.workers.idle -= 1;
+            // One thread more than there are processors would slow all of them down.
+            if state.workers.shortfall(state.graph.open_seats) > 0 && seat.job.seats() > 1 {
+                unlock(state, Helper::Certain);
+                spin_until(GRACE_NANOSECONDS, || seat.job.is_helped.load(Relaxed));
+                state = lock();
+            }
+            unlock(state, Helper::None);
+            state = seat.serve();
+            state.workers.idle += 1;
+            has_lingered = false;
+        } else if has_lingered || state.workers.idle >= system::thread_count() {
+            // The second condition leaves a processor to the application.
+            state.workers.idle -= 1;
+            state.workers.awake -= 1;
+            return unlock(state, Helper::None);
+        } else {
+            let seen = OPENINGS.load(Relaxed);
+            unlock(state, Helper::None);
+            has_lingered = !spin_until(LINGER_NANOSECONDS, || OPENINGS.load(Relaxed) != seen);
+            state = lock();
+        }
+    }
+}
+
+/// False if the time ran out.
+pub(super) fn spin_until(nanoseconds: u64, condition: impl Fn() -> bool) -> bool {
+    let start = system::now();
+    loop {
+        for _ in 0..16 {
+            if condition() {
+                return true;
+            }
+            spin_loop();
+        }
+        match system::now() - start {
+            elapsed if elapsed > nanoseconds => return false,
+            elapsed if elapsed > YIELD_AFTER_NANOSECONDS => std::thread::yield_now(),
+            _ => {}
+        }
+    }
+}

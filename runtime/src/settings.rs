@@ -1,0 +1,175 @@
+//! The `FERROCL_` environment variables, read once. A bad value gets one line on stderr and the default.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use clc_backend::{Backend, Target};
+
+const MAX_THREADS: usize = 1024;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DeviceType {
+    Cpu,
+    Gpu,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum LeakReport {
+    Off,
+    Text,
+    Json(PathBuf),
+}
+
+#[derive(Debug)]
+pub struct Settings {
+    pub code: clc_backend::Settings,
+    pub(crate) threads: Option<usize>,
+    pub device_type: DeviceType,
+    pub log: bool,
+    pub leaks: LeakReport,
+}
+
+pub fn settings() -> &'static Settings {
+    static SETTINGS: OnceLock<Settings> = OnceLock::new();
+    SETTINGS.get_or_init(|| {
+        let variable = |name: &str| std::env::var_os(name).map(|value| value.to_string_lossy().into_owned());
+        let mut reader = Reader { variable: &variable, complaints: Vec::new() };
+        let settings = reader.settings();
+        reader.complaints.iter().for_each(warn);
+        settings
+    })
+}
+
+/// Writes a message to stderr in one piece. A closed stderr is no reason to fail.
+pub fn warn(message: impl Display) {
+    let _ = std::io::stderr().write_all(format!("ferrocl: {message}\n").as_bytes());
+}
+
+impl Settings {
+    /// The processor as the chosen back end sees it.
+    pub fn target(&self) -> Target {
+        self.code.backend.target()
+    }
+
+    /// Each variable, with the value in force.
+    pub fn in_force(&self) -> Vec<(&'static str, String)> {
+        let switch = |on: bool| u8::from(on).to_string();
+        let leaks = match &self.leaks {
+            LeakReport::Json(path) => format!("json:{}", path.display()),
+            other => switch(*other == LeakReport::Text),
+        };
+        vec![
+            ("FERROCL_BACKEND", self.code.backend.name().into()),
+            ("FERROCL_WIDTH", self.code.width.map_or("chosen for each kernel".into(), |width| width.to_string())),
+            ("FERROCL_THREADS", crate::system::thread_count().to_string()),
+            ("FERROCL_DEVICE_TYPE", if self.device_type == DeviceType::Gpu { "gpu" } else { "cpu" }.into()),
+            ("FERROCL_LOG", switch(self.log)),
+            ("FERROCL_LEAKS", leaks),
+            ("FERROCL_CHECK", switch(self.code.check)),
+            ("FERROCL_PERF_MAP", switch(self.code.perf_map)),
+        ]
+    }
+}
+
+struct Reader<'a> {
+    variable: &'a dyn Fn(&str) -> Option<String>,
+    complaints: Vec<String>,
+}
+
+impl Reader<'_> {
+    fn settings(&mut self) -> Settings {
+        let code = clc_backend::Settings {
+            backend: self.backend(),
+            check: self.switch("FERROCL_CHECK"),
+            perf_map: self.switch("FERROCL_PERF_MAP"),
+            width: self.read("FERROCL_WIDTH", "1, 4, 8, 16, 32 or 64", |text| {
+                text.parse().ok().filter(|width| [1, 4, 8, 16, 32, 64].contains(width))
+            }),
+        };
+        let threads = self.read("FERROCL_THREADS", &format!("a number from 1 to {MAX_THREADS}"), |text| {
+            text.parse().ok().filter(|count| (1..=MAX_THREADS).contains(count))
+        });
+        let device_type = self.read("FERROCL_DEVICE_TYPE", "cpu or gpu", |text| match &*text.to_ascii_lowercase() {
+            "cpu" => Some(DeviceType::Cpu),
+            "gpu" => Some(DeviceType::Gpu),
+            _ => None,
+        });
+        let leaks = self.read("FERROCL_LEAKS", "0, 1 or json:PATH", |text| match text {
+            "0" => Some(LeakReport::Off),
+            "1" => Some(LeakReport::Text),
+            // The program may change its directory before it exits.
+            _ => std::path::absolute(text.strip_prefix("json:")?).ok().map(LeakReport::Json),
+        });
+        Settings {
+            code,
+            threads,
+            device_type: device_type.unwrap_or(DeviceType::Cpu),
+            log: self.switch("FERROCL_LOG"),
+            leaks: leaks.unwrap_or(LeakReport::Off),
+        }
+    }
+
+    fn backend(&mut self) -> Backend {
+        let names = Backend::ALL.map(Backend::name).join(", ");
+        let asked = self.read("FERROCL_BACKEND", &format!("one of {names}"), |text| {
+            Backend::ALL.into_iter().find(|backend| backend.name().eq_ignore_ascii_case(text))
+        });
+        match asked {
+            Some(backend) if backend.is_available() => backend,
+            Some(backend) => {
+                let (asked, best) = (backend.name(), Backend::best());
+                self.complaints
+                    .push(format!("this processor cannot run FERROCL_BACKEND={asked}; using {}", best.name()));
+                best
+            }
+            None => Backend::best(),
+        }
+    }
+
+    fn switch(&mut self, name: &str) -> bool {
+        self.read(name, "0 or 1", |text| matches!(text, "0" | "1").then_some(text == "1")).unwrap_or(false)
+    }
+
+    fn read<T>(&mut self, name: &str, expected: &str, parse: impl FnOnce(&str) -> Option<T>) -> Option<T> {
+        let text = (self.variable)(name).filter(|text| !text.is_empty())?;
+        let value = parse(&text);
+        if value.is_none() {
+            self.complaints.push(format!("ignoring {name}={text:?}: expected {expected}"));
+        }
+        value
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(name: &str, value: &str) -> (Settings, Vec<String>) {
+        let variable = |asked: &str| (asked == name).then(|| value.to_owned());
+        let mut reader = Reader { variable: &variable, complaints: Vec::new() };
+        (reader.settings(), reader.complaints)
+    }
+
+    #[test]
+    fn good_values_are_taken() {
+        assert_eq!(read("FERROCL_THREADS", "3").0.threads, Some(3));
+        assert_eq!(read("FERROCL_BACKEND", "scalar").0.code.backend, Backend::Scalar);
+        assert_eq!(read("FERROCL_DEVICE_TYPE", "GPU").0.device_type, DeviceType::Gpu);
+        assert_eq!(read("FERROCL_LEAKS", "json:/a/b").0.leaks, LeakReport::Json("/a/b".into()));
+        assert!(read("FERROCL_CHECK", "1").0.code.check);
+    }
+
+    #[test]
+    fn a_bad_value_gets_one_line_that_names_the_variable() {
+        for name in ["THREADS", "BACKEND", "DEVICE_TYPE", "LEAKS", "LOG", "CHECK", "PERF_MAP", "WIDTH"] {
+            for value in ["-1", "two\nlines", "json:", "99999"] {
+                let name = format!("FERROCL_{name}");
+                let (_, complaints) = read(&name, value);
+                assert_eq!(complaints.len(), 1, "{name}={value}");
+                assert!(complaints[0].contains(&name) && !complaints[0].contains('\n'));
+            }
+        }
+    }
+}
