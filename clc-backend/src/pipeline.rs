@@ -246,6 +246,7 @@ fn tidy(function: &mut Function, target: &Target, optimise: bool) {
     passes::simplify(function);
     passes::make_reducible(function);
     if optimise {
-        let _ = target;
+        passes::hoist(function, target.registers as usize);
+        passes::sink(function);
     }
 }
