@@ -274,6 +274,10 @@ impl Assembler<'_> {
                 self.plain(general::CALL, 8, NO_REGISTER, NO_REGISTER, Rm::Register(RAX));
             }
             Action::AtomicLoop(op) => self.atomic_loop(op, inst.bytes, registers[A], b),
+            Action::Make(reg) => {
+                let to = Location::Register(registers[RESULT]);
+                self.transfer(&Move { from: Location::Home(reg), to, shape: self.code.regs[reg].shape });
+            }
             Action::Copy | Action::Pin(_) | Action::Clobber | Action::Take(_) => {}
         }
     }

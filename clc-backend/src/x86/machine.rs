@@ -105,6 +105,8 @@ pub(super) enum Action {
     Machine(Opcode),
     /// Gives a copy of the tied operand, for an instruction that destroys it.
     Copy,
+    /// The same for a constant, which need not be in a register for that.
+    Make(Reg),
     /// Keeps a physical register out of use until the next `Take`, with `A` in it if there is one.
     Pin(Physical),
     /// Empties the registers that a call destroys.
@@ -167,6 +169,8 @@ pub(super) struct Inst {
     pub broadcast: bool,
     /// Lanes that the mask leaves out become zero, rather than those of the tied operand.
     pub zeroing: bool,
+    /// It is volatile or atomic, so no other access may pass it.
+    pub ordered: bool,
     pub regs: [Reg; 6],
     pub displacement: i32,
     pub immediate: i32,
@@ -181,6 +185,7 @@ impl Inst {
             shift: 0,
             broadcast: false,
             zeroing: false,
+            ordered: false,
             regs: [Reg::NONE; 6],
             displacement: 0,
             immediate: 0,

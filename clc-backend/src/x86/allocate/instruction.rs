@@ -11,7 +11,7 @@ use crate::x86::machine::{
 use crate::x86::opcode::Reach;
 use crate::x86::opcode::general::{Alu, LEA};
 
-/// A value that could be used from memory is loaded if it is used again within this many instructions.
+/// A value that could be used from memory is loaded if it is used again within this many instructions of its block.
 const SOON: u32 = 48;
 
 impl Allocator<'_> {
@@ -151,7 +151,7 @@ impl Allocator<'_> {
             Some(Constant::Undefined | Constant::Frame(_)) => false,
             Some(_) if class != Class::Vector => false,
             Some(Constant::Bits(0)) if spare > 1 => false,
-            _ => spare <= 2 || self.liveness.next_uses[at][B] - self.at > SOON,
+            _ => spare <= 2 || self.liveness.next_uses[at][B] >= self.block_end.min(self.at + SOON),
         }
     }
 

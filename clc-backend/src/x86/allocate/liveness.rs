@@ -49,6 +49,10 @@ struct NextUses {
 }
 
 impl NextUses {
+    fn new(code: &Code) -> Self {
+        Self { numbers: vec![DEAD; code.regs.len()], touched: Vec::new() }
+    }
+
     fn get(&self, reg: Reg) -> u32 {
         self.numbers[reg.index()]
     }
@@ -89,7 +93,7 @@ impl Liveness {
                 liveness.destinations[param] = param;
             }
         }
-        let mut uses = NextUses { numbers: vec![DEAD; code.regs.len()], touched: Vec::new() };
+        let mut uses = NextUses::new(code);
         // A path without a cycle takes at most one back edge for each loop around its start. So a block is right after
         // one sweep more than its depth, and the last sweep can be the one that records everything.
         let deepest = code.blocks.iter().map(|block| block.depth).max().unwrap_or(0);
@@ -100,12 +104,22 @@ impl Liveness {
                 liveness.enter(code, index, &mut uses);
             }
         }
-        for index in (0..code.blocks.len()).rev() {
-            liveness.leave(code, index, &mut uses);
-            liveness.record(code, index, &mut uses);
-            liveness.enter(code, index, &mut uses);
-        }
+        liveness.last_sweep(code, &mut uses);
         liveness
+    }
+
+    /// Catches up with instructions that have moved within their blocks.
+    pub fn refresh(&mut self, code: &Code) {
+        self.spans = Spans::new(code);
+        self.last_sweep(code, &mut NextUses::new(code));
+    }
+
+    fn last_sweep(&mut self, code: &Code, uses: &mut NextUses) {
+        for index in (0..code.blocks.len()).rev() {
+            self.leave(code, index, uses);
+            self.record(code, index, uses);
+            self.enter(code, index, uses);
+        }
     }
 
     /// Starts from what the block's successors need.

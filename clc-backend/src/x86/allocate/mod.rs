@@ -10,6 +10,7 @@ mod edges;
 mod entry;
 mod instruction;
 mod liveness;
+mod schedule;
 mod webs;
 
 use cranelift_entity::EntityRef;
@@ -97,12 +98,16 @@ struct Allocator<'a> {
     spilled: Vec<bool>,
     /// The instruction that is being worked on.
     at: u32,
+    block_end: u32,
     output: Allocation,
 }
 
-/// May reorder the sources of instructions.
+/// May reorder instructions, and their sources.
 pub(super) fn allocate(x86: X86, code: &mut Code) -> Result<Allocation, CompileError> {
     let mut liveness = Liveness::new(code);
+    if schedule::relieve_pressure(x86, code, &liveness) {
+        liveness.refresh(code);
+    }
     let webs = Webs::new(code, std::mem::replace(&mut liveness.spans, Spans::new(&Code::default())));
     let (values, blocks) = (code.regs.len(), code.blocks.len());
     let mut allocator = Allocator {
@@ -119,6 +124,7 @@ pub(super) fn allocate(x86: X86, code: &mut Code) -> Result<Allocation, CompileE
         exits: Vec::with_capacity(blocks),
         spilled: vec![false; values],
         at: 0,
+        block_end: 0,
         output: Allocation { registers: Vec::with_capacity(code.insts.len()), ..Allocation::default() },
         code,
     };
@@ -136,6 +142,7 @@ impl Allocator<'_> {
             self.enter(index, &predecessors[index]);
             self.entries.push(self.state.clone());
             self.header = self.code.blocks[index].header;
+            self.block_end = self.code.blocks[index].insts.end as u32;
             for at in self.code.blocks[index].insts.clone() {
                 self.instruction(at);
             }

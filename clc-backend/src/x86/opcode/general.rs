@@ -81,6 +81,8 @@ pub const SHRX: Opcode = integer(PF2, 2, 0xf7).with(VEX);
 pub const SARX: Opcode = integer(PF3, 2, 0xf7).with(VEX);
 pub const RORX: Opcode = integer(PF2, 3, 0xf0).with(VEX | IMM8);
 pub const ANDN: Opcode = integer(NONE, 2, 0xf2).with(VEX);
+/// Clears the lowest set bit.
+pub const BLSR: Opcode = integer(NONE, 2, 0xf3).with(VEX).layout(Layout::Extended(1));
 pub const POPCNT: Opcode = integer(PF3, 1, 0xb8);
 pub const TZCNT: Opcode = integer(PF3, 1, 0xbc);
 pub const LZCNT: Opcode = integer(PF3, 1, 0xbd);

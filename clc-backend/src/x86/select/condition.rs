@@ -139,7 +139,8 @@ impl Selector<'_> {
     pub(super) fn truth(&mut self, value: Value) -> Reg {
         let condition = self.evaluate(value);
         let zero = self.uniform(Type::I64, 0);
-        let result = self.in_place(general::set(condition), Type::I32, zero, 0);
+        let cleared = self.spare_copy(zero, Shape::GENERAL);
+        let result = self.in_place(general::set(condition), Type::I32, cleared, 0);
         let Op::Compare(comparison @ (Comparison::FEq | Comparison::FNe)) = self.parts(value).0 else { return result };
         let equal = self.define(Shape::GENERAL, Inst::new(general::move_if(Condition::PARITY), 4).tied(result).b(zero));
         if comparison == Comparison::FEq { equal } else { self.in_place(Alu::Xor.immediate(1), Type::I32, equal, 1) }

@@ -2,7 +2,8 @@
 //!
 //! A mask register of eight or four lanes holds anything above its low byte. With four, the rest of that byte is clear.
 
-use clc_ir::{BinaryOp, Op, Scalar, Type, UnaryOp, Value};
+use clc_ir::{BinaryOp, EntityRef, Op, Scalar, Type, UnaryOp, Value};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Selector, shape_of};
@@ -125,7 +126,10 @@ impl Selector<'_> {
             return self.mask_not(plain, ty);
         }
         let (op, args) = self.parts(value);
-        if let (Op::Binary(BinaryOp::And), &[a, b]) = (op, args) {
+        if let Some(&(part, whole)) = self.remainders.get(&value) {
+            let (part, whole) = (self.reg(part), self.reg(whole));
+            return self.masks(masks::and_not(ty.lanes), part, whole);
+        } else if let (Op::Binary(BinaryOp::And), &[a, b]) = (op, args) {
             return self.mask_and(a, b);
         }
         let (first, last) = (self.reg(args[0]), self.reg(args[args.len() - 1]));
@@ -142,6 +146,29 @@ impl Selector<'_> {
             _ => {
                 let lanes = self.uniform(ty, 1);
                 self.masks(masks::and(8), first, lanes)
+            }
+        }
+    }
+
+    /// A divergent branch makes `m & c` and `m & !c`. If the later one is taken as the rest of `m`, the earlier is the
+    /// comparison's only user, and does it under the mask.
+    pub(super) fn find_split_masks(&mut self, insts: &[Value]) {
+        let mut parts = FxHashMap::default();
+        for &value in insts.iter().filter(|&&value| shape_of(self.function.ty(value)) == Shape::MASK) {
+            let (Op::Binary(BinaryOp::And), &[a, b]) = self.parts(value) else { continue };
+            for (side, whole) in [(a, b), (b, a)] {
+                let plain = self.negation_of(side).filter(|_| self.can_absorb(side));
+                let comparison = plain.unwrap_or(side);
+                if !matches!(self.parts(comparison).0, Op::Compare(_)) || self.sites[comparison.index()].uses != 2 {
+                    continue;
+                }
+                if let Some(&part) = parts.get(&(comparison, whole, plain.is_none())) {
+                    self.remainders.insert(value, (part, whole));
+                    self.sites[comparison.index()].uses -= 1;
+                    self.sites[part.index()].uses += 1;
+                    break;
+                }
+                parts.insert((comparison, whole, plain.is_some()), value);
             }
         }
     }

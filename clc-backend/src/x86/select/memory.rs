@@ -114,8 +114,12 @@ impl Selector<'_> {
     }
 
     /// A copy that an instruction may destroy.
-    fn spare_copy(&mut self, reg: Reg, shape: Shape) -> Reg {
-        self.define(shape, Inst::pseudo(Action::Copy).tied(reg))
+    pub(super) fn spare_copy(&mut self, reg: Reg, shape: Shape) -> Reg {
+        let is_constant = self.code.is_constant(reg);
+        self.define(
+            shape,
+            if is_constant { Inst::pseudo(Action::Make(reg)) } else { Inst::pseudo(Action::Copy).tied(reg) },
+        )
     }
 
     /// What gathers and scatters share. They clear their mask as they go.

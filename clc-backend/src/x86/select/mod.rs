@@ -16,7 +16,7 @@ mod shuffle;
 mod vector;
 
 use clc_ir::analysis::{Cfg, Dominators, Loops};
-use clc_ir::{CastOp, EntityRef, Function, Op, Scalar, SecondaryMap, Slot, Terminator, Type, Value};
+use clc_ir::{CastOp, EntityRef, Flags, Function, Op, Scalar, SecondaryMap, Slot, Terminator, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::X86;
@@ -51,6 +51,8 @@ struct Selector<'a> {
     renamed: SecondaryMap<Reg, Reg>,
     constants: FxHashMap<(Constant, u8, bool), Reg>,
     slot_offsets: SecondaryMap<Slot, u32>,
+    /// For the later of the two masks that split another by one comparison: the earlier one, and the whole.
+    remainders: FxHashMap<Value, (Value, Value)>,
     /// The site of the instruction that is being selected for.
     here: Site,
 }
@@ -72,6 +74,7 @@ pub(super) fn select(x86: X86, function: &Function, image: &Image) -> Result<Cod
         renamed: SecondaryMap::with_default(Reg::NONE),
         constants: FxHashMap::default(),
         slot_offsets: SecondaryMap::new(),
+        remainders: FxHashMap::default(),
         here: Site::default(),
     };
     selector.place_slots()?;
@@ -170,6 +173,9 @@ impl<'a> Selector<'a> {
             .last()
             .map_or(0, |&last| self.sites[last.index()].epoch + u32::from(self.function[last].has_effect()));
         self.here = Site { block: number as u32, epoch: last_epoch, uses: 0 };
+        if self.x86.avx512 {
+            self.find_split_masks(&data.insts);
+        }
         if let Terminator::Branch(condition, _) = data.terminator {
             self.backwards(|this| this.code.blocks[number].condition = Some(this.flags(condition)));
         }
@@ -181,7 +187,11 @@ impl<'a> Selector<'a> {
             if promised.is_some() || self.function[value].has_effect() {
                 self.here = self.sites[value.index()];
                 self.backwards(|this| {
+                    let (start, inst) = (this.code.insts.len(), &this.function[value]);
                     let result = this.lower(value);
+                    if inst.flags.contains(Flags::VOLATILE) || matches!(inst.op, Op::Atomic(_)) {
+                        this.code.insts[start..].iter_mut().for_each(|inst| inst.ordered = true);
+                    }
                     if promised.is_some() {
                         this.renamed[promised] = result;
                     }

@@ -93,9 +93,17 @@ impl Selector<'_> {
             let operand = self.operand(a, opcode);
             return self.apply(opcode, Type::I32, Reg::NONE, operand);
         }
-        for (negated, other) in [(a, b), (b, a)] {
-            if let Some((Op::Unary(UnaryOp::Not), &[plain])) = self.absorbed(negated) {
-                return self.binary(general::ANDN, plain, other);
+        for (changed, other) in [(a, b), (b, a)] {
+            let is_predecessor = |x, step, by| x == other && self.immediate(step) == Some(by);
+            match self.absorbed(changed) {
+                Some((Op::Unary(UnaryOp::Not), &[plain])) => return self.binary(general::ANDN, plain, other),
+                Some((Op::Binary(BinaryOp::Add), &[x, step])) if is_predecessor(x, step, -1) => {
+                    return self.unary(general::BLSR, x);
+                }
+                Some((Op::Binary(BinaryOp::Sub), &[x, step])) if is_predecessor(x, step, 1) => {
+                    return self.unary(general::BLSR, x);
+                }
+                _ => {}
             }
         }
         match self.function.as_constant(b) {

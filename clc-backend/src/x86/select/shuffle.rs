@@ -237,6 +237,25 @@ impl Selector<'_> {
             let blended = self.apply_with(moves::BLEND, ty, a, b, from_second);
             return self.shuffle_one(blended, &pattern.map(|taken| Some(taken % count)));
         }
+        // Or one instruction may collect all that is wanted: two of the four halves, or two lanes from every 128 bits.
+        let wanted = |group: &dyn Fn(u32) -> Option<u32>| {
+            let set = pattern.0.iter().flatten().filter_map(|&taken| group(taken)).fold(0u32, |set, at| set | 1 << at);
+            (set.count_ones() <= 2).then(|| [set.trailing_zeros(), set.ilog2()])
+        };
+        if let (Some([low, high]), 8) = (wanted(&|taken| Some(taken / 4)), count) {
+            let halves = self.apply_with(moves::PERMUTE_HALVES, ty, a, b, (high << 4 | low) as i32);
+            return self.shuffle_one(halves, &pattern.map(|taken| Some(taken % 4 + 4 * u32::from(taken / 4 == high))));
+        }
+        if let [Some(first), Some(second)] =
+            [0, 1].map(|source| wanted(&|taken| (taken / count == source).then_some(taken % 4)))
+        {
+            let order = second[1] << 6 | second[0] << 4 | first[1] << 2 | first[0];
+            let pairs = self.apply_with(moves::SHUFFLE_TWO, ty, a, b, order as i32);
+            let within = |taken: u32| {
+                if taken < count { u32::from(taken % 4 == first[1]) } else { 2 + u32::from(taken % 4 == second[1]) }
+            };
+            return self.shuffle_one(pairs, &pattern.map(|taken| Some(taken % count / 4 * 4 + within(taken))));
+        }
         let first = self.shuffle_one(a, &pattern.map(|taken| (taken < count).then_some(taken)));
         let second = self.shuffle_one(b, &pattern.map(|taken| taken.checked_sub(count)));
         self.apply_with(moves::BLEND, ty, first, second, pattern.seconds() as i32)
