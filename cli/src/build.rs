@@ -1,0 +1,162 @@
+//! `ferrocl build`: the compiler without a host program.
+
+use std::io::Read;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{Parser, ValueEnum};
+use clc_backend::KernelCode;
+use clc_frontend::{CompileOptions, Outcome, Source};
+use clc_ir::Module;
+
+use crate::{Result, style};
+
+#[derive(clap::Args)]
+#[command(
+    override_usage = "ferrocl build <FILE> [OPTIONS] [BUILD OPTIONS]...",
+    after_help = "\
+Build options are those of clBuildProgram, such as -D, -I, -w, -Werror and -cl-fast-relaxed-math.
+FERROCL_BACKEND and FERROCL_CHECK apply as they do to a program.
+
+Examples:
+  ferrocl build kernel.cl -D SIZE=64 -I include -Werror
+  ferrocl build kernel.cl --emit report --group 16,16
+  ferrocl build kernel.cl --emit asm --kernel blur"
+)]
+pub struct Options {
+    /// OpenCL C source, or - for standard input
+    file: String,
+    #[command(flatten)]
+    output: Output,
+    #[arg(allow_hyphen_values = true, hide = true)]
+    rest: Vec<String>,
+}
+
+#[derive(Parser)]
+#[command(name = "ferrocl build", no_binary_name = true)]
+struct Output {
+    /// Print a stage of the build
+    #[arg(long, value_name = "STAGE")]
+    emit: Option<Stage>,
+    /// Only this kernel
+    #[arg(long, value_name = "NAME")]
+    kernel: Option<String>,
+    /// The work-group size to make code for [default: the required size, or the driver's choice]
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = parse_group)]
+    group: Option<[u64; 3]>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Stage {
+    /// The source, with directives carried out and macros expanded
+    Preprocessed,
+    /// The optimised, vectorised intermediate representation
+    Ir,
+    /// The machine code
+    Asm,
+    /// The vector width and the back end that were chosen and why, and the lines that need gathers
+    Report,
+}
+
+fn parse_group(text: &str) -> std::result::Result<[u64; 3], &'static str> {
+    let sizes: Option<Vec<u64>> = text.split(',').map(|size| size.parse().ok().filter(|&size| size > 0)).collect();
+    let sizes = sizes.filter(|sizes| sizes.len() <= 3).ok_or("expected one to three sizes above 0")?;
+    Ok([0, 1, 2].map(|dimension| sizes.get(dimension).copied().unwrap_or(1)))
+}
+
+pub fn run(Options { file, mut output, rest }: Options) -> Result<ExitCode> {
+    let (ours, build_options) = separate(rest);
+    output.update_from(ours);
+    let options = CompileOptions::from_words(build_options).map_err(|error| {
+        let log = error.to_string();
+        log.trim_start_matches("error: ").trim_end().to_owned()
+    })?;
+    let text = read(&file).map_err(|error| format!("cannot read {file}: {error}"))?;
+    let source = Source { name: if file == "-" { "<stdin>" } else { &file }, text: &text };
+    if output.emit == Some(Stage::Preprocessed) {
+        let Some(text) = logged(clc_frontend::preprocessed_text(source, &options)) else {
+            return Ok(ExitCode::FAILURE);
+        };
+        print!("{text}");
+    } else {
+        let Some(program) = logged(clc_frontend::build(source, &options)) else { return Ok(ExitCode::FAILURE) };
+        generate(program.module().ok_or("the build gave no executable")?, &output)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// After the first build option clap leaves every word alone, so this picks out the command's own. Each has a value.
+fn separate(words: Vec<String>) -> (Vec<String>, Vec<String>) {
+    let (mut ours, mut theirs, mut words) = (Vec::new(), Vec::new(), words.into_iter());
+    while let Some(word) = words.next() {
+        if word.starts_with("--") {
+            let value = if word.contains('=') { None } else { words.next() };
+            ours.extend([word].into_iter().chain(value));
+        } else {
+            theirs.push(word);
+        }
+    }
+    (ours, theirs)
+}
+
+fn read(file: &str) -> std::io::Result<Vec<u8>> {
+    // Far past the compiler's own limit, which then gives the error; it keeps an endless file from filling memory.
+    const MOST_BYTES: u64 = 1 << 29;
+    let input: Box<dyn Read> =
+        if file == "-" { Box::new(std::io::stdin()) } else { Box::new(std::fs::File::open(file)?) };
+    let mut text = Vec::new();
+    input.take(MOST_BYTES).read_to_end(&mut text).map(|_| text)
+}
+
+fn logged<T>(outcome: Outcome<T>) -> Option<T> {
+    for line in outcome.log.lines() {
+        // Excerpts of the source are indented or begin with their line number.
+        let is_excerpt =
+            line.split_once('|').is_some_and(|(margin, _)| margin.trim().bytes().all(|b| b.is_ascii_digit()));
+        if is_excerpt {
+            eprintln!("{line}");
+        } else {
+            let line = line.replacen("error:", &style::bad("error:"), 1);
+            anstream::eprintln!("{}", line.replacen("warning:", &style::doubtful("warning:"), 1));
+        }
+    }
+    outcome.product
+}
+
+/// Checks each kernel against the device's limits, as `clBuildProgram` does, and prints the stage asked for.
+fn generate(module: &Arc<Module>, output: &Output) -> Result<()> {
+    let names: Vec<_> = module.kernels.iter().map(|kernel| kernel.name.as_str()).collect();
+    if let Some(wanted) = output.kernel.as_deref().filter(|wanted| !names.contains(wanted)) {
+        return Err(format!("there is no kernel `{wanted}`; the program has: {}", names.join(", ")).into());
+    }
+    for (index, name) in names.into_iter().enumerate() {
+        if output.kernel.as_deref().is_some_and(|wanted| wanted != name) {
+            continue;
+        }
+        let code = KernelCode::new(module.clone(), index, ferrocl::settings().code).map_err(|error| error.0)?;
+        let Some(stage) = output.emit else { continue };
+        let explained = code.explain(group_size(&code, output.group)?).map_err(|error| error.0)?;
+        let text = match stage {
+            Stage::Ir => explained.ir,
+            Stage::Asm => explained.machine_code,
+            Stage::Report | Stage::Preprocessed => explained.report,
+        };
+        println!("{}\n", text.trim_end());
+    }
+    Ok(())
+}
+
+fn group_size(code: &KernelCode, given: Option<[u64; 3]>) -> Result<[u64; 3]> {
+    const TYPICAL_LAUNCH: [u64; 3] = [1 << 20, 1, 1];
+    let (name, most) = (&code.kernel().name, code.resources().max_group_size as u64);
+    let required = code.kernel().required_group_size.map(|size| size.map(u64::from));
+    match (given, required) {
+        (Some(given), Some(required)) if given != required => {
+            Err(format!("`{name}` requires groups of {required:?}").into())
+        }
+        (Some(given), _) if given.iter().fold(1, |items: u64, &size| items.saturating_mul(size)) > most => {
+            Err(format!("a group of `{name}` has at most {most} work-items").into())
+        }
+        _ => Ok(given.or(required).unwrap_or_else(|| code.choose_group_size(TYPICAL_LAUNCH))),
+    }
+}

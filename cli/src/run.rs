@@ -1,0 +1,129 @@
+//! `ferrocl run`: a program with ferrocl as its only platform.
+
+use std::ffi::{OsString, c_int};
+use std::io::{self, ErrorKind};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
+use std::process::{Command, ExitCode, ExitStatus};
+use std::ptr::null_mut;
+use std::sync::atomic::{AtomicI32, Ordering};
+
+use ferrocl_client::Scratch;
+
+use crate::driver::Library;
+use crate::{Result, style};
+
+/// What LeakSanitizer exits with.
+const LEAKED: u8 = 23;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+The exit status is the program's. With --leaks it is 23 if the program succeeded but leaked.
+
+Examples:
+  ferrocl run -- clinfo --list
+  ferrocl run --leaks -- python simulation.py
+  ferrocl run --check --as-gpu -- ./renderer scene.json")]
+pub struct Options {
+    /// Report the objects that were never released, with the lines that made them
+    #[arg(long)]
+    leaks: bool,
+    /// Report bad memory accesses and barriers in kernels
+    #[arg(long)]
+    check: bool,
+    /// Answer as a GPU, for programs that ask for nothing else
+    #[arg(long)]
+    as_gpu: bool,
+    #[command(flatten)]
+    library: Library,
+    /// The program and its arguments
+    #[arg(value_name = "PROGRAM", required = true, trailing_var_arg = true)]
+    words: Vec<OsString>,
+}
+
+pub fn run(options: &Options) -> Result<ExitCode> {
+    let (program, arguments) = options.words.split_first().ok_or("name a program")?;
+    let mut command = Command::new(program);
+    command.args(arguments);
+    let library = options.library.find()?;
+    let scratch = Scratch::new().map_err(|error| format!("cannot make a temporary folder: {error}"))?;
+    scratch.select_driver(&library, &mut command)?;
+    if options.check {
+        command.env("FERROCL_CHECK", "1");
+    }
+    if options.as_gpu {
+        command.env("FERROCL_DEVICE_TYPE", "gpu");
+    }
+    let reports = scratch.path().join("leaks");
+    if options.leaks {
+        std::fs::create_dir(&reports)?;
+        command.env("FERROCL_LEAKS", OsString::from_iter(["json:".into(), reports.join("%p.json").into_os_string()]));
+    }
+    let status = match supervise(&mut command) {
+        Ok(status) => status,
+        Err(error) => {
+            anstream::eprintln!("{}: cannot run {}: {error}", style::bad("error"), program.display());
+            // As a shell does.
+            return Ok(ExitCode::from(if error.kind() == ErrorKind::NotFound { 127 } else { 126 }));
+        }
+    };
+    if options.leaks && status.success() && has_leaked(&reports)? {
+        return Ok(ExitCode::from(LEAKED));
+    }
+    Ok(ExitCode::from(status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0)) as u8))
+}
+
+/// Each process that used the driver has left one report.
+fn has_leaked(reports: &Path) -> Result<bool> {
+    let mut verdicts = Vec::new();
+    for entry in reports.read_dir()? {
+        let report: serde_json::Value = serde_json::from_slice(&std::fs::read(entry?.path())?)?;
+        verdicts.push(report["leaked"].as_bool().ok_or("a leak report has no verdict")?);
+    }
+    if verdicts.is_empty() {
+        let reason = "no leak report was made: the program did not use ferrocl, or left through _exit";
+        anstream::eprintln!("{}: {reason}", style::doubtful("warning"));
+    }
+    Ok(verdicts.contains(&true))
+}
+
+static CHILD: AtomicI32 = AtomicI32::new(0);
+
+/// Passes on the signals that another process sent. Those of the terminal reach the child by themselves.
+extern "C" fn pass_on(signal: c_int, info: &libc::siginfo_t, _context: *mut libc::c_void) {
+    if info.si_code != libc::SI_KERNEL {
+        // SAFETY: kill is async-signal-safe, and the handler is installed only once there is a child.
+        unsafe { libc::kill(CHILD.load(Ordering::Relaxed), signal) };
+    }
+}
+
+/// Runs the command to its end, outliving it so that the temporary folder is removed.
+fn supervise(command: &mut Command) -> io::Result<ExitStatus> {
+    use libc::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    const SIGNALS: [c_int; 6] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2];
+    // SAFETY: zeros are a valid signal set and action, the handler has the signature that SA_SIGINFO asks for, and
+    // the calls between fork and exec are async-signal-safe.
+    unsafe {
+        let (mut held, mut usual, mut action): (libc::sigset_t, libc::sigset_t, libc::sigaction) = std::mem::zeroed();
+        for signal in SIGNALS {
+            libc::sigaddset(&mut held, signal);
+        }
+        // Signals wait until there is a child to give them to.
+        libc::sigprocmask(libc::SIG_BLOCK, &held, &mut usual);
+        command.pre_exec(move || {
+            libc::sigprocmask(libc::SIG_SETMASK, &usual, null_mut());
+            // This covers the one signal that cannot be passed on.
+            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
+            Ok(())
+        });
+        let mut child = command.spawn()?;
+        CHILD.store(child.id() as i32, Ordering::Relaxed);
+        action.sa_sigaction = pass_on as *const () as usize;
+        action.sa_flags = libc::SA_SIGINFO | libc::SA_RESTART;
+        for signal in SIGNALS {
+            libc::sigaction(signal, &action, null_mut());
+        }
+        libc::sigprocmask(libc::SIG_SETMASK, &usual, null_mut());
+        child.wait()
+    }
+}

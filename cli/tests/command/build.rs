@@ -1,0 +1,50 @@
+use ferrocl_client::Scratch;
+use ferrocl_conformance::Finished;
+
+use crate::{assert_refused, ferrocl};
+
+const SOURCE: &str = "kernel void first(global int *out) { out[get_global_id(0)] = VALUE; }
+kernel void second(global int *out, global int *index) { out[get_global_id(0)] = out[index[get_global_id(0)]]; }";
+
+fn build(source: &str, options: &[&str]) -> Finished {
+    let scratch = Scratch::new().unwrap();
+    let file = scratch.path().join("sample.cl");
+    std::fs::write(&file, source).unwrap();
+    ferrocl(&[&["build", file.to_str().unwrap()], options].concat())
+}
+
+#[test]
+fn a_good_source_builds_in_silence() {
+    let finished = build(SOURCE, &["-D", "VALUE=1", "-cl-fast-relaxed-math"]).passed();
+    assert_eq!(finished.stdout + &finished.stderr, "");
+}
+
+#[test]
+fn an_error_names_its_file_line_and_column() {
+    assert_refused(&build(SOURCE, &[]), 1, "sample.cl:1:62");
+}
+
+#[test]
+fn the_command_s_options_mix_with_build_options() {
+    for options in [["--emit", "preprocessed", "-DVALUE=4321"], ["-DVALUE=4321", "--emit", "preprocessed"]] {
+        assert!(build(SOURCE, &options).passed().stdout.contains("4321"));
+    }
+    let report = build(SOURCE, &["--emit=report", "-DVALUE=1", "--kernel", "second", "-w"]).passed().stdout;
+    assert!(report.contains("second") && !report.contains("first"), "{report}");
+}
+
+#[test]
+fn the_ir_and_the_machine_code_are_shown() {
+    let emit = |stage| build(SOURCE, &["-DVALUE=4321", "--kernel", "first", "--group", "64", "--emit", stage]).passed();
+    assert!(emit("ir").stdout.contains("4321"));
+    assert!(emit("asm").stdout.contains("ret"));
+}
+
+#[test]
+fn bad_requests_are_explained() {
+    assert_refused(&build(SOURCE, &["-no-such-option"]), 1, "-no-such-option");
+    assert_refused(&build(SOURCE, &["-DVALUE=1", "--kernel", "third"]), 1, "first, second");
+    assert_refused(&build(SOURCE, &["-DVALUE=1", "--emit", "ir", "--group", "99999,99999"]), 1, "at most");
+    assert_refused(&build(SOURCE, &["-DVALUE=1", "--group", "0"]), 2, "above 0");
+    assert_refused(&ferrocl(&["build", "/no/such.cl"]), 1, "cannot read /no/such.cl");
+}

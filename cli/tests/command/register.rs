@@ -1,0 +1,44 @@
+use std::fs;
+use std::path::Path;
+
+use ferrocl_client::{Platform, Scratch};
+
+use crate::{assert_refused, ferrocl, ferrocl_with};
+
+fn assert_names_ferrocl(vendor_file: &Path) {
+    let name = Platform::load(vendor_file).unwrap().info::<String>(opencl_sys::CL_PLATFORM_NAME);
+    assert_eq!(name.unwrap(), "ferrocl");
+}
+
+#[test]
+fn unregister_removes_only_what_register_wrote() {
+    let scratch = Scratch::new().unwrap();
+    let folder = scratch.path().to_str().unwrap();
+    fs::write(scratch.path().join("other.icd"), "libother.so\n").unwrap();
+    ferrocl(&["register", "--vendors", folder]).passed();
+    assert_names_ferrocl(&scratch.path().join("ferrocl.icd"));
+    ferrocl(&["unregister", "--vendors", folder]).passed();
+    let left: Vec<_> = scratch.path().read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    assert_eq!(left, ["other.icd"]);
+    assert!(ferrocl(&["unregister", "--vendors", folder]).passed().stdout.contains("Nothing to remove"));
+}
+
+#[test]
+fn a_user_is_told_the_variable_to_set() {
+    let scratch = Scratch::new().unwrap();
+    let settings = [("XDG_CONFIG_HOME", scratch.path().to_str().unwrap())];
+    let folder = scratch.path().join("ferrocl/vendors");
+    let told = ferrocl_with(&settings, &["register", "--user"]).passed().stdout;
+    assert!(told.contains(&format!("export OCL_ICD_VENDORS='{}/'", folder.display())), "{told}");
+    assert_names_ferrocl(&folder.join("ferrocl.icd"));
+    ferrocl_with(&settings, &["unregister", "--user"]).passed();
+    assert_eq!(scratch.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn a_missing_library_is_not_registered() {
+    let scratch = Scratch::new().unwrap();
+    let arguments = ["register", "--library", "/no/such.so", "--vendors", scratch.path().to_str().unwrap()];
+    assert_refused(&ferrocl(&arguments), 1, "/no/such.so");
+    assert_eq!(scratch.path().read_dir().unwrap().count(), 0);
+}
