@@ -131,6 +131,8 @@ struct File {
 #[derive(Default)]
 pub struct SourceMap {
     files: Vec<File>,
+    /// The answer to the last `file_index`.
+    recent_file: Cell<usize>,
     expansions: Vec<Expansion>,
     restored: Vec<Position>,
     names: Vec<String>,
@@ -245,6 +247,12 @@ impl SourceMap {
     }
 
     fn file_index(&self, offset: u32) -> Option<usize> {
-        self.files.partition_point(|file| file.start <= offset).checked_sub(1)
+        let recent = self.recent_file.get();
+        if self.files.get(recent).is_some_and(|file| offset.wrapping_sub(file.start) < file.text.bytes.len() as u32) {
+            return Some(recent);
+        }
+        let index = self.files.partition_point(|file| file.start <= offset).checked_sub(1)?;
+        self.recent_file.set(index);
+        Some(index)
     }
 }

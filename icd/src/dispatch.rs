@@ -81,6 +81,20 @@ pub(crate) static TABLE: cl_icd_dispatch = table! {
         clEnqueueWriteBufferRect: transfer::write_buffer_rect,
         clEnqueueCopyBufferRect: transfer::copy_buffer_rect,
 
+        clCreateImage: image::create,
+        clCreateImageWithProperties: image::create_with_properties,
+        clCreateImage2D: image::create_2d,
+        clCreateImage3D: image::create_3d,
+        clGetSupportedImageFormats: image::get_supported_formats,
+        clGetImageInfo: image::get_info,
+        clEnqueueReadImage: image::commands::read,
+        clEnqueueWriteImage: image::commands::write,
+        clEnqueueCopyImage: image::commands::copy,
+        clEnqueueCopyImageToBuffer: image::commands::copy_to_buffer,
+        clEnqueueCopyBufferToImage: image::commands::copy_from_buffer,
+        clEnqueueFillImage: image::commands::fill,
+        clEnqueueMapImage: image::commands::map,
+
         clCreateSampler: sampler::create,
         clCreateSamplerWithProperties: sampler::create_with_properties,
         clRetainSampler: Id::<Sampler>::retain,
@@ -120,10 +134,6 @@ pub(crate) static TABLE: cl_icd_dispatch = table! {
         clGetEventProfilingInfo: event::get_profiling_info,
     }
     unavailable {
-        clCreateImage2D clCreateImage3D clGetSupportedImageFormats clGetImageInfo clEnqueueReadImage
-        clEnqueueWriteImage clEnqueueCopyImage clEnqueueCopyImageToBuffer clEnqueueCopyBufferToImage
-        clEnqueueMapImage clCreateImage clEnqueueFillImage clCreateImageWithProperties
-
         clCreateFromGLBuffer clCreateFromGLTexture2D clCreateFromGLTexture3D clCreateFromGLRenderbuffer
         clGetGLObjectInfo clGetGLTextureInfo clEnqueueAcquireGLObjects clEnqueueReleaseGLObjects
         clGetGLContextInfoKHR clGetDeviceIDsFromD3D10KHR clCreateFromD3D10BufferKHR clCreateFromD3D10Texture2DKHR

@@ -8,6 +8,7 @@ mod event;
 pub mod handles;
 mod kernel;
 mod memory;
+mod printf;
 mod program;
 mod queue;
 mod sampler;

@@ -2,5 +2,7 @@
 
 mod harness;
 mod builtins;
+mod images;
+mod printf;
 mod random_kernels;
 mod widening;

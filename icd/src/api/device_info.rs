@@ -1,15 +1,10 @@
 //! `clGetDeviceInfo`, and the limits that it reports.
 
 use ferrocl_runtime::system::processor;
-use ferrocl_runtime::{ALIGNMENT, LOCAL_MEMORY_BYTES, MAX_GROUP_SIZE, settings};
+use ferrocl_runtime::{ALIGNMENT, Image, LOCAL_MEMORY_BYTES, MAX_GROUP_SIZE, settings};
 
 use super::prelude::*;
 use super::{device, platform, queue};
-
-pub(super) const IMAGE_2D_SIDE: usize = 16384;
-pub(super) const IMAGE_3D_SIDE: usize = 2048;
-pub(super) const IMAGE_LAYERS: usize = 2048;
-pub(super) const IMAGE_BUFFER_PIXELS: usize = 1 << 27;
 
 const IEEE_754: cl_device_fp_config =
     CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
@@ -78,12 +73,12 @@ pub(crate) fn get_info(id: Id<Device>, name: cl_device_info, query: Query) -> Re
         CL_DEVICE_IMAGE_SUPPORT => query.value(true),
         CL_DEVICE_MAX_READ_IMAGE_ARGS | CL_DEVICE_MAX_WRITE_IMAGE_ARGS => query.value::<cl_uint>(128),
         CL_DEVICE_MAX_SAMPLERS => query.value::<cl_uint>(32),
-        CL_DEVICE_IMAGE2D_MAX_WIDTH | CL_DEVICE_IMAGE2D_MAX_HEIGHT => query.value(IMAGE_2D_SIDE),
+        CL_DEVICE_IMAGE2D_MAX_WIDTH | CL_DEVICE_IMAGE2D_MAX_HEIGHT => query.value(Image::MAX_2D_SIDE),
         CL_DEVICE_IMAGE3D_MAX_WIDTH | CL_DEVICE_IMAGE3D_MAX_HEIGHT | CL_DEVICE_IMAGE3D_MAX_DEPTH => {
-            query.value(IMAGE_3D_SIDE)
+            query.value(Image::MAX_3D_SIDE)
         }
-        CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => query.value(IMAGE_LAYERS),
-        CL_DEVICE_IMAGE_MAX_BUFFER_SIZE => query.value(IMAGE_BUFFER_PIXELS),
+        CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => query.value(Image::MAX_LAYERS),
+        CL_DEVICE_IMAGE_MAX_BUFFER_SIZE => query.value(Image::MAX_BUFFER_PIXELS),
         CL_DEVICE_IMAGE_PITCH_ALIGNMENT | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT => query.value::<cl_uint>(1),
 
         CL_DEVICE_PARENT_DEVICE => query.value(device.parent().map(|parent| parent.handle()).unwrap_or_default()),

@@ -10,6 +10,7 @@ pub(crate) mod context;
 pub(crate) mod device;
 pub(crate) mod device_info;
 pub(crate) mod event;
+pub(crate) mod image;
 pub(crate) mod kernel;
 pub(crate) mod launch;
 pub(crate) mod mapping;

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use crate::Context;
 use crate::handles::{Handle, Identity, Kind, Object};
 use crate::sync::{self, lock};
+use image::Descriptor;
 pub use image::{ChannelOrder, ChannelType, Image, ImageFormat};
 use storage::Storage;
 pub use storage::{ALIGNMENT, OutOfMemory, allocated_bytes};
@@ -63,6 +64,7 @@ pub struct Memory {
     identity: Identity,
     pub flags: MemoryFlags,
     pub image: Option<Image>,
+    descriptor: Descriptor,
     /// The address of each mapping that is still open.
     mappings: Mutex<SmallVec<[usize; 2]>>,
     destructors: Mutex<Vec<Destructor>>,
@@ -73,7 +75,8 @@ pub struct Memory {
 impl Memory {
     pub fn new(context: Arc<Context>, flags: MemoryFlags, backing: Backing, image: Option<Image>) -> Arc<Self> {
         let (identity, mappings, destructors) = Default::default();
-        Arc::new(Self { identity, flags, image, mappings, destructors, backing, context })
+        let descriptor = image.as_ref().map(|image| Descriptor::new(image, backing.address)).unwrap_or_default();
+        Arc::new(Self { identity, flags, image, descriptor, mappings, destructors, backing, context })
     }
 
     pub fn address(&self) -> usize {
@@ -98,10 +101,10 @@ impl Memory {
 
     /// What a kernel gets for an image: the address of its descriptor, and its format.
     pub(crate) fn image_argument(&self) -> [u64; 2] {
-        self.image.as_ref().map_or([0; 2], |image| {
-            let format = (image.format.order as u64) << 16 | image.format.channel_type as u64;
-            [std::ptr::from_ref(image).expose_provenance() as u64, format]
-        })
+        [
+            std::ptr::from_ref(&self.descriptor).expose_provenance() as u64,
+            self.image.as_ref().map_or(0, Image::format_lane),
+        ]
     }
 
     /// Destructors run newest first, before the bytes are freed, on the thread that lets go of the object last.
