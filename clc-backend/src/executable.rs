@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use clc_ir::{EntityRef, HostCallId, Module};
+use clc_ir::{EntityRef, HostCall, HostCallId, Module, Position};
 
 use crate::bound::Bound;
+use crate::check::{Checks, Watch};
 use crate::emit::MachineCode;
 use crate::frame::{Context, MARGIN};
 use crate::plan::{Plan, Walk};
@@ -34,14 +35,23 @@ pub(crate) struct Runnable {
     pub private_bytes: usize,
     /// Whether the whole group's private memory is alive at once, and not just one vector's.
     pub has_barriers: bool,
+    pub checks: Option<Arc<Checks>>,
+    /// For each region, the barrier that it follows.
+    pub barriers: Vec<Position>,
     pub bound: Option<Bound>,
     pub nanoseconds_per_operation: f64,
 }
 
 /// What `call_host` is given back.
-struct HostLink<'a> {
+pub(crate) struct HostLink<'a> {
     host: &'a dyn Host,
-    facts: &'a Runnable,
+    pub facts: &'a Runnable,
+    pub watch: Option<Watch<'a>>,
+}
+
+/// No panic may unwind into generated code.
+pub(crate) fn without_unwinding(work: impl FnOnce() -> i32) -> i32 {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or(-1)
 }
 
 /// What generated code calls for `Op::HostCall`.
@@ -54,10 +64,10 @@ pub(crate) unsafe extern "C" fn call_host(link: *const (), id: u64, cells: *cons
     // SAFETY: the caller has just stored that many cells, aligned, in its scratch memory.
     let cells = unsafe { std::slice::from_raw_parts(cells, count as usize) };
     let call = &link.facts.module.host_calls[HostCallId::new(id as usize)];
-    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-        link.host.call(call, cells, link.facts.constants.bytes())
-    }));
-    outcome.unwrap_or(-1)
+    without_unwinding(|| match (call, &link.watch) {
+        (HostCall::Fault, Some(watch)) => watch.access(cells),
+        _ => link.host.call(call, cells, link.facts.constants.bytes()),
+    })
 }
 
 impl Executable {
@@ -119,8 +129,10 @@ impl Executable {
     /// This variant was given for this launch, whose addresses are valid. `scratch` has `scratch_bytes`, is aligned to
     /// 4096 bytes, and is used by nothing else meanwhile. The kernel is trusted to stay inside its memory.
     pub unsafe fn run(&self, launch: &Launch, units: std::ops::Range<u64>, scratch: *mut u8, host: &dyn Host) {
-        let (range, link) = (&launch.range, HostLink { host, facts: &self.facts });
+        let (range, facts) = (&launch.range, &self.facts);
         let [local_arguments, private_memory] = self.scratch_offsets(launch).map(|offset| scratch.wrapping_add(offset));
+        let watch = |checks| Watch::new(checks, &facts.module, launch, host, local_arguments, facts.private_bytes);
+        let link = HostLink { host, facts, watch: facts.checks.as_deref().map(watch) };
         let context = Context {
             global_size: self.turned(range.global_size),
             global_offset: self.turned(range.global_offset),
@@ -128,7 +140,7 @@ impl Executable {
             group_count: self.group_count(launch),
             dimensions: range.dimensions,
             arguments: launch.arguments.as_ptr(),
-            extents: launch.extents.as_ptr(),
+            limits: link.watch.as_ref().map_or(std::ptr::null(), Watch::limits),
             local_arguments,
             private_memory,
             host: (&raw const link).cast(),

@@ -4,8 +4,6 @@ use std::mem::offset_of;
 
 use clc_ir::{AddressSpace, Builder, Query, Type, Value};
 
-use crate::Extent;
-
 /// Local memory is read, and written back, in whole vectors even where some lanes are inactive. This much room at either
 /// end of the scratch memory keeps that inside it.
 pub(crate) const MARGIN: usize = 8192;
@@ -19,7 +17,8 @@ pub(crate) struct Context {
     pub group_count: [u64; 3],
     pub dimensions: u32,
     pub arguments: *const u8,
-    pub extents: *const Extent,
+    /// The answers to `Query::Limit`, for checked code.
+    pub limits: *const u64,
     /// Where the memory of `local` arguments starts.
     pub local_arguments: *mut u8,
     pub private_memory: *mut u8,
@@ -55,6 +54,11 @@ impl Frame {
             Query::LocalSize(dimension) => (offset_of!(Context, local_size), dimension),
             Query::GroupCount(dimension) => (offset_of!(Context, group_count), dimension),
             Query::WorkDim => return Some(self.context_field(builder, offset_of!(Context, dimensions), Type::I32)),
+            Query::Limit(index) => {
+                let limits = self.context_field(builder, offset_of!(Context, limits), Self::CONTEXT);
+                let limit = builder.ptr_offset(limits, 8 * i64::from(index));
+                return Some(builder.load(Type::I64, limit, 8));
+            }
             _ => return None,
         };
         Some(self.context_field(builder, field + 8 * usize::from(dimension), Type::I64))

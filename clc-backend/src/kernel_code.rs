@@ -7,7 +7,7 @@ use clc_ir::{Kernel, Module};
 use crate::facts::{Facts, MAX_GROUP_SIZE, MAX_LANES};
 use crate::pipeline::Source;
 use crate::survey::Survey;
-use crate::{ArgumentLayout, Backend, Executable, Explanation, Launch, emit, report};
+use crate::{ArgumentLayout, Backend, Executable, Explanation, Launch, check, emit, report};
 
 /// After this many variants, launches that differ only in their sizes share one.
 const SPECIAL_VARIANTS: usize = 12;
@@ -63,8 +63,13 @@ impl KernelCode {
                 kernel.name, survey.private_bytes
             )));
         }
+        let (module, index, checks) =
+            match settings.check.then(|| on_own_stack(|| Ok(check::instrument(&module, index)))).transpose()? {
+                Some((checked, checks)) => (Arc::new(checked), 0, Some(Arc::new(checks))),
+                None => (module, index, None),
+            };
         Ok(Self {
-            source: Source { module, index, layout, survey, settings },
+            source: Source { module, index, layout, survey, settings, checks },
             variants: RwLock::default(),
             compiling: Mutex::new(()),
         })

@@ -2,6 +2,8 @@
 
 use clc_ir::HostCall;
 
+use crate::Fault;
+
 /// The work-items of a launch. Unused dimensions have size 1 and offset 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
@@ -38,4 +40,7 @@ pub struct Launch<'a> {
 pub trait Host: Sync {
     /// `constants` is the kernel's own constant data, which holds every string literal.
     fn call(&self, call: &HostCall, cells: &[u64], constants: &[u8]) -> i32;
+
+    /// Checked code has found a fault, and the launch should fail. It is described only the first time at each site.
+    fn fault(&self, first_at_site: Option<&Fault>);
 }

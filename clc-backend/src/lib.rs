@@ -2,6 +2,7 @@
 
 mod arguments;
 mod bound;
+mod check;
 mod cranelift;
 mod emit;
 mod executable;
@@ -25,6 +26,7 @@ mod width;
 mod x86;
 
 pub use arguments::ArgumentLayout;
+pub use check::{AccessKind, Fault, FaultTarget, Problem};
 pub use executable::Executable;
 pub use kernel_code::{CompileError, KernelCode, Resources, Settings};
 pub use launch::{Extent, Host, Launch, Range};

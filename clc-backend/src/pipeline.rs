@@ -5,6 +5,7 @@ use std::sync::Arc;
 use clc_ir::{Function, Kernel, Module, Op, ParameterKind, Position, Type, passes};
 
 use crate::bound::Bound;
+use crate::check::Checks;
 use crate::executable::Runnable;
 use crate::facts::{Facts, GroupSize};
 use crate::flow::Order;
@@ -30,6 +31,8 @@ pub(crate) struct Source {
     pub layout: ArgumentLayout,
     pub survey: Survey,
     pub settings: Settings,
+    /// Set when the module has been instrumented.
+    pub checks: Option<Arc<Checks>>,
 }
 
 pub(crate) struct Variant {
@@ -91,6 +94,7 @@ impl Source {
             plan: &plan,
             regions: &regions,
             analyses: &analyses,
+            checks_barriers: self.checks.is_some(),
         };
         let mut functions = vec![driver.build()];
         functions.extend(unit.widen_callees(&callees));
@@ -107,6 +111,8 @@ impl Source {
             fixed_scratch_bytes: unit.scratch.bytes(),
             private_bytes: program.private_bytes,
             has_barriers: choices.len() > 1,
+            checks: self.checks.clone(),
+            barriers: choices.iter().map(|choice| choice.position).collect(),
             bound,
             nanoseconds_per_operation: NANOSECONDS_PER_OPERATION
                 * f64::from(cycles(&|choice| choice.lanes) / cycles(&|_| Lanes::ONE)),

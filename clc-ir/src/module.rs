@@ -45,6 +45,8 @@ pub struct Relocation {
 pub struct Global {
     pub name: String,
     pub space: AddressSpace,
+    /// The source has it as a private array, which is never written.
+    pub declared_private: bool,
     pub bytes: u32,
     pub align: u32,
     /// The first bytes of a constant; the rest are zero.
@@ -57,6 +59,8 @@ pub struct Global {
 pub enum HostCall {
     /// The operands are the format's address, then values of these types.
     Printf { arguments: Vec<Type> },
+    /// Checked code has refused an access. The back end takes this call, and tells the runtime what it means.
+    Fault,
 }
 
 /// No function calls itself, directly or through others.

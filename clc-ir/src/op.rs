@@ -340,6 +340,8 @@ pub enum Query {
     WorkDim,
     /// How many bits of `RecipEstimate` and `RsqrtEstimate` are right: 11 or 14, or 0 where they are a real division.
     EstimateBits,
+    /// An `I64` from the table of the launch's bounds, for code that checks its accesses.
+    Limit(u32),
 }
 
 /// How a load or store touches memory.

@@ -30,6 +30,8 @@ pub(crate) struct Driver<'a, 'p> {
     pub regions: &'a Regions,
     /// For each region.
     pub analyses: &'a [(Lanes, Analysed<'a>)],
+    /// Tell the host of a barrier that only part of a group reaches.
+    pub checks_barriers: bool,
 }
 
 /// What a region's vectors share.
@@ -80,7 +82,10 @@ impl Driver<'_, '_> {
     fn group(&mut self, out: &mut Builder, frame: Frame, group: [Value; 3]) {
         let starts: Vec<Block> = self.analyses.iter().map(|_| out.function.add_block()).collect();
         let finished = out.function.add_block();
-        let progress = self.regions.may_diverge.then(|| Progress::new(out, self.unit, self.plan, self.analyses[0].0));
+        let progress = self
+            .regions
+            .may_diverge
+            .then(|| Progress::new(out, self.unit, self.plan, self.analyses[0].0, self.checks_barriers));
         out.jump(starts[0], &[]);
         let dispatch = |out: &mut Builder, next: Value, choices: &[u32]| {
             for (index, &choice) in choices.iter().enumerate() {
@@ -106,6 +111,11 @@ impl Driver<'_, '_> {
         if let Some(progress) = &progress {
             out.block = scheduler;
             let next = progress.next_region(out);
+            if self.checks_barriers {
+                let columns = self.query(out, frame, Query::LocalSize(0));
+                let row_items = self.plan.row_items(out, columns);
+                progress.report_unless_all_wait(out, frame, next, row_items, group);
+            }
             dispatch(out, next, &(1..starts.len() as u32).chain([FINISHED]).collect::<Vec<_>>());
         }
         out.block = finished;

@@ -17,7 +17,7 @@ pub(crate) use self::fission::split_crowded_loops;
 pub(crate) use self::globals::{Address, Constants, used_globals};
 pub(crate) use self::ids::{derive_group_ids, swap_axes};
 pub(crate) use self::packing::pack_narrow_accesses;
-pub(crate) use self::private::interleave_private_memory;
+pub(crate) use self::private::{FIRST_OFFSET, interleave_private_memory};
 pub(crate) use self::rewrite::{callees_first, instructions, rewrite};
 use crate::Target;
 use crate::frame::ScratchLayout;

@@ -8,7 +8,7 @@ use super::{Code, instructions, rewrite};
 use crate::widen::accessed_type;
 
 /// No variable is at offset 0, which is the null pointer.
-const FIRST_OFFSET: u64 = 8;
+pub(crate) const FIRST_OFFSET: u64 = 8;
 
 /// Replaces slots by offsets, and gives the bytes that one work-item needs. Nothing recurses, so each function's
 /// variables have a fixed place, after those of all its callers.

@@ -50,6 +50,7 @@ impl Linker<'_> {
         let global = self.module.globals.push(Global {
             name: variable.name.map_or("literal", |name| self.session.interner.text(name)).to_owned(),
             space,
+            declared_private: variable.ty.space() == AddressSpace::Private,
             bytes: types.bytes(variable.ty.ty),
             align: types.align(variable.ty),
             contents: data.bytes.clone(),

@@ -238,6 +238,7 @@ impl<'t> FunctionParser<'t> {
             "scatter" => Op::Scatter { scale: line.number()? },
             "call" => Op::Call(line.entity("f")?),
             "host_call" => Op::HostCall(line.entity("host")?),
+            "limit" => Op::Query(crate::Query::Limit(line.number()?)),
             "load_carried" => Op::LoadCarried(line.number()?),
             "store_carried" => Op::StoreCarried(line.number()?),
             name => match QUERIES.iter().find(|entry| entry.0 == name) {
@@ -294,7 +295,7 @@ fn parse_global(mut line: Line) -> Result<Global> {
     let space = line.ty()?.space().unwrap_or(AddressSpace::Constant);
     let name = line.next().to_owned();
     let (bytes, align) = line.size_and_alignment()?;
-    let mut global = Global { name, space, bytes, align, contents: Vec::new(), relocations: Vec::new() };
+    let mut global = Global { name, space, declared_private: false, bytes, align, contents: Vec::new(), relocations: Vec::new() };
     if line.eat("=") {
         while !matches!(line.peek(), "" | ",") {
             global.contents.extend(line.read("bytes in hexadecimal", |token| {
@@ -328,6 +329,8 @@ pub fn parse_module(text: &str) -> Result<Module> {
             line.next();
             let arguments = std::iter::from_fn(|| (!line.rest.is_empty()).then(|| line.ty())).collect::<Result<_>>()?;
             module.host_calls.push(HostCall::Printf { arguments });
+        } else if line.eat("fault") {
+            module.host_calls.push(HostCall::Fault);
         } else {
             line.expect("fn")?;
             let body: Vec<Line> = lines.by_ref().take_while(|line| line.rest != "}").collect();

@@ -110,6 +110,7 @@ impl<'f> Printer<'f> {
             Op::Scatter { scale } => write!(out, "scatter {scale}"),
             Op::Call(callee) => write!(out, "call {callee}"),
             Op::HostCall(call) => write!(out, "host_call {call}"),
+            Op::Query(crate::Query::Limit(number)) => write!(out, "limit {number}"),
             Op::LoadCarried(number) => write!(out, "load_carried {number}"),
             Op::StoreCarried(number) => write!(out, "store_carried {number}"),
             _ => {
@@ -241,7 +242,11 @@ impl Display for Module {
             }
             out.write_char('\n')?;
         }
-        for (id, HostCall::Printf { arguments }) in &self.host_calls {
+        for (id, call) in &self.host_calls {
+            let HostCall::Printf { arguments } = call else {
+                writeln!(out, "fault {id}")?;
+                continue;
+            };
             write!(out, "printf {id}")?;
             arguments.iter().try_for_each(|ty| write!(out, " {ty}"))?;
             out.write_char('\n')?;

@@ -49,6 +49,10 @@ impl Host for NoHost {
     fn call(&self, _call: &clc_ir::HostCall, _cells: &[u64], _constants: &[u8]) -> i32 {
         unreachable!("random kernels do not print")
     }
+
+    fn fault(&self, first_at_site: Option<&clc_backend::Fault>) {
+        unreachable!("random kernels have no faults, but there is {first_at_site:?}")
+    }
 }
 
 /// Gives the buffers' contents after the launch.

@@ -1,22 +1,27 @@
 //! What a running kernel asks of the runtime.
 
-use clc_backend::Host;
+use std::sync::OnceLock;
+
+use clc_backend::{Fault, Host};
 use clc_ir::HostCall;
 
-use super::Failure;
+use super::{Failure, fault_report};
 use crate::printf::Printer;
+use crate::warn;
 
 /// One launch's side of its host calls. Every launch makes one, so that must cost nothing.
 #[derive(Default)]
 pub(super) struct HostCalls {
     printer: Printer,
+    /// The first of the launch's faults.
+    fault: OnceLock<String>,
 }
 
 impl HostCalls {
     /// Called once, when every work-item is done and before the launch's event completes.
     pub(super) fn finish(&self) -> Result<(), Failure> {
         self.printer.flush();
-        Ok(())
+        self.fault.get().map_or(Ok(()), |report| Err(Failure::Fault(report.clone())))
     }
 }
 
@@ -24,6 +29,14 @@ impl Host for HostCalls {
     fn call(&self, call: &HostCall, cells: &[u64], constants: &[u8]) -> i32 {
         match call {
             HostCall::Printf { arguments } => self.printer.print(arguments, cells, constants),
+            HostCall::Fault => -1,
         }
+    }
+
+    fn fault(&self, first_at_site: Option<&Fault>) {
+        let report = first_at_site.map(fault_report::describe);
+        report.iter().for_each(|report| warn(report));
+        self.fault
+            .get_or_init(|| report.unwrap_or_else(|| "a kernel has repeated a fault that was reported".to_owned()));
     }
 }

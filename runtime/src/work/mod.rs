@@ -1,5 +1,6 @@
 //! What commands do. A piece of work owns its operands, and is split into units that may run on any threads.
 
+mod fault_report;
 mod host_calls;
 mod launch;
 mod scratch;

@@ -353,7 +353,7 @@ pub fn program(random: &mut Random) -> (Module, Function) {
     let mut module = Module::default();
     let contents = (0..OBJECT_BYTES / 4).flat_map(|_| (random.bits(Scalar::I32) as u32).to_le_bytes()).collect();
     let (name, space) = ("table".into(), AddressSpace::Constant);
-    module.globals.push(Global { name, space, bytes: OBJECT_BYTES, align: 8, contents, relocations: Vec::new() });
+    module.globals.push(Global { name, space, declared_private: false, bytes: OBJECT_BYTES, align: 8, contents, relocations: Vec::new() });
     for _ in 0..random.below(3) {
         let callee = function(&module, random, false);
         module.functions.push(callee);

@@ -1,0 +1,75 @@
+//! Ends the loops that a fault would make endless.
+//!
+//! A search that runs off its array reads zeros for ever. So a loop whose exit depends on what it reads also leaves once
+//! the host has seen a great many faults. A loop with a barrier does not, since a group must leave that together.
+
+use clc_ir::analysis::{Cfg, Dominators, Loops};
+use clc_ir::{
+    Access, AddressSpace, BinaryOp, Builder, CastOp, Comparison, Flags, FuncId, Function, Op, SecondaryMap, Terminator,
+    Type, Value,
+};
+
+use super::limits::Limit;
+use super::waits;
+
+/// For each value, the depth of the deepest loop in which a read that it may depend on is made.
+fn read_depths(function: &Function, cfg: &Cfg, loops: &Loops) -> SecondaryMap<Value, u32> {
+    let mut depths = SecondaryMap::new();
+    let mut is_stale = true;
+    while std::mem::take(&mut is_stale) {
+        for &block in cfg.order() {
+            let depth = loops.block_depth(block);
+            for &value in &function[block].insts {
+                let inst = &function[value];
+                let takes_pointer = || inst.args.iter().any(|&arg| function.ty(arg).scalar.is_ptr());
+                let reads = matches!(inst.op, Op::Load(_) | Op::Atomic(_))
+                    || (matches!(inst.op, Op::Call(_)) && takes_pointer());
+                depths[value] = if reads { depth } else { inst.args.iter().map(|&arg| depths[arg]).max().unwrap_or(0) };
+            }
+            for edge in function[block].terminator.edges() {
+                // Which way a join was reached may depend on a read too.
+                let by_control = if loops.headed_by(edge.block).is_some() { 0 } else { loops.block_depth(edge.block) };
+                for (&param, &arg) in function[edge.block].params.iter().zip(&edge.args) {
+                    let new = depths[arg].max(by_control);
+                    if new > depths[param] {
+                        depths[param] = new;
+                        is_stale |= cfg.is_retreating(block, edge.block);
+                    }
+                }
+            }
+        }
+    }
+    depths
+}
+
+pub(super) fn bound_loops(function: &mut Function, reaches_barrier: &SecondaryMap<FuncId, bool>) {
+    let cfg = Cfg::new(function);
+    let loops = Loops::new(function, &cfg, &Dominators::new(function, &cfg));
+    if loops.is_empty() {
+        return;
+    }
+    let depths = read_depths(function, &cfg, &loops);
+    let mut exits = Vec::new();
+    for each in loops.iter() {
+        let mut insts = loops.blocks(each).iter().flat_map(|&block| &function[block].insts);
+        if !insts.any(|&value| waits(function[value].op, reaches_barrier)) {
+            exits.extend(loops.exits(each, function).filter(|&(block, _)| loops.loop_of(block) == Some(each)));
+        }
+    }
+    for (block, edge) in exits {
+        let Terminator::Branch(condition, _) = function[block].terminator else { continue };
+        if depths[condition] < loops.block_depth(block) {
+            continue;
+        }
+        let out = &mut Builder::new(function, block);
+        let address = Limit::GiveUp.read(out);
+        let flag = out.cast(CastOp::Bitcast, address, Type::ptr(AddressSpace::Constant));
+        let flag = out.push_with(Op::Load(Access { align: 4 }), &[flag], Type::I32, Flags::VOLATILE);
+        let (comparison, op) = if edge == 0 { (Comparison::Ne, BinaryOp::Or) } else { (Comparison::Eq, BinaryOp::And) };
+        let forced = out.compare_constant(comparison, flag, 0);
+        let new = out.binary(op, condition, forced);
+        if let Terminator::Branch(condition, _) = &mut function[block].terminator {
+            *condition = new;
+        }
+    }
+}
