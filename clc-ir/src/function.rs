@@ -213,6 +213,10 @@ impl Function {
         self.intern(Op::SlotAddress(slot), Type::ptr(AddressSpace::Private))
     }
 
+    pub fn slot_address(&self, slot: Slot) -> Option<Value> {
+        self.interned_constants.get(&(Op::SlotAddress(slot), Type::ptr(AddressSpace::Private))).copied()
+    }
+
     pub fn append(&mut self, block: Block, inst: Inst) -> Value {
         let value = self.values.push(inst);
         self.blocks[block].insts.push(value);
@@ -263,6 +267,13 @@ impl Function {
     pub fn as_binary(&self, value: Value, op: BinaryOp) -> Option<(Value, Value)> {
         let inst = &self.values[value];
         matches!(inst.op, Op::Binary(found) if found == op).then(|| (inst.args[0], inst.args[1]))
+    }
+
+    /// Whether an instruction is a load that gives the same whenever it runs.
+    pub fn is_constant_load(&self, op: Op, args: &[Value], flags: Flags) -> bool {
+        matches!(op, Op::Load(_))
+            && self.ty(args[0]) == Type::ptr(AddressSpace::Constant)
+            && !flags.contains(Flags::VOLATILE)
     }
 
     /// A pointer as another plus a constant, which may be 0.

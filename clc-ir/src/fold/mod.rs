@@ -175,7 +175,7 @@ impl<'a> Folder<'a> {
                 return value;
             }
         }
-        if !op.is_pure() {
+        if !op.is_pure() && !self.function.is_constant_load(op, args, flags) {
             return self.append(Key { op, args, ty, flags }, Range::full(ty.scalar));
         }
         let (range, proven) = self.range_of(op, args, ty.scalar);

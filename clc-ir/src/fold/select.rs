@@ -51,6 +51,11 @@ impl Folder<'_> {
             let condition = if inverted { self.not(condition) } else { condition };
             return Some(self.binary(op, condition, other));
         }
+        if let Some((extension, _)) = self.as_extended_bool(a).or(self.as_extended_bool(b)) {
+            let (a, b) = (self.as_flag(a, extension)?, self.as_flag(b, extension)?);
+            let flag = self.select(condition, a, b);
+            return Some(self.cast(extension, flag, scalar));
+        }
         let (if_true, if_false) = (if_true?, if_false?);
         let extension = match if_true.max(if_false) {
             _ if !scalar.is_int() || if_true.min(if_false) != 0 => return None,
@@ -60,6 +65,16 @@ impl Folder<'_> {
         };
         let condition = if if_true == 0 { self.not(condition) } else { condition };
         Some(self.cast(extension, condition, scalar))
+    }
+
+    /// The `Bool` that a value is this extension of.
+    fn as_flag(&mut self, value: Value, extension: CastOp) -> Option<Value> {
+        let ty = self.ty(value);
+        let set = if extension == CastOp::ZeroExtend { 1 } else { ty.scalar.all_ones() };
+        match self.bits(value) {
+            Some(bits) if bits == 0 || bits == set => Some(self.constant(ty.with_scalar(Scalar::Bool), bits)),
+            _ => self.as_extended_bool(value).filter(|found| found.0 == extension).map(|(_, flag)| flag),
+        }
     }
 
     /// Minimum, maximum and absolute value.

@@ -1,10 +1,27 @@
-//! Recognises a loop whose header compares a steadily moving parameter with a fixed bound.
+//! Recognises the parameters of a loop that move one way, which bounds their values.
 
 use super::edit::edges_to;
 use crate::analysis::{Cfg, Loop, Loops};
 use crate::fold::Range;
-use crate::{BinaryOp, Comparison, Flags, Function, Op, Terminator, Value};
+use crate::{BinaryOp, Block, Comparison, Flags, Function, Op, Terminator, Value};
 
+/// The value that every back edge gives a parameter of the header.
+fn next_value(function: &Function, cfg: &Cfg, header: Block, index: usize) -> Option<Value> {
+    let latches = cfg.predecessors(header).iter().filter(|&&from| cfg.is_retreating(from, header));
+    let mut args = latches.flat_map(|&from| edges_to(function, from, header)).map(|edge| edge.args[index]);
+    args.next().filter(|&next| args.all(|arg| arg == next))
+}
+
+/// Whether a parameter of a header only ever moves towards 0, as the stride of a tree reduction does.
+pub(super) fn shrinks(function: &Function, cfg: &Cfg, header: Block, index: usize) -> bool {
+    use BinaryOp::{AShr, And, LShr, UDiv};
+    next_value(function, cfg, header, index).is_some_and(|next| {
+        let inst = &function[next];
+        matches!(inst.op, Op::Binary(LShr | AShr | UDiv | And)) && inst.args[0] == function[header].params[index]
+    })
+}
+
+/// A parameter that moves by a constant step, and that the header compares with a fixed bound.
 pub(super) struct Counter {
     pub param: Value,
     /// What every back edge gives the parameter: itself plus `step`.
@@ -31,22 +48,14 @@ impl Counter {
         let index = data.params.iter().position(|&param| param == low || param == high)?;
         let param = data.params[index];
         let bound = if param == low { high } else { low };
-        let latches = cfg.predecessors(header).iter().filter(|&&from| loops.contains(id, from));
-        let mut args = latches.flat_map(|&from| edges_to(function, from, header)).map(|edge| edge.args[index]);
-        let next = args.next()?;
+        let next = next_value(function, cfg, header, index)?;
         let (_, step) = function.as_binary(next, BinaryOp::Add).filter(|&(addend, _)| addend == param)?;
         let step = function.as_signed_constant(step)?;
         // Of the loop's blocks, only the header dominates the comparison.
         let is_fixed = !data.params.contains(&bound) && !data.insts.contains(&bound);
         let is_order = matches!(comparison, Comparison::SLt | Comparison::SLe | Comparison::ULt | Comparison::ULe);
         let approaches = if param == low { step > 0 } else { step < 0 };
-        (is_fixed && is_order && approaches && args.all(|arg| arg == next)).then_some(Self {
-            param,
-            next,
-            step,
-            bound,
-            comparison,
-        })
+        (is_fixed && is_order && approaches).then_some(Self { param, next, step, bound, comparison })
     }
 
     pub fn is_signed(&self) -> bool {

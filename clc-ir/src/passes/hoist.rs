@@ -1,10 +1,11 @@
-//! Moves pure instructions out of the loops in which their operands do not change.
+//! Moves pure instructions out of the loops in which their operands do not change, and loads of constant memory too
+//! where they are sure to run.
 
 use super::canonicalise_loops::{Shape, add_loop_blocks};
 use super::edit::{homes, is_used_as_value};
 use super::tidy::tidy_blocks;
 use crate::analysis::Loop;
-use crate::{Block, EntityRef, Function, Op, SecondaryMap, Value};
+use crate::{AddressSpace, Block, EntityRef, Function, Op, SecondaryMap, Value};
 
 /// A hoisted value that finds no register is read from the stack, which still beats computing it. So this many for each
 /// register are allowed, if they come from blocks that run on every trip.
@@ -24,6 +25,8 @@ pub fn hoist(function: &mut Function, registers: usize) {
 struct Room {
     preheader: Option<Block>,
     latch: Option<Block>,
+    /// The last block that runs whenever the loop is entered.
+    last_sure: Option<Block>,
     /// Roughly how many hoisted values the loop uses.
     held: usize,
     /// How many instructions it has lost that might not have run.
@@ -36,8 +39,9 @@ pub(super) fn hoist_in(function: &mut Function, Shape { cfg, dominators, loops }
     let is_used_as_value = is_used_as_value(function, cfg.order());
     let mut rooms = SecondaryMap::<Loop, Room>::new();
     for id in loops.iter() {
-        rooms[id] =
-            Room { preheader: loops.preheader(id, function, cfg), latch: loops.latch(id, cfg), ..Room::default() };
+        let latch = loops.latch(id, cfg);
+        let last_sure = latch.map(|latch| loops.exits(id, function).fold(latch, |a, (b, _)| dominators.common(a, b)));
+        rooms[id] = Room { preheader: loops.preheader(id, function, cfg), latch, last_sure, ..Room::default() };
     }
     // Hoisted values that no other hoisted instruction uses.
     let mut is_held = vec![false; function.values.len()];
@@ -48,14 +52,20 @@ pub(super) fn hoist_in(function: &mut Function, Shape { cfg, dominators, loops }
         insts.retain(|&value| {
             let inst = &function[value];
             // A constant offset is free in an addressing mode.
-            let is_free =
-                inst.op == Op::PtrAdd && !is_used_as_value[value.index()] && function[inst.args[1]].op.is_constant();
-            if !inst.op.is_pure() || is_free {
+            let is_free = inst.op == Op::PtrAdd
+                && inst.ty.space() != Some(AddressSpace::Constant)
+                && !is_used_as_value[value.index()]
+                && function[inst.args[1]].op.is_constant();
+            let is_load = function.is_constant_load(inst.op, &inst.args, inst.flags);
+            if !(inst.op.is_pure() || is_load) || is_free {
                 return true;
             }
             let is_outside = |id: Loop, arg: &Value| homes[arg.index()].is_none_or(|home| !loops.contains(id, home));
             let around = std::iter::successors(Some(innermost), |&id| loops.parent(id));
-            let outermost = around.take_while(|&id| inst.args.iter().all(|arg| is_outside(id, arg))).last();
+            let is_safe =
+                |id: Loop| !is_load || rooms[id].last_sure.is_some_and(|last| dominators.dominates(block, last));
+            let outermost =
+                around.take_while(|&id| inst.args.iter().all(|arg| is_outside(id, arg)) && is_safe(id)).last();
             let Some(preheader) = outermost.and_then(|id| rooms[id].preheader) else { return true };
             let room = &mut rooms[innermost];
             let freed = inst.args.iter().filter(|arg| is_held[arg.index()]).count();

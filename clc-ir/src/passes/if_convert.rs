@@ -10,7 +10,7 @@ use crate::{Args, BinaryOp, Block, Builder, CastOp, Edge, EntityRef, Function, O
 
 /// The most work, selects included, that may be done needlessly.
 const UNIFORM_LIMIT: usize = 4;
-const VARYING_LIMIT: usize = 16;
+const VARYING_LIMIT: usize = 12;
 
 struct Converter<'a> {
     builder: Builder<'a>,
@@ -34,7 +34,7 @@ impl Converter<'_> {
         }
         let cost = |&value: &Value| match function[value].op {
             Op::Binary(BinaryOp::SDiv | BinaryOp::UDiv | BinaryOp::SRem | BinaryOp::URem) => None,
-            Op::Binary(BinaryOp::FDiv) | Op::Unary(UnaryOp::Sqrt) => Some(10),
+            Op::Binary(BinaryOp::FDiv) | Op::Unary(UnaryOp::Sqrt) => Some(VARYING_LIMIT - 2),
             Op::Cast(CastOp::Bitcast) => Some(0),
             op => op.is_pure().then_some(1),
         };

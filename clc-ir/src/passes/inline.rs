@@ -14,7 +14,7 @@ use crate::fold::Facts;
 use crate::{AddressSpace, FuncId, Function, Inline, Module, Op, Scalar, SecondaryMap, Type};
 
 /// A function no larger than this costs little more inlined than called.
-const SMALL: usize = 40;
+const SMALL: usize = 100;
 
 /// Instructions, as the front end makes them, up to which a kernel is inlined whole.
 const WHOLE_BUDGET: usize = 40_000;

@@ -6,6 +6,7 @@ use std::fmt;
 use super::alias::{Aliases, Surroundings};
 use super::canonicalise_loops::{Shape, add_loop_blocks};
 use super::expand_copies::expand_copies;
+use super::flag_params::narrow_flag_params;
 use super::forward_loads::forward_loads;
 use super::hoist::hoist_in;
 use super::hoist_memory::hoist_memory;
@@ -13,8 +14,10 @@ use super::if_convert::if_convert;
 use super::inline::{Inliner, LIMIT};
 use super::reassociate::reassociate;
 use super::rebuild::{Source, rebuild};
+use super::relax::relax;
 use super::scalarise::split_vectors;
 use super::simplify::{clean_up, simplify_with};
+use super::spread_arrays::spread_arrays;
 use super::thread_jumps::thread_jumps;
 use super::tidy::tidy_blocks;
 use super::unroll::{self, unroll_fully};
@@ -123,23 +126,31 @@ fn improve(function: &mut Function, facts: Facts, keep_vectors: bool, surroundin
         is_stale = unroll_fully(function, facts, &mut budget) | promote(function);
         if !is_stale || round + 2 >= MAX_ROUNDS {
             is_stale |= expand_copies(function, keep_vectors) | split_vectors(function, keep_vectors);
-            is_stale |= improve_branches(function, is_kernel) | improve_loads(function, surroundings);
+            is_stale |=
+                improve_choices(function, facts, keep_vectors, is_kernel) | improve_loads(function, surroundings);
         }
         if !is_stale {
             break;
         }
     }
     let shape = Shape::new(function);
-    if reassociate(function, &shape, &Varying::new(function, shape.cfg.order(), is_kernel)) || is_stale {
+    let varying = Varying::new(function, &shape.cfg, is_kernel);
+    if reassociate(function, &shape, &varying) | relax(function, shape.cfg.order(), &varying) | is_stale {
         simplify_with(function, facts);
     }
     improve_loops(function, facts, surroundings);
 }
 
-fn improve_branches(function: &mut Function, is_kernel: bool) -> bool {
+/// The passes that trade branches and indexing for selects.
+fn improve_choices(function: &mut Function, facts: Facts, keep_vectors: bool, is_kernel: bool) -> bool {
     let cfg = Cfg::new(function);
-    let mut varying = Varying::new(function, cfg.order(), is_kernel);
-    if_convert(function, &cfg, &mut varying) | thread_jumps(function, &Cfg::new(function))
+    let mut varying = Varying::new(function, &cfg, is_kernel);
+    let changed = !keep_vectors && spread_arrays(function, facts.module, cfg.order(), &varying);
+    if cfg.order().len() == 1 {
+        return changed;
+    }
+    let changed = changed | narrow_flag_params(function, &cfg) | if_convert(function, &cfg, &mut varying);
+    changed | thread_jumps(function, &Cfg::new(function))
 }
 
 fn improve_loads(function: &mut Function, surroundings: Surroundings) -> bool {

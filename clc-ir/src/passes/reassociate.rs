@@ -1,5 +1,6 @@
 //! Regroups sums, products and logic so that constants meet, and so that what is the same for all work-items or for all
-//! trips of a loop is combined first, once.
+//! trips of a loop is combined first, once. Of the rest, what is ready last is combined last: in a round of a hash, that
+//! halves the chain of dependent instructions.
 
 use smallvec::SmallVec;
 
@@ -9,6 +10,9 @@ use super::varying::Varying;
 use crate::{Args, BinaryOp, Block, EntityRef, Flags, Function, Op, Value};
 
 const MAX_LEAVES: usize = 16;
+
+/// A longer sum is an accumulation, which would hold its terms in registers if it waited for them in another order.
+const MAX_LEAVES_TO_HASTEN: usize = 8;
 
 type Values = SmallVec<[Value; MAX_LEAVES]>;
 
@@ -32,6 +36,8 @@ struct Regrouper<'a> {
     depths: Vec<u32>,
     /// Each instruction's place in its block: after the one that first stood at that index, in the order of the second.
     places: Vec<(u32, u32)>,
+    /// The length of the longest chain of instructions that ends in a value.
+    ready: Vec<u32>,
     /// Instructions that belong to the tree of a later one.
     is_inner: Vec<bool>,
 }
@@ -61,12 +67,16 @@ impl Regrouper<'_> {
     }
 
     /// Says whether it changed the tree.
-    fn regroup(&mut self, function: &mut Function, root: Value) -> bool {
-        let (mut nodes, mut leaves) = self.tree(function, root);
+    fn regroup(&mut self, function: &mut Function, mut nodes: Values, mut leaves: Values) -> bool {
+        let root = nodes[0];
         let is_constant = |value: &Value| function[*value].op.is_constant();
         let is_here = |value: Value| self.homes[value.index()] == self.homes[root.index()];
         let place = |places: &[(u32, u32)], value: Value| if is_here(value) { places[value.index()] } else { (0, 0) };
-        leaves.sort_by_key(|leaf| (!is_constant(leaf), self.rank(*leaf), place(&self.places, *leaf)));
+        let is_short = leaves.len() <= MAX_LEAVES_TO_HASTEN;
+        let ready = |leaf: &Value| self.ready[leaf.index()];
+        let turn = |leaf: &Value| (if is_short { ready(leaf) } else { 0 }, place(&self.places, *leaf));
+        leaves.sort_by_key(|leaf| (!is_constant(leaf), self.rank(*leaf), turn(leaf)));
+        let finish = leaves[1..].iter().fold(ready(&leaves[0]), |time, leaf| time.max(ready(leaf)) + 1);
         let top = self.rank(root);
         let ranks = leaves.iter().scan((false, 0), |all: &mut Rank, &leaf| {
             *all = (all.0 | self.rank(leaf).0, all.1.max(self.rank(leaf).1));
@@ -74,10 +84,11 @@ impl Regrouper<'_> {
         });
         let cheap_after = ranks.skip(1).filter(|&rank| rank != top).count();
         let cheap_before = nodes.iter().filter(|&&node| self.rank(node) != top).count();
-        if cheap_after <= cheap_before && !is_constant(&leaves[1]) {
+        let is_sooner = is_short && cheap_after == cheap_before && finish < ready(&root);
+        if cheap_after <= cheap_before && !is_constant(&leaves[1]) && !is_sooner {
             return false;
         }
-        // Flags that the operands' ranges proved are found again; those that every node had still describe the whole.
+        self.ready[root.index()] = finish;
         let all = nodes.iter().fold(function[root].flags, |flags, &node| flags & function[node].flags);
         nodes.sort_by_key(|node| self.places[node.index()]);
         let mut sum = leaves[0];
@@ -99,8 +110,9 @@ impl Regrouper<'_> {
 pub(super) fn reassociate(function: &mut Function, Shape { cfg, loops, .. }: &Shape, varying: &Varying) -> bool {
     let count = function.values.len();
     let (uses, homes) = (use_counts(function, cfg.order()), homes(function, cfg.order()));
-    let (depths, places, is_inner) = (vec![0; count], vec![(0, 0); count], vec![false; count]);
-    let mut regrouper = Regrouper { varying, uses, homes, depths, places, is_inner };
+    let (depths, ready) = (vec![0; count], vec![0; count]);
+    let (places, is_inner) = (vec![(0, 0); count], vec![false; count]);
+    let mut regrouper = Regrouper { varying, uses, homes, depths, places, ready, is_inner };
     let mut changed = false;
     for &block in cfg.order() {
         let depth = loops.block_depth(block);
@@ -112,12 +124,21 @@ pub(super) fn reassociate(function: &mut Function, Shape { cfg, loops, .. }: &Sh
                 if function[value].op.is_pure() { deepest.unwrap_or(0).min(depth) } else { depth };
             regrouper.places[value.index()] = (place, 0);
         }
-        let mut is_reordered = false;
+        let mut trees = Vec::new();
         for &value in insts.iter().rev() {
             if is_associative(function, value) && !regrouper.is_inner[value.index()] {
-                is_reordered |= regrouper.regroup(function, value);
+                trees.extend(Some(regrouper.tree(function, value)).filter(|(nodes, _)| nodes.len() > 1));
             }
         }
+        let mut is_reordered = false;
+        for &value in &insts {
+            let latest = function[value].args.iter().map(|arg| regrouper.ready[arg.index()]).max();
+            regrouper.ready[value.index()] = latest.unwrap_or(0) + 1;
+            if let Some((nodes, leaves)) = trees.pop_if(|(nodes, _)| nodes[0] == value) {
+                is_reordered |= regrouper.regroup(function, nodes, leaves);
+            }
+        }
+        insts.iter().for_each(|value| regrouper.ready[value.index()] = 0);
         if is_reordered {
             insts.sort_by_key(|value| regrouper.places[value.index()]);
             changed = true;

@@ -8,11 +8,17 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use super::counter::Counter;
+use rustc_hash::FxHashMap;
+
+use super::counter::{Counter, shrinks};
 use super::make_reducible;
 use crate::analysis::{Cfg, Dominators, Loop, Loops};
 use crate::fold::{Facts, Folder, Range};
 use crate::{Args, Block, Edge, EntityRef, FuncId, Function, Op, Position, Terminator, Type, UnaryOp, Unroll, Value};
+
+/// All inlined copies of a function share its slots of this size, as no two run at once. Smaller ones are kept apart so
+/// that one copy's indexing does not stop another's promotion.
+const SHARED_SLOT_BYTES: u32 = 256;
 
 /// A reducible function and its analyses.
 pub(super) struct Source<'s> {
@@ -40,6 +46,12 @@ impl<'s> Source<'s> {
 
     pub fn order(&self) -> &[Block] {
         self.loops.as_ref().map_or(self.cfg.order(), Loops::order)
+    }
+
+    /// The addresses of the slots that inlined copies share.
+    fn large_slots(&self) -> impl Iterator<Item = Value> + '_ {
+        let large = self.function.slots.iter().filter(|(_, data)| data.bytes >= SHARED_SLOT_BYTES);
+        large.filter_map(|(slot, _)| self.function.slot_address(slot))
     }
 
     pub fn loop_depth(&self, block: Block) -> u32 {
@@ -201,6 +213,11 @@ impl<'s> Frame<'s> {
                         let bound = self.map(folder, counter.bound);
                         counter.range(&source.function, range_of(folder, &arrivals, index)?, folder.range(bound))
                     });
+                    let range = range.or_else(|| {
+                        let start = range_of(folder, &arrivals, index).filter(|start| start.is_non_negative())?;
+                        let shrunk = Range::new(ty.scalar, 0, start.max.into(), u64::MAX);
+                        shrinks(&source.function, &source.cfg, block, index).then_some(shrunk)
+                    });
                     add_param(folder, &arrivals, index, ty, range)
                 });
                 params.collect()
@@ -352,8 +369,14 @@ pub(super) fn rebuild<'s>(source: Source<'s>, facts: Facts, policy: &mut dyn Pol
     let mut folder = Folder::new(&source.function, facts);
     let mut frame = Frame::new(Rc::new(source), folder.function.params(), Position::NONE, 0);
     let mut callers = Vec::new();
+    let mut shared_slots = FxHashMap::default();
     loop {
-        if let Some(callee) = frame.run(&mut folder, policy, !callers.is_empty()) {
+        if let Some(mut callee) = frame.run(&mut folder, policy, !callers.is_empty()) {
+            let source = callee.source.clone();
+            for address in source.large_slots() {
+                let shared = shared_slots.entry((Rc::as_ptr(&source), address));
+                callee.values[address.index()] = Some(*shared.or_insert_with(|| callee.map(&mut folder, address)));
+            }
             callers.push(std::mem::replace(&mut frame, callee));
         } else if let Some(caller) = callers.pop() {
             let returns = std::mem::replace(&mut frame, caller).returns;

@@ -180,6 +180,7 @@ fn make_plans(function: &Function, shape: &Shape, budget: usize) -> (SecondaryMa
         let limit = match data.unroll {
             _ if exits.is_empty() => 0,
             Unroll::Fully => REQUESTED,
+            Unroll::By(count) if count > 1 => (plans[header].size * count as usize).clamp(FREEING, REQUESTED),
             _ if frees_memory(function, loops.blocks(id), &mut counters, id.as_u32()) => FREEING,
             _ if keeps_loop[id] || data.cold => 0,
             _ => SMALL,

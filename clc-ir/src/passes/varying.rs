@@ -1,7 +1,8 @@
-//! A guess at which values differ between work-items. It follows data alone, and steers only choices that are correct
+//! A guess at which values differ between work-items. It follows data and simple branches, and steers only choices that are correct
 //! either way; the back end's classification is the exact one.
 
-use crate::{AddressSpace, Block, EntityRef, Function, Op, Query, Value};
+use crate::analysis::Cfg;
+use crate::{AddressSpace, EntityRef, Function, Op, Query, Terminator, Value};
 
 /// Each sweep follows one more back edge.
 const MAX_SWEEPS: usize = 3;
@@ -9,15 +10,14 @@ const MAX_SWEEPS: usize = 3;
 pub(super) struct Varying(Vec<bool>);
 
 impl Varying {
-    pub fn new(function: &Function, order: &[Block], is_kernel: bool) -> Self {
+    pub fn new(function: &Function, cfg: &Cfg, is_kernel: bool) -> Self {
         let mut varies = vec![false; function.values.len()];
         function.params().iter().for_each(|param| varies[param.index()] = !is_kernel);
-        let mut is_visited = vec![false; function.blocks.len()];
+        // Blocks that work-items may reach at different times, as one arm of a branch.
+        let mut is_arm = vec![false; function.blocks.len()];
         for _ in 0..MAX_SWEEPS {
             let mut is_stale = false;
-            is_visited.fill(false);
-            for &block in order {
-                is_visited[block.index()] = true;
+            for &block in cfg.order() {
                 for &value in &function[block].insts {
                     let inst = &function[value];
                     varies[value.index()] = match inst.op {
@@ -26,10 +26,18 @@ impl Varying {
                         _ => inst.args.iter().any(|arg| varies[arg.index()]),
                     };
                 }
-                for edge in function[block].terminator.edges() {
+                let terminator = &function[block].terminator;
+                let parts =
+                    is_arm[block.index()] || matches!(terminator, Terminator::Branch(on, _) if varies[on.index()]);
+                for edge in terminator.edges() {
+                    let predecessors = cfg.predecessors(edge.block);
+                    let joins = predecessors.get(1).is_some_and(|&second| !cfg.is_retreating(second, edge.block));
+                    is_arm[edge.block.index()] = parts && predecessors.len() == 1;
                     for (param, arg) in function[edge.block].params.iter().zip(&edge.args) {
-                        if varies[arg.index()] && !std::mem::replace(&mut varies[param.index()], true) {
-                            is_stale |= is_visited[edge.block.index()];
+                        if (varies[arg.index()] || (parts && joins))
+                            && !std::mem::replace(&mut varies[param.index()], true)
+                        {
+                            is_stale |= cfg.is_retreating(block, edge.block);
                         }
                     }
                 }

@@ -79,13 +79,17 @@ impl Generator<'_> {
         if self.random.below(4) != 0 || bytes > 32 {
             return self.builder.ptr_offset(object, offset as i64);
         }
-        let index =
-            if self.counters.is_empty() { self.expression(Type::I32, 1) } else { self.random.pick(&self.counters) };
-        let index = self.builder.binary_constant(And, index, 7);
+        let is_wide = self.random.below(3) == 0;
+        let index = if is_wide || self.counters.is_empty() {
+            self.expression(Type::I32, 1)
+        } else {
+            self.random.pick(&self.counters)
+        };
+        let index = self.builder.binary_constant(And, index, if is_wide { 1 } else { 7 });
         let step = self.builder.constant(Type::I32, offset / 4);
         let index = self.builder.push_with(Op::Binary(Add), &[index, step], Type::I32, Flags::NO_SIGNED_WRAP);
         let index = self.builder.resize(index, Scalar::I64, self.random.below(2) == 0);
-        let offset = self.builder.binary_constant(Mul, index, 4);
+        let offset = self.builder.binary_constant(Mul, index, if is_wide { 10 } else { 4 });
         self.builder.ptr_add(object, offset)
     }
 
