@@ -49,8 +49,10 @@ impl Error {
         let reason = match invalid {
             Invalid::Unknown if address == 0 => format!("the {name} is null"),
             Invalid::Unknown => format!("{address:#x} is no {name} of this platform"),
-            Invalid::Deleted => format!("the {name} {address:#x} has been released and deleted"),
-            Invalid::OverReleased => format!("the {name} {address:#x} has been released more often than retained"),
+            Invalid::Deleted => format!("the {name} {address:#x} has been released and deleted{}", history(handle)),
+            Invalid::OverReleased => {
+                format!("the {name} {address:#x} has been released more often than retained{}", history(handle))
+            }
             Invalid::OtherKind(other) => format!("{address:#x} is no {name}: its type is {}", other.name()),
             Invalid::TooManyReferences => return error!(CL_OUT_OF_RESOURCES, "the {name} has too many references"),
         };
@@ -106,6 +108,11 @@ impl Error {
         }
         self.0.code
     }
+}
+
+/// Where a released object was created and released, as an addition to a reason. Empty unless leaks are tracked.
+pub(crate) fn history(handle: Handle) -> String {
+    ferrocl_runtime::history_of_released(handle).map(|history| format!(" ({history})")).unwrap_or_default()
 }
 
 impl From<NoThread> for Error {

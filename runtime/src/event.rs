@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::handles::{Handle, Identity, Kind, Object};
 use crate::scheduler::{self, NoThread, Signal};
-use crate::{Context, Queue};
+use crate::{Context, Queue, leaks};
 
 /// An execution status, numbered as in the specification: it falls as a command proceeds, and a failure is negative.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -111,6 +111,11 @@ impl Event {
 
     /// Gives a user event its final status. False if it has one already.
     pub fn set(&self, status: Status) -> bool {
+        leaks::user_event_set(self.handle());
+        self.end_user_event(status)
+    }
+
+    fn end_user_event(&self, status: Status) -> bool {
         let signal = self.signal().filter(|_| self.command().is_none());
         signal.is_some_and(|signal| scheduler::set_user_event(signal.key, status))
     }
@@ -146,7 +151,7 @@ impl Object for Event {
     /// Nobody can set it any more, so what waits for it would never be freed.
     fn abandoned(&self) {
         if !self.status().is_final() {
-            self.set(Status::ABANDONED);
+            self.end_user_event(Status::ABANDONED);
         }
     }
 }

@@ -28,8 +28,8 @@ pub enum Argument<'a> {
 pub(crate) enum Setting {
     Unset,
     Value,
-    Memory(Weak<Memory>, Extent),
-    Sampler(Weak<Sampler>),
+    Memory(Weak<Memory>, Handle, Extent),
+    Sampler(Weak<Sampler>, Handle),
     Local(usize),
 }
 
@@ -148,12 +148,13 @@ impl Kernel {
                 }
                 Setting::Memory(
                     Arc::downgrade(memory),
+                    memory.handle(),
                     Extent { start, bytes, read_only: memory.flags.kernels_only_read },
                 )
             }
             Argument::Sampler(sampler) => {
                 write(&sampler.bits().to_ne_bytes());
-                Setting::Sampler(Arc::downgrade(sampler))
+                Setting::Sampler(Arc::downgrade(sampler), sampler.handle())
             }
             Argument::Local(bytes) => Setting::Local(bytes),
         };

@@ -7,6 +7,7 @@ mod device;
 mod event;
 pub mod handles;
 mod kernel;
+mod leaks;
 mod memory;
 mod printf;
 mod program;
@@ -26,6 +27,7 @@ pub use context::{Context, Notify};
 pub use device::{Device, LOCAL_MEMORY_BYTES, MAX_GROUP_SIZE};
 pub use event::{Event, Status, Times};
 pub use kernel::{Argument, Kernel, KernelError};
+pub use leaks::history_of_released;
 pub use memory::{
     ALIGNMENT, Backing, ChannelOrder, ChannelType, Image, ImageFormat, Memory, MemoryFlags, OutOfMemory,
     allocated_bytes,

@@ -8,12 +8,15 @@ use crate::handles::{Handle, Identity, Kind, Object};
 use crate::scheduler::{self, Backlog, Order, Purpose};
 use crate::sync::{self, lock};
 use crate::work::{Failure, Plan, Work};
-use crate::{Context, Device, Event, Status, system, warn};
+use crate::{Context, Device, Event, Status, memory, system, warn};
 
 /// A producer is slowed down when its queue has this many unfinished commands.
 const MAX_BACKLOG: usize = 4096;
 /// How many commands it then waits for.
 const BACKLOG_RELIEF: usize = 64;
+/// A much shorter backlog is enough when this much memory is released but waits for commands.
+const MAX_ORPHANED_BYTES: u64 = 256 << 20;
+const SHORT_BACKLOG: usize = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct QueueMode {
@@ -130,8 +133,7 @@ impl Queue {
         submission: &Submission,
     ) -> Result<Option<Arc<Event>>, QueueError> {
         let submitted = scheduler::submit(self, &mut order, work, plan, submission);
-        let crowded = self.backlog.commands() >= MAX_BACKLOG && !sync::in_callback();
-        let relief = crowded.then(|| order.oldest(BACKLOG_RELIEF)).flatten();
+        let relief = order.oldest(self.commands_to_wait_for());
         drop(order);
         let event = submitted.map_err(|_refused_work| QueueError::NoThread)?;
         if let Some(event) = event.as_ref().filter(|_| submission.blocking) {
@@ -146,6 +148,17 @@ impl Queue {
             scheduler::wait(command, Purpose::Room);
         }
         Ok(event.filter(|_| submission.wants_event))
+    }
+
+    /// How many of the oldest commands a producer has to wait for, so that the backlog holds bounded memory.
+    fn commands_to_wait_for(&self) -> usize {
+        let too_much = || (system::memory_bytes() / 8).min(MAX_ORPHANED_BYTES);
+        match self.backlog.commands() {
+            _ if sync::in_callback() => 0,
+            MAX_BACKLOG.. => BACKLOG_RELIEF,
+            SHORT_BACKLOG.. if memory::orphaned_bytes() > too_much() => 1,
+            _ => 0,
+        }
     }
 
     /// Waits for every command so far, and works on them meanwhile.

@@ -5,4 +5,5 @@ mod builtins;
 mod images;
 mod printf;
 mod random_kernels;
+mod runtime;
 mod widening;

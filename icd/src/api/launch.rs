@@ -5,6 +5,7 @@ use ferrocl_runtime::{LOCAL_MEMORY_BYTES, MAX_GROUP_SIZE, Range};
 
 use super::prelude::*;
 use crate::abi::NativeFunction;
+use crate::error::{Error, history};
 
 /// The sizes of a launch as the application gives them, padded to three dimensions.
 struct Sizes {
@@ -68,13 +69,18 @@ fn launch(command: &Command, command_type: cl_command_type, kernel: Arc<Kernel>,
 }
 
 #[cold]
-fn explain(kernel: &Kernel, error: LaunchError) -> crate::error::Error {
+fn explain(kernel: &Kernel, error: LaunchError) -> Error {
     let argument =
         |index: usize| format!("argument {index} (`{}`) of `{}`", kernel.parameters()[index].name, kernel.name());
     match error {
         LaunchError::Unset(index) => error!(CL_INVALID_KERNEL_ARGS, "{} has not been set", argument(index)),
-        LaunchError::Deleted(index) => {
-            error!(CL_INVALID_KERNEL_ARGS, "{} has been released; clSetKernelArg does not retain", argument(index))
+        LaunchError::Deleted(index, handle) => {
+            error!(
+                CL_INVALID_KERNEL_ARGS,
+                "{} has been released; clSetKernelArg does not retain{}",
+                argument(index),
+                history(handle)
+            )
         }
         LaunchError::LocalMemory(bytes) => {
             error!(CL_OUT_OF_RESOURCES, "the launch needs {bytes} bytes of local memory, of {LOCAL_MEMORY_BYTES}")

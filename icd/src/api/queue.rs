@@ -36,7 +36,7 @@ pub(crate) fn create_with_properties(
 ) -> Result<Handle> {
     let mut properties = None;
     for (name, value) in list.properties() {
-        let is_new = name == CL_QUEUE_PROPERTIES.into() && properties.replace(value).is_none();
+        let is_new = name == cl_queue_properties::from(CL_QUEUE_PROPERTIES) && properties.replace(value).is_none();
         require!(is_new, CL_INVALID_VALUE, "the queue property {name:#x} is unknown or given twice");
         require!(value & CL_QUEUE_ON_DEVICE == 0, CL_INVALID_QUEUE_PROPERTIES, "there are no queues on the device");
     }

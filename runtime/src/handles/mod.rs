@@ -12,7 +12,7 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, Weak};
 
 use slotmap::{DefaultKey, SlotMap};
 
-use crate::Context;
+use crate::{Context, leaks};
 use cells::Cells;
 pub use cells::QUARANTINE;
 
@@ -80,6 +80,7 @@ impl Drop for Identity {
     fn drop(&mut self) {
         let handle = Handle(*self.0.get_mut());
         if handle != Handle::default() {
+            leaks::deleted(handle);
             let mut table = table();
             if let Some(key) = table.cells.key(handle) {
                 table.entries.remove(key);
@@ -130,10 +131,6 @@ impl Table {
         let entry = self.entries.get_mut(key).ok_or(Invalid::Deleted)?;
         if entry.kind == kind { Ok(entry) } else { Err(Invalid::OtherKind(entry.kind)) }
     }
-
-    fn object(&self, handle: Handle) -> Option<Arc<dyn Object>> {
-        self.entries.get(self.cells.key(handle)?)?.object.upgrade()
-    }
 }
 
 /// Sets the word that every handle points at. Call it before the first `publish`.
@@ -149,6 +146,8 @@ pub fn publish<T: Object>(object: Arc<T>) -> Handle {
     let handle = table.cells.take(key);
     object.identity().0.store(handle.0, Relaxed);
     table.entries[key].owned = Some(object);
+    drop(table);
+    leaks::created(handle, T::kind());
     handle
 }
 
@@ -156,6 +155,12 @@ pub fn get<T: Object>(handle: Handle) -> Result<Arc<T>, Invalid> {
     let object = table().entry(handle, T::kind())?.object.upgrade();
     let object: Arc<dyn Any + Send + Sync> = object.ok_or(Invalid::Deleted)?;
     object.downcast().map_err(|_| Invalid::Unknown)
+}
+
+/// The object of any kind that a handle names.
+pub(crate) fn any(handle: Handle) -> Option<Arc<dyn Object>> {
+    let table = table();
+    table.entries.get(table.cells.key(handle)?)?.object.upgrade()
 }
 
 pub fn references(handle: Handle, kind: Kind) -> Result<u32, Invalid> {
@@ -169,6 +174,8 @@ pub fn retain(handle: Handle, kind: Kind) -> Result<(), Invalid> {
         entry.owned = Some(entry.object.upgrade().ok_or(Invalid::Deleted)?);
     }
     entry.references = entry.references.checked_add(1).ok_or(Invalid::TooManyReferences)?;
+    drop(table);
+    leaks::retained(handle);
     Ok(())
 }
 
@@ -178,6 +185,7 @@ pub fn release(handle: Handle, kind: Kind) -> Result<(), Invalid> {
     entry.references = entry.references.checked_sub(1).ok_or(Invalid::OverReleased)?;
     let abandoned = entry.owned.take_if(|_| entry.references == 0);
     drop(table);
+    leaks::released(handle);
     if let Some(object) = abandoned {
         object.abandoned();
     }
@@ -186,7 +194,7 @@ pub fn release(handle: Handle, kind: Kind) -> Result<(), Invalid> {
 
 /// The context that a handle of any kind names or belongs to.
 pub fn context_of(handle: Handle) -> Option<Arc<Context>> {
-    let object = table().object(handle)?;
+    let object = any(handle)?;
     object.owner().cloned().or_else(|| (object as Arc<dyn Any + Send + Sync>).downcast().ok())
 }
 

@@ -3,16 +3,18 @@
 mod image;
 mod storage;
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use smallvec::SmallVec;
 
-use crate::Context;
 use crate::handles::{Handle, Identity, Kind, Object};
 use crate::sync::{self, lock};
+use crate::{Context, leaks};
 use image::Descriptor;
 pub use image::{ChannelOrder, ChannelType, Image, ImageFormat};
 use storage::Storage;
+pub(crate) use storage::orphaned_bytes;
 pub use storage::{ALIGNMENT, OutOfMemory, allocated_bytes};
 
 /// Where a memory object's bytes are.
@@ -23,7 +25,7 @@ pub struct Backing {
 }
 
 enum Owner {
-    Driver { _storage: Storage },
+    Driver(Storage),
     Application,
     Parent(Arc<Memory>),
 }
@@ -32,7 +34,7 @@ impl Backing {
     /// Unless `will_be_overwritten`, the bytes are zero.
     pub fn allocate(bytes: usize, will_be_overwritten: bool) -> Result<Self, OutOfMemory> {
         let storage = Storage::new(bytes, will_be_overwritten)?;
-        Ok(Self { address: storage.address, bytes, owner: Owner::Driver { _storage: storage } })
+        Ok(Self { address: storage.address, bytes, owner: Owner::Driver(storage) })
     }
 
     /// # Safety
@@ -68,15 +70,19 @@ pub struct Memory {
     /// The address of each mapping that is still open.
     mappings: Mutex<SmallVec<[usize; 2]>>,
     destructors: Mutex<Vec<Destructor>>,
+    has_had_children: AtomicBool,
     backing: Backing,
     pub context: Arc<Context>,
 }
 
 impl Memory {
     pub fn new(context: Arc<Context>, flags: MemoryFlags, backing: Backing, image: Option<Image>) -> Arc<Self> {
-        let (identity, mappings, destructors) = Default::default();
+        if let Owner::Parent(parent) = &backing.owner {
+            parent.has_had_children.store(true, Relaxed);
+        }
+        let (identity, mappings, destructors, has_had_children) = Default::default();
         let descriptor = image.as_ref().map(|image| Descriptor::new(image, backing.address)).unwrap_or_default();
-        Arc::new(Self { identity, flags, image, descriptor, mappings, destructors, backing, context })
+        Arc::new(Self { identity, flags, image, descriptor, mappings, destructors, has_had_children, backing, context })
     }
 
     pub fn address(&self) -> usize {
@@ -95,7 +101,7 @@ impl Memory {
     pub fn parent(&self) -> Option<&Arc<Self>> {
         match &self.backing.owner {
             Owner::Parent(parent) => Some(parent),
-            Owner::Driver { .. } | Owner::Application => None,
+            Owner::Driver(_) | Owner::Application => None,
         }
     }
 
@@ -116,11 +122,13 @@ impl Memory {
     pub fn open_mapping(&self, offset: usize) -> usize {
         let address = self.address() + offset;
         lock(&self.mappings).push(address);
+        leaks::mapped(self.handle(), address);
         address
     }
 
     /// False if no mapping has that address.
     pub fn close_mapping(&self, address: usize) -> bool {
+        leaks::unmapped(self.handle(), address);
         let mut mappings = lock(&self.mappings);
         let position = mappings.iter().rposition(|&open| open == address);
         position.map(|position| mappings.swap_remove(position)).is_some()
@@ -151,6 +159,15 @@ impl Object for Memory {
 
     fn owner(&self) -> Option<&Arc<Context>> {
         Some(&self.context)
+    }
+
+    /// A buffer with children may live on for good, so it is no sign of a backlog.
+    fn abandoned(&self) {
+        if let Owner::Driver(storage) = &self.backing.owner
+            && !self.has_had_children.load(Relaxed)
+        {
+            storage.count_as_orphan();
+        }
     }
 
     fn holds(&self) -> Vec<Handle> {

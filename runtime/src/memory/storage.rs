@@ -1,7 +1,7 @@
 //! The bytes of a memory object that the driver allocates.
 
 use std::alloc::{self, Layout};
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use crate::system::{self, Pages};
 
@@ -11,10 +11,16 @@ pub const ALIGNMENT: usize = 128;
 const LARGE: usize = 128 << 10;
 
 static ALLOCATED: AtomicU64 = AtomicU64::new(0);
+static ORPHANED: AtomicU64 = AtomicU64::new(0);
 
 /// The size of all live memory objects that have bytes of their own.
 pub fn allocated_bytes() -> u64 {
     ALLOCATED.load(Relaxed)
+}
+
+/// The size of the large memory objects that only unfinished commands keep alive.
+pub(crate) fn orphaned_bytes() -> u64 {
+    ORPHANED.load(Relaxed)
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +30,7 @@ pub(super) struct Storage {
     pub(super) address: usize,
     bytes: usize,
     source: Source,
+    is_orphan: AtomicBool,
 }
 
 enum Source {
@@ -41,7 +48,13 @@ impl Storage {
         let allocation = if bytes < LARGE { from_heap(bytes, will_be_overwritten) } else { from_system(bytes) };
         let (address, source) = allocation.ok_or(OutOfMemory)?;
         ALLOCATED.fetch_add(bytes as u64, Relaxed);
-        Ok(Self { address, bytes, source })
+        Ok(Self { address, bytes, source, is_orphan: false.into() })
+    }
+
+    pub(super) fn count_as_orphan(&self) {
+        if self.bytes >= LARGE && !self.is_orphan.swap(true, Relaxed) {
+            ORPHANED.fetch_add(self.bytes as u64, Relaxed);
+        }
     }
 }
 
@@ -66,6 +79,9 @@ fn from_system(bytes: usize) -> Option<(usize, Source)> {
 impl Drop for Storage {
     fn drop(&mut self) {
         ALLOCATED.fetch_sub(self.bytes as u64, Relaxed);
+        if *self.is_orphan.get_mut() {
+            ORPHANED.fetch_sub(self.bytes as u64, Relaxed);
+        }
         if let Source::Heap { start, layout } = self.source {
             // SAFETY: `from_heap` allocated it with this layout, and this is its only owner.
             unsafe { alloc::dealloc(std::ptr::with_exposed_provenance_mut(start), layout) };

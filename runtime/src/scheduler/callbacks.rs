@@ -39,6 +39,10 @@ impl CallbackThread {
         self.start().is_ok() && std::mem::take(&mut self.is_asleep)
     }
 
+    pub(super) fn is_busy(&self) -> bool {
+        self.thread.is_some() && !self.is_asleep
+    }
+
     /// Unless the thread is busy, tells it to end and returns it to be joined. It starts again when needed.
     pub(super) fn stop(&mut self) -> Option<JoinHandle<()>> {
         DUE.notify_all();

@@ -26,7 +26,7 @@ pub(crate) use graph::Backlog;
 use graph::{Dependency, Graph};
 use job::Job;
 pub(crate) use order::Order;
-pub(crate) use process::watch_process;
+pub(crate) use process::{at_exit, watch_process};
 pub(crate) use signal::Signal;
 pub(crate) use waiting::{Purpose, wait};
 pub(crate) use workers::WORKER_STACK_BYTES;

@@ -2,21 +2,28 @@
 
 use std::cell::Cell;
 use std::sync::MutexGuard;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use super::graph::{Graph, NodeKey};
 use super::{Locked, lock};
 use crate::handles::{self, Table};
+use crate::leaks::{self, Ledger};
 use crate::{Status, system};
 
+type Locks = (Locked, MutexGuard<'static, Table>, MutexGuard<'static, Ledger>);
+
 thread_local! {
-    /// Held across `fork`, so that the child finds neither structure half changed.
-    static LOCKS: Cell<Option<(Locked, MutexGuard<'static, Table>)>> = const { Cell::new(None) };
+    /// Held across `fork`, so that the child finds no structure half changed.
+    static LOCKS: Cell<Option<Locks>> = const { Cell::new(None) };
 }
 
+/// A program that links the driver but never calls it has nothing to report or stop.
+static IS_IN_USE: AtomicBool = AtomicBool::new(false);
+
 pub(crate) fn watch_process() {
+    IS_IN_USE.store(true, Relaxed);
     system::on_fork(before_fork, after_fork_in_parent, after_fork_in_child);
-    system::on_exit(stop_idle_threads);
 }
 
 /// Waits until `is_settled`, but not for ever: the caller may be the very thing that is awaited.
@@ -38,7 +45,7 @@ extern "C" fn before_fork() {
         let mut free = state.graph.nodes.values().filter(|node| node.is_free);
         free.all(|node| node.job.as_ref().is_some_and(|job| job.is_prepared() || node.seats.taken == 0))
     });
-    let _ = LOCKS.try_with(|locks| locks.set(Some((state, handles::table()))));
+    let _ = LOCKS.try_with(|locks| locks.set(Some((state, handles::table(), leaks::ledger()))));
 }
 
 extern "C" fn after_fork_in_parent() {
@@ -46,10 +53,11 @@ extern "C" fn after_fork_in_parent() {
 }
 
 extern "C" fn after_fork_in_child() {
-    if let Ok(Some((mut state, _table))) = LOCKS.try_with(Cell::take) {
+    if let Ok(Some((mut state, _table, mut ledger))) = LOCKS.try_with(Cell::take) {
         // Their threads do not exist here, so they can only be forgotten.
         std::mem::forget((std::mem::take(&mut state.workers), std::mem::take(&mut state.callback_thread)));
         state.graph.fail_running_commands();
+        ledger.start_anew_in_child();
     }
 }
 
@@ -66,8 +74,23 @@ impl Graph {
     }
 }
 
-/// Leak checkers blame a thread that is still alive at exit. Work in flight is never waited for.
-extern "C" fn stop_idle_threads() {
+/// Work in flight is never waited for.
+pub(crate) extern "C" fn at_exit() {
+    if !IS_IN_USE.load(Relaxed) {
+        return;
+    }
+    let _ = std::panic::catch_unwind(|| {
+        if leaks::is_on() {
+            // A callback that is due may be about to release something.
+            drop(lock_when(|state| !state.callback_thread.is_busy()));
+            leaks::report();
+        }
+        stop_idle_threads();
+    });
+}
+
+/// Leak checkers blame a thread that is still alive at exit.
+fn stop_idle_threads() {
     let mut state = lock();
     if state.graph.nodes.values().all(|node| node.backlog.is_none()) {
         let (workers, callback_thread) = (state.workers.stop(), state.callback_thread.stop());

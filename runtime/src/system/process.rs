@@ -39,7 +39,9 @@ pub(crate) fn on_fork(before: extern "C" fn(), in_parent: extern "C" fn(), in_ch
     unsafe { libc::pthread_atfork(Some(before), Some(in_parent), Some(in_child)) };
 }
 
-pub(crate) fn on_exit(handler: extern "C" fn()) {
-    // SAFETY: the handler is a safe function of a library that is never unloaded.
-    unsafe { libc::atexit(handler) };
-}
+/// Unlike an `atexit` handler, this runs after the destructors of the application's static objects, which may release
+/// OpenCL objects.
+// SAFETY: the section holds functions that take nothing, and this is a safe one.
+#[unsafe(link_section = ".fini_array")]
+#[used]
+static AT_EXIT: extern "C" fn() = crate::scheduler::at_exit;

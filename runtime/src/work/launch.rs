@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::host_calls::HostCalls;
 use super::scratch::with_scratch;
 use super::{Failure, Operands, Pieces, Plan, Work};
+use crate::handles::Handle;
 use crate::kernel::{ArgumentBlock, Setting};
 use crate::scheduler::WORKER_STACK_BYTES;
 use crate::system::FloatControl;
@@ -18,7 +19,7 @@ pub enum LaunchError {
     /// The argument with this index has no value.
     Unset(usize),
     /// The object that was set as this argument has been deleted.
-    Deleted(usize),
+    Deleted(usize, Handle),
     /// The launch needs this much local memory, which is more than there is.
     LocalMemory(usize),
 }
@@ -57,10 +58,12 @@ impl KernelLaunch {
             self.extents.push(match setting {
                 Setting::Unset => return Err(LaunchError::Unset(index)),
                 Setting::Value => Extent::default(),
-                Setting::Sampler(sampler) if sampler.strong_count() == 0 => return Err(LaunchError::Deleted(index)),
-                Setting::Sampler(_) => Extent::default(),
-                Setting::Memory(memory, extent) => {
-                    self.operands.push(memory.upgrade().ok_or(LaunchError::Deleted(index))?);
+                Setting::Sampler(sampler, handle) if sampler.strong_count() == 0 => {
+                    return Err(LaunchError::Deleted(index, *handle));
+                }
+                Setting::Sampler(..) => Extent::default(),
+                Setting::Memory(memory, handle, extent) => {
+                    self.operands.push(memory.upgrade().ok_or(LaunchError::Deleted(index, *handle))?);
                     *extent
                 }
                 &Setting::Local(bytes) => {

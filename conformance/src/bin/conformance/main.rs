@@ -6,6 +6,7 @@ mod cts;
 mod pattern;
 mod random;
 mod results;
+mod soak;
 
 use std::process::ExitCode;
 
@@ -30,6 +31,8 @@ enum Command {
     Cts(cts::Options),
     /// Compare random kernels, on each back end, with unoptimised scalar code
     Random(random::Options),
+    /// Repeat launches, mappings and whole applications for minutes, and check that memory does not grow
+    Soak(soak::Options),
 }
 
 fn main() -> ExitCode {
@@ -39,6 +42,7 @@ fn main() -> ExitCode {
         Command::Measure(subject) => bench::measure::run(&subject),
         Command::Cts(options) => cts::run(&options),
         Command::Random(options) => random::run(&options),
+        Command::Soak(options) => soak::run(&options),
     };
     match outcome {
         Ok(true) => ExitCode::SUCCESS,

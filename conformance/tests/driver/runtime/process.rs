@@ -1,0 +1,77 @@
+//! The driver inside someone else's process: threads, `fork`, and the floating-point state.
+
+use super::*;
+
+/// The state letter of each of the driver's threads.
+fn driver_threads() -> Vec<char> {
+    let tasks = std::fs::read_dir("/proc/self/task").unwrap().flatten();
+    let stats = tasks.filter_map(|task| std::fs::read_to_string(task.path().join("stat")).ok());
+    stats.filter_map(|stat| stat.split_once("(ferrocl-")?.1.split_once(") ")?.1.chars().next()).collect()
+}
+
+#[test]
+fn threads_start_only_for_work_and_sleep_after_it() {
+    in_child(&[("FERROCL_THREADS", "3")], || {
+        let session = session();
+        session.read(&session.buffer(&[1]).unwrap()).unwrap();
+        assert_eq!(driver_threads(), []);
+        session.read(&session.zeroed::<u8>(8 << 20).unwrap()).unwrap();
+        eventually("three workers slept", || driver_threads() == ['S'; 3]);
+    })
+    .passed();
+}
+
+#[test]
+fn a_forked_child_goes_on_with_the_parents_objects() {
+    in_child(&[], || {
+        const ITEMS: usize = 1 << 18;
+        let session = session();
+        let (kernel, values) = (session.kernel(ADD, "add").unwrap(), session.zeroed::<i32>(ITEMS).unwrap());
+        session.run(&kernel, ITEMS, &[&values, &1]).unwrap();
+        let gate = user_event(&session);
+        marker(session.queue(), &[gate.raw()]);
+        session.launch(&kernel, ITEMS).unwrap();
+        let go_on = || {
+            ok!(clSetUserEventStatus(gate.raw(), CL_COMPLETE));
+            let last = marker(session.queue(), &[]);
+            eventually("workers ran the queue", || status(&last) == CL_COMPLETE);
+            session.run(&session.kernel(ADD, "add").unwrap(), ITEMS, &[&values, &5]).unwrap();
+            session.read(&values).unwrap() == [7; ITEMS]
+        };
+        let mut outcome = -1;
+        // SAFETY: the child uses only the driver and the allocator, and leaves without unwinding.
+        unsafe {
+            match libc::fork() {
+                0 => libc::exit(if go_on() { 0 } else { 1 }),
+                child => libc::waitpid(child, &mut outcome, 0),
+            }
+        };
+        assert!(outcome == 0 && go_on(), "the child's status is {outcome}");
+    })
+    .passed();
+}
+
+#[test]
+fn the_hosts_rounding_mode_neither_reaches_a_kernel_nor_changes() {
+    unsafe extern "C" {
+        safe fn fesetround(mode: i32) -> i32;
+        safe fn fegetround() -> i32;
+    }
+    in_child(&[], || {
+        /// Downward on x86-64.
+        const MODE: i32 = if cfg!(target_arch = "x86_64") { 0x400 } else { 0x80_0000 };
+        let third = || (std::hint::black_box(1.0_f32) / std::hint::black_box(3.0)).to_bits();
+        let nearest = third();
+        assert_eq!(fesetround(MODE), 0);
+        let session = session();
+        let source = "kernel void k(global float *out, float one) { out[0] = one / 3; out[1] = 1.0f / 3; }";
+        let (kernel, out) = (session.kernel(source, "k").unwrap(), session.zeroed::<u32>(2).unwrap());
+        // The second launch runs in the call.
+        for _ in 0..2 {
+            session.run(&kernel, 1, &[&out, &1.0_f32]).unwrap();
+            assert_eq!(session.read(&out).unwrap(), [nearest; 2]);
+        }
+        assert_eq!((fegetround(), third()), (MODE, nearest - 1));
+    })
+    .passed();
+}

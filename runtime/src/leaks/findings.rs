@@ -1,0 +1,135 @@
+//! What is left at exit, grouped by type and by the line that made it.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::ledger::{Amount, Calls, Record};
+use super::site::{Place, Site, SiteId};
+use super::{describe, ledger};
+use crate::handles::{self, Handle};
+use crate::system::Frame;
+
+/// How many calls came from each place.
+pub(super) type Places = BTreeMap<Place, u64>;
+/// An object's type, and the line that made it.
+pub(super) type Origin = (&'static str, Frame);
+
+/// Objects of one origin that the application still refers to.
+#[derive(Default)]
+pub(super) struct Leak {
+    pub(super) amount: Amount,
+    pub(super) creations: Places,
+    pub(super) retains: Places,
+    pub(super) releases: Places,
+    /// What the application has released, but these hold.
+    pub(super) keeps_alive: BTreeMap<Origin, Amount>,
+}
+
+impl Leak {
+    pub(super) fn total_bytes(&self) -> u64 {
+        self.amount.bytes + self.keeps_alive.values().map(|amount| amount.bytes).sum::<u64>()
+    }
+}
+
+pub(super) struct Findings {
+    /// Largest first.
+    pub(super) leaks: Vec<(Origin, Leak)>,
+    pub(super) open_mappings: Places,
+    pub(super) unset_user_events: Places,
+}
+
+/// A copy of the ledger, so that debug information is read without its lock.
+struct Snapshot {
+    records: FxHashMap<Handle, Record>,
+    sites: Vec<Arc<Site>>,
+}
+
+impl Findings {
+    pub(super) fn gather() -> Self {
+        let (snapshot, loose_ends) = {
+            let ledger = ledger();
+            let sites = (0..ledger.sites.len()).map(|site| ledger.sites[site as SiteId].clone()).collect();
+            (Snapshot { records: ledger.records.clone(), sites }, ledger.loose_ends())
+        };
+        let [open_mappings, unset_user_events] = loose_ends.map(|calls| snapshot.places(&calls));
+        Self { leaks: snapshot.leaks(), open_mappings, unset_user_events }
+    }
+
+    pub(super) fn is_clean(&self) -> bool {
+        self.leaks.is_empty() && self.open_mappings.is_empty() && self.unset_user_events.is_empty()
+    }
+}
+
+/// One object, as it is now.
+struct Seen<'a> {
+    record: &'a Record,
+    name: &'static str,
+    bytes: u64,
+    holds: Vec<Handle>,
+}
+
+impl Snapshot {
+    fn place(&self, site: SiteId) -> &Place {
+        self.sites[site as usize].place()
+    }
+
+    fn places(&self, calls: &Calls) -> Places {
+        let mut places = Places::new();
+        calls.iter().for_each(|&(site, count)| *places.entry(self.place(site).clone()).or_default() += count);
+        places
+    }
+
+    fn see(&self, handle: Handle) -> Option<Seen<'_>> {
+        let (record, object) = (self.records.get(&handle)?, handles::any(handle)?);
+        let (name, bytes) = describe(&*object, record.kind);
+        Some(Seen { record, name, bytes, holds: object.holds() })
+    }
+
+    fn leaks(&self) -> Vec<(Origin, Leak)> {
+        let mut groups: BTreeMap<(&str, &Frame), Vec<Seen>> = BTreeMap::new();
+        let referenced = self.records.iter().filter(|(_, record)| record.references > 0);
+        for seen in referenced.filter_map(|(&handle, _)| self.see(handle)) {
+            groups.entry((seen.name, &self.place(seen.record.created).line)).or_default().push(seen);
+        }
+        let mut leaks: Vec<_> =
+            groups.into_iter().map(|((name, line), group)| ((name, line.clone()), self.leak(&group))).collect();
+        leaks.sort_by_key(|(_, leak)| Reverse((leak.total_bytes(), leak.amount.count)));
+        leaks
+    }
+
+    fn leak(&self, group: &[Seen]) -> Leak {
+        let places = |calls_of: fn(&Record) -> Calls| {
+            let mut counts = FxHashMap::<SiteId, u64>::default();
+            group
+                .iter()
+                .flat_map(|seen| calls_of(seen.record))
+                .for_each(|(site, count)| *counts.entry(site).or_default() += count);
+            self.places(&Vec::from_iter(counts))
+        };
+        let mut leak = Leak {
+            creations: places(|record| vec![(record.created, 1)]),
+            retains: places(|record| record.retains.clone()),
+            releases: places(|record| record.releases.clone()),
+            ..Leak::default()
+        };
+        group.iter().for_each(|seen| leak.amount.add(seen.bytes));
+        let mut held: Vec<Handle> = group.iter().flat_map(|seen| seen.holds.clone()).collect();
+        let mut visited = FxHashSet::default();
+        while let Some(handle) = held.pop() {
+            // One that the application still refers to is a leak of its own.
+            if visited.insert(handle)
+                && let Some(seen) = self.see(handle).filter(|seen| seen.record.references == 0)
+            {
+                leak.keeps_alive
+                    .entry((seen.name, self.place(seen.record.created).line.clone()))
+                    .or_default()
+                    .add(seen.bytes);
+                held.extend(seen.holds);
+            }
+        }
+        leak
+    }
+}

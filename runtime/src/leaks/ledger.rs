@@ -1,0 +1,184 @@
+//! What is remembered of each object. It grows with live objects and call sites, never with calls.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::site::{Site, SiteId, Sites};
+use crate::handles::{Handle, Kind, QUARANTINE};
+
+/// A number of objects, and their size.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Amount {
+    pub(super) bytes: u64,
+    pub(super) count: u64,
+}
+
+impl Amount {
+    pub(super) fn add(&mut self, bytes: u64) {
+        self.bytes += bytes;
+        self.count += 1;
+    }
+
+    /// Whether one line of a sound program is unlikely to hold this much at once.
+    fn is_suspicious(self, kind: Kind) -> bool {
+        let many = if matches!(kind, Kind::Context | Kind::Queue | Kind::Program) { 256 } else { 4096 };
+        let much = (crate::system::memory_bytes() / 8).min(256 << 20);
+        self.count >= many || (self.count >= 32 && self.bytes >= much)
+    }
+}
+
+/// How often each site made a call.
+pub(super) type Calls = Vec<(SiteId, u64)>;
+
+#[derive(Clone)]
+pub(super) struct Record {
+    pub(super) kind: Kind,
+    bytes: u64,
+    pub(super) references: u64,
+    pub(super) created: SiteId,
+    pub(super) retains: Calls,
+    /// The latest comes last.
+    pub(super) releases: Calls,
+    mappings: Vec<(usize, SiteId)>,
+    awaits_status: bool,
+}
+
+/// The objects that one site has made and the application still refers to.
+#[derive(Default)]
+struct Stock {
+    amount: Amount,
+    is_reported: bool,
+}
+
+pub(super) struct Growth {
+    pub(super) name: &'static str,
+    pub(super) amount: Amount,
+    pub(super) site: Arc<Site>,
+}
+
+pub(super) struct Misuse {
+    pub(super) used: Arc<Site>,
+    pub(super) created: Arc<Site>,
+    pub(super) released: Arc<Site>,
+    pub(super) is_first: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Ledger {
+    pub(super) sites: Sites,
+    pub(super) records: FxHashMap<Handle, Record>,
+    stocks: FxHashMap<SiteId, Stock>,
+    /// The handles in quarantine, with the sites that made and last released them.
+    graves: VecDeque<(Handle, SiteId, SiteId)>,
+    /// By site, the mappings that were open, and the user events that were unset, when their object was deleted.
+    lost_mappings: FxHashMap<SiteId, u64>,
+    lost_user_events: FxHashMap<SiteId, u64>,
+    misusers: FxHashSet<SiteId>,
+    /// This process came from `fork`, and has made no object of its own.
+    pub(super) is_unused_copy: bool,
+}
+
+fn count_call(calls: &mut Calls, site: SiteId) {
+    let before = calls.iter().position(|call| call.0 == site).map_or(0, |index| calls.remove(index).1);
+    calls.push((site, before + 1));
+}
+
+impl Ledger {
+    /// The parent's objects are the parent's to release.
+    pub(crate) fn start_anew_in_child(&mut self) {
+        *self = Self { sites: std::mem::take(&mut self.sites), is_unused_copy: true, ..Self::default() };
+    }
+
+    /// Returns a warning the first time that the site holds suspiciously much.
+    pub(super) fn create(
+        &mut self,
+        handle: Handle,
+        kind: Kind,
+        name: &'static str,
+        bytes: u64,
+        site: SiteId,
+    ) -> Option<Growth> {
+        self.is_unused_copy = false;
+        let (retains, releases, mappings) = Default::default();
+        let awaits_status = name == super::USER_EVENT;
+        let record = Record { kind, bytes, references: 1, created: site, retains, releases, mappings, awaits_status };
+        self.records.insert(handle, record);
+        let stock = self.stocks.entry(site).or_default();
+        stock.amount.add(bytes);
+        let is_news = stock.amount.is_suspicious(kind) && !std::mem::replace(&mut stock.is_reported, true);
+        is_news.then(|| Growth { name, amount: stock.amount, site: self.sites[site].clone() })
+    }
+
+    pub(super) fn retain(&mut self, handle: Handle, site: SiteId) {
+        let Some(record) = self.records.get_mut(&handle) else { return };
+        count_call(&mut record.retains, site);
+        record.references += 1;
+        if record.references == 1 {
+            self.stocks.entry(record.created).or_default().amount.add(record.bytes);
+        }
+    }
+
+    pub(super) fn release(&mut self, handle: Handle, site: SiteId) {
+        let Some(record) = self.records.get_mut(&handle).filter(|record| record.references > 0) else { return };
+        count_call(&mut record.releases, site);
+        record.references -= 1;
+        if record.references == 0 {
+            let amount = &mut self.stocks.entry(record.created).or_default().amount;
+            *amount = Amount { bytes: amount.bytes - record.bytes, count: amount.count - 1 };
+        }
+    }
+
+    pub(super) fn map(&mut self, handle: Handle, address: usize, site: SiteId) {
+        self.records.entry(handle).and_modify(|record| record.mappings.push((address, site)));
+    }
+
+    pub(super) fn unmap(&mut self, handle: Handle, address: usize) {
+        if let Some(record) = self.records.get_mut(&handle)
+            && let Some(index) = record.mappings.iter().rposition(|mapping| mapping.0 == address)
+        {
+            record.mappings.remove(index);
+        }
+    }
+
+    pub(super) fn set_user_event(&mut self, handle: Handle) {
+        self.records.entry(handle).and_modify(|record| record.awaits_status = false);
+    }
+
+    pub(super) fn delete(&mut self, handle: Handle) {
+        let Some(record) = self.records.remove(&handle) else { return };
+        record.count_loose_ends(&mut self.lost_mappings, &mut self.lost_user_events);
+        if self.graves.len() == QUARANTINE {
+            self.graves.pop_front();
+        }
+        self.graves.extend(record.releases.last().map(|&(released, _)| (handle, record.created, released)));
+    }
+
+    /// `None` unless the application has released the handle for good.
+    pub(super) fn misuse(&mut self, handle: Handle, used: SiteId) -> Option<Misuse> {
+        let (created, released) = match self.records.get(&handle) {
+            Some(record) => (record.created, record.releases.last().filter(|_| record.references == 0)?.0),
+            None => self.graves.iter().rfind(|grave| grave.0 == handle).map(|grave| (grave.1, grave.2))?,
+        };
+        let is_first = self.misusers.insert(used);
+        let [used, created, released] = [used, created, released].map(|site| self.sites[site].clone());
+        Some(Misuse { used, created, released, is_first })
+    }
+
+    /// By site, the mappings that were never unmapped, and the user events that were never set.
+    pub(super) fn loose_ends(&self) -> [Calls; 2] {
+        let (mut mappings, mut user_events) = (self.lost_mappings.clone(), self.lost_user_events.clone());
+        self.records.values().for_each(|record| record.count_loose_ends(&mut mappings, &mut user_events));
+        [mappings, user_events].map(Vec::from_iter)
+    }
+}
+
+impl Record {
+    fn count_loose_ends(&self, mappings: &mut FxHashMap<SiteId, u64>, user_events: &mut FxHashMap<SiteId, u64>) {
+        self.mappings.iter().for_each(|&(_, site)| *mappings.entry(site).or_default() += 1);
+        if self.awaits_status {
+            *user_events.entry(self.created).or_default() += 1;
+        }
+    }
+}

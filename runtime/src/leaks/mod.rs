@@ -1,0 +1,157 @@
+//! `FERROCL_LEAKS`: remembers which lines made, retained and released each object, and reports what is left at exit.
+//!
+//! The functions here are called whether or not tracking is on, with no lock held. When it is off they only test that.
+
+mod findings;
+mod json;
+mod ledger;
+mod site;
+mod text;
+
+use std::any::Any;
+use std::path::Path;
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
+
+use crate::handles::{Handle, Kind, Object};
+use crate::{Event, LeakReport, Memory, Program, settings, sync, system, warn};
+use findings::Findings;
+pub(crate) use ledger::Ledger;
+use site::{Site, SiteId};
+
+/// How much of a stack tells call sites apart: enough to get out of a C++ wrapper.
+const DEPTH: usize = 16;
+/// Past this many sites, as recursion can make, only the innermost frames do.
+const MANY_SITES: usize = 1 << 14;
+const SHALLOW_DEPTH: usize = 2;
+const USER_EVENT: &str = "user event";
+
+#[inline]
+pub(crate) fn is_on() -> bool {
+    settings().leaks != LeakReport::Off
+}
+
+pub(crate) fn ledger() -> MutexGuard<'static, Ledger> {
+    static LEDGER: LazyLock<Mutex<Ledger>> = LazyLock::new(Mutex::default);
+    sync::lock(&LEDGER)
+}
+
+/// Where the application made the current call. Stacks are read without the lock, as the unwinder has locks of its own.
+#[cold]
+fn here() -> SiteId {
+    let depth = if ledger().sites.len() < MANY_SITES { DEPTH } else { SHALLOW_DEPTH };
+    let addresses = system::return_addresses(depth);
+    let known = ledger().sites.find(&addresses);
+    known.unwrap_or_else(|| {
+        let site = Arc::new(Site::here());
+        ledger().sites.add(addresses, site)
+    })
+}
+
+/// What the report calls an object, and its size: a memory object's own bytes, or about what the driver spends on it.
+fn describe(object: &dyn Object, kind: Kind) -> (&'static str, u64) {
+    let (any, overhead) = (object as &dyn Any, size_of_val(object));
+    let (name, bytes) = if let Some(memory) = any.downcast_ref::<Memory>() {
+        let name = match (&memory.image, memory.parent()) {
+            (Some(_), _) => "image",
+            (None, Some(_)) => "sub-buffer",
+            (None, None) => "buffer",
+        };
+        (name, if memory.parent().is_some() { overhead } else { memory.bytes() })
+    } else if let Some(program) = any.downcast_ref::<Program>() {
+        let binary_bytes = program.build_for(0).binary.map_or(0, |binary| binary.binary().len());
+        (kind.name(), overhead + program.source().map_or(0, <[u8]>::len) + binary_bytes)
+    } else if any.downcast_ref::<Event>().is_some_and(|event| event.command().is_none()) {
+        (USER_EVENT, overhead)
+    } else {
+        (if kind == Kind::Device { "sub-device" } else { kind.name() }, overhead)
+    };
+    (name, bytes as u64)
+}
+
+#[inline]
+pub(crate) fn created(handle: Handle, kind: Kind) {
+    if is_on() {
+        record_creation(handle, kind);
+    }
+}
+
+#[cold]
+fn record_creation(handle: Handle, kind: Kind) {
+    let Some(object) = crate::handles::any(handle) else { return };
+    // The root device is the driver's own.
+    if kind != Kind::Device || !object.holds().is_empty() {
+        let ((name, bytes), site) = (describe(&*object, kind), here());
+        let growth = ledger().create(handle, kind, name, bytes, site);
+        growth.inspect(|growth| warn(text::growth(growth)));
+    }
+}
+
+#[inline]
+pub(crate) fn retained(handle: Handle) {
+    record_call(|ledger, site| ledger.retain(handle, site));
+}
+
+#[inline]
+pub(crate) fn released(handle: Handle) {
+    record_call(|ledger, site| ledger.release(handle, site));
+}
+
+#[inline]
+pub(crate) fn mapped(memory: Handle, address: usize) {
+    record_call(|ledger, site| ledger.map(memory, address, site));
+}
+
+#[inline]
+pub(crate) fn unmapped(memory: Handle, address: usize) {
+    record(|ledger| ledger.unmap(memory, address));
+}
+
+#[inline]
+pub(crate) fn user_event_set(event: Handle) {
+    record(|ledger| ledger.set_user_event(event));
+}
+
+#[inline]
+pub(crate) fn deleted(handle: Handle) {
+    record(|ledger| ledger.delete(handle));
+}
+
+#[inline]
+fn record(change: impl FnOnce(&mut Ledger)) {
+    if is_on() {
+        change(&mut ledger());
+    }
+}
+
+#[inline]
+fn record_call(change: impl FnOnce(&mut Ledger, SiteId)) {
+    if is_on() {
+        let site = here();
+        change(&mut ledger(), site);
+    }
+}
+
+/// For a handle that the application uses though it has released it: where it was made and released, if that is known.
+/// The first such use at each call site is also reported on stderr.
+pub fn history_of_released(handle: Handle) -> Option<String> {
+    let used = is_on().then(here)?;
+    let misuse = ledger().misuse(handle, used)?;
+    if misuse.is_first {
+        warn(text::misuse(&misuse));
+    }
+    Some(text::history(&misuse))
+}
+
+pub(crate) fn report() {
+    if ledger().is_unused_copy {
+        return;
+    }
+    let findings = Findings::gather();
+    warn(text::report(&findings));
+    if let LeakReport::Json(pattern) = &settings().leaks {
+        let path = pattern.to_string_lossy().replace("%p", &std::process::id().to_string());
+        if let Err(error) = std::fs::write(Path::new(&path), json::report(&findings)) {
+            warn(format_args!("cannot write the leak report to {path:?}: {error}"));
+        }
+    }
+}
