@@ -22,7 +22,7 @@ typedef struct {
 } Device;
 
 static inline Device open_device(void) {
-    Device device = {0};
+    Device device = {NULL, NULL, NULL};
     cl_platform_id platform;
     cl_int status;
     CHECK(clGetPlatformIDs(1, &platform, NULL));

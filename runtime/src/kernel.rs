@@ -86,9 +86,9 @@ impl Kernel {
         &self.common.code.kernel().parameters
     }
 
-    /// The device's place among those of the program, if the kernel is built for it.
+    /// The place, among the program's devices, of this one or its nearest ancestor that the kernel is built for.
     pub fn device_index(&self, device: &Arc<Device>) -> Option<usize> {
-        self.program.device_index(device).filter(|&index| self.codes[index].is_some())
+        self.program.lineage(device).find(|&index| self.codes[index].is_some())
     }
 
     fn for_device(&self, device: usize) -> &DeviceCode {

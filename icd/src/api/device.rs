@@ -91,7 +91,11 @@ pub(crate) fn create_sub_devices(
             CL_INVALID_VALUE,
             "the list must be one positive size, then 0"
         );
-        require!(size as usize <= threads, CL_DEVICE_PARTITION_FAILED, "the device has only {threads} compute units");
+        require!(
+            (size as usize) < threads,
+            CL_DEVICE_PARTITION_FAILED,
+            "a part must have fewer than the device's {threads} compute units"
+        );
         (vec![size; threads / size as usize], vec![scheme, size, 0])
     } else {
         let listed = (1..)

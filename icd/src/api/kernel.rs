@@ -91,7 +91,7 @@ pub(crate) fn set_argument(kernel: Id<Kernel>, index: cl_uint, size: usize, valu
         }
         ParameterKind::Sampler => {
             check_size(size_of::<Handle>())?;
-            let sampler = value.points_at::<Id<Sampler>>().read().ok_or_else(no_value)?.get()?;
+            let sampler = value.points_at::<Id<Sampler>>().read().unwrap_or(Handle::default().into()).get()?;
             require!(is_at_home(&sampler.context), CL_INVALID_SAMPLER, "the sampler belongs to another context");
             set(Argument::Sampler(&sampler));
         }

@@ -100,11 +100,12 @@ fn check_range(kernel: &Kernel, device: usize, &Sizes { dimensions, offset, glob
     let required = kernel.required_group_size(device).map(|size| size.map(u64::from));
     if let Some(required) = required {
         require!(
-            local == Some(required),
+            local.is_none_or(|local| local == required),
             CL_INVALID_WORK_GROUP_SIZE,
             "the kernel requires the group size {required:?}"
         );
     }
+    let local = local.or(required);
     if let Some(local) = local {
         let most = kernel.resources(device).max_group_size as u64;
         require!(

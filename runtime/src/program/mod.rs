@@ -87,9 +87,22 @@ impl Program {
         self.devices.iter().position(|own| Arc::ptr_eq(own, device))
     }
 
+    /// The indices of the device and of its ancestors, nearest first, as far as they are the program's.
+    pub(crate) fn lineage(&self, device: &Arc<Device>) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(device), |device| device.parent()).filter_map(|device| self.device_index(device))
+    }
+
+    /// For each device. A sub-device that has no build of its own uses its parent's.
+    fn builds<'a>(&'a self, state: &'a State) -> impl Iterator<Item = &'a Build> + Clone {
+        self.devices.iter().zip(&state.builds).map(|(device, own)| {
+            let mut builds = self.lineage(device).map(|index| &state.builds[index]);
+            builds.find(|build| build.status != BuildStatus::None).unwrap_or(own)
+        })
+    }
+
     /// The state for the device with this index.
     pub fn build_for(&self, device: usize) -> Build {
-        lock(&self.state).builds[device].clone()
+        self.builds(&lock(&self.state)).nth(device).cloned().unwrap_or_default()
     }
 
     /// Of the kernels that every executable has. `None` if there is no executable.
@@ -104,11 +117,11 @@ impl Program {
     /// The kernel's code for each device.
     pub(crate) fn attach_kernel(&self, name: &str) -> Result<(Vec<Option<Arc<DeviceCode>>>, Attachment), KernelError> {
         let mut state = lock(&self.state);
-        let executables = state.builds.iter().filter(|build| build.kernels.is_some()).count();
+        let executables = self.builds(&state).filter(|build| build.kernels.is_some()).count();
         if executables == 0 || state.is_building() {
             return Err(KernelError::NotBuilt);
         }
-        let codes: Vec<_> = state.builds.iter().map(|build| find(build.kernels.as_ref()?, name).cloned()).collect();
+        let codes: Vec<_> = self.builds(&state).map(|build| find(build.kernels.as_ref()?, name).cloned()).collect();
         let kinds =
             |kernel: &DeviceCode| kernel.code.kernel().parameters.iter().map(|parameter| parameter.kind).collect();
         let signatures: Vec<Vec<_>> = codes.iter().flatten().map(|kernel| kinds(kernel)).collect();

@@ -22,7 +22,7 @@ fn a_sub_device_lives_while_its_children_do() {
             partition(root, &[CL_DEVICE_PARTITION_BY_COUNTS, 4, 4, 0, 0]).err(),
             Some(CL_INVALID_DEVICE_PARTITION_COUNT)
         );
-        assert_eq!(partition(root, &[CL_DEVICE_PARTITION_EQUALLY, 8, 0]).err(), Some(CL_DEVICE_PARTITION_FAILED));
+        assert_eq!(partition(root, &[CL_DEVICE_PARTITION_EQUALLY, 7, 0]).err(), Some(CL_DEVICE_PARTITION_FAILED));
         assert_eq!(partition(root, &[CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, 1, 0]).err(), Some(CL_INVALID_VALUE));
         let parts = partition(root, &[CL_DEVICE_PARTITION_BY_COUNTS, 5, 1, 0, 0]).unwrap();
         let halves = partition(parts[0].raw(), &[CL_DEVICE_PARTITION_EQUALLY, 2, 0]).unwrap();
@@ -57,6 +57,25 @@ fn each_device_of_a_context_has_its_own_build() {
             (code, value)
         });
         assert_eq!(Vec::from_iter(outcomes), [(CL_SUCCESS, 10), (CL_SUCCESS, 20), (CL_INVALID_PROGRAM_EXECUTABLE, 20)]);
+    })
+    .passed();
+}
+
+#[test]
+fn a_sub_device_uses_its_parents_build() {
+    in_child(&[("FERROCL_THREADS", "2")], || {
+        let parts = partition(platform().device(), &[CL_DEVICE_PARTITION_EQUALLY, 1, 0]).unwrap();
+        let devices = [parts[0].raw(), platform().device()];
+        let context = create!(clCreateContext(null(), 2, devices.as_ptr(), None, null_mut())).unwrap();
+        let program = unbuilt_program(context, "kernel void k() {}").unwrap();
+        ok!(clBuildProgram(program, 1, &devices[1], null(), None, null_mut()));
+        assert_eq!(
+            info!(i32, clGetProgramBuildInfo(program, devices[0], CL_PROGRAM_BUILD_STATUS)),
+            Ok(CL_BUILD_SUCCESS)
+        );
+        let queue = create!(clCreateCommandQueue(context, devices[0], 0)).unwrap();
+        ok!(clEnqueueTask(queue, create!(clCreateKernel(program, c"k".as_ptr())).unwrap(), 0, null(), null_mut()));
+        ok!(clFinish(queue));
     })
     .passed();
 }

@@ -194,6 +194,8 @@ fn kernel_arguments_and_launches() -> Result<()> {
     ] {
         assert_eq!(launch(&kernel, grid), Err(code), "{grid:?}");
     }
+    assert_eq!(launch(&pairs, Grid::new(&[4])), Ok(()));
+    assert_eq!(launch(&pairs, Grid::new(&[3])), Err(CL_INVALID_WORK_GROUP_SIZE));
     assert_eq!(launch(&pairs, Grid::new(&[4]).group(&[4])), Err(CL_INVALID_WORK_GROUP_SIZE));
     let code = cl!(clEnqueueNDRangeKernel(session.queue(), kernel.raw(), 4, null(), &1, null(), 0, null(), null_mut()));
     assert_eq!(code, CL_INVALID_WORK_DIMENSION);
