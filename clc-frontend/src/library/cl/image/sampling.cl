@@ -3,6 +3,7 @@
 
 #define SAMPLER_IS_NORMALISED ((sampler & CLK_NORMALIZED_COORDS_TRUE) != 0)
 #define SAMPLER_ADDRESSING (sampler & 0xe)
+#define SAMPLER_HAS_BORDER ((sampler & 0xe) == CLK_ADDRESS_CLAMP || (sampler & 0xe) == CLK_ADDRESS_NONE)
 #define SAMPLER_IS_LINEAR ((sampler & CLK_FILTER_LINEAR) != 0)
 
 int __image_layer(ulong2 image, int layer) { return clamp(layer, 0, IMAGE_DEPTH - 1); }
@@ -18,14 +19,14 @@ uint4 __fetch_words(ulong2 image, int sampler, int axes, int x, int y, int z) {
     int row = axes < 2 ? y : clamp(y, 0, IMAGE_HEIGHT - 1);
     int slice = axes < 3 ? z : clamp(z, 0, IMAGE_DEPTH - 1);
     uint4 words = __load_words(image, __pixel_anywhere(image, column, row, slice));
-    if (SAMPLER_ADDRESSING != CLK_ADDRESS_CLAMP) return words;
+    if (!SAMPLER_HAS_BORDER) return words;
     return words & -(uint)__is_in_image(image, axes, x, y, z);
 }
 
 // Work-items mostly read side by side. Away from the edges that is a plain load, which clamping would hide.
 uint4 __words_at(ulong2 image, int sampler, int axes, int x, int y, int z) {
     if (__is_in_image(image, axes, x, y, z)) return __load_words(image, __pixel_in_row(image, x, y, z));
-    if (SAMPLER_ADDRESSING == CLK_ADDRESS_CLAMP) return (uint4)0;
+    if (SAMPLER_HAS_BORDER) return (uint4)0;
     return __fetch_words(image, sampler, axes, x, y, z);
 }
 
