@@ -16,13 +16,16 @@ use crate::prepare::{self, Aliasing, Code, instructions, rewrite};
 use crate::regions::Regions;
 use crate::survey::Survey;
 use crate::widen::{Analysed, Callees, Lanes, Storage, Unit};
-use crate::width::Prices;
+use crate::width::{Prices, Wanted};
 use crate::{ArgumentLayout, Backend, CompileError, Settings, Target};
 
 /// About what one scalar operation takes when its operands are in the cache.
 const NANOSECONDS_PER_OPERATION: f64 = 0.25;
 /// Lanes run along another axis than the first only if that is this much cheaper.
 const WORTH_TURNING: f32 = 0.75;
+/// The same for splitting vectors that fill registers, which takes longer to compile.
+const WORTH_SPLITTING: f32 = 0.8;
+const MAX_SPLIT_LANES: f64 = 6000.0;
 
 /// A kernel to compile.
 pub(crate) struct Source {
@@ -41,6 +44,8 @@ pub(crate) struct Variant {
     pub runnable: Runnable,
     pub vectors_kept: bool,
     pub choices: Vec<Choice>,
+    /// Estimated, for each work-item.
+    cycles: f32,
 }
 
 /// The lanes of one region.
@@ -58,11 +63,20 @@ impl Source {
 
     pub fn variant(&self, facts: &Facts) -> Result<Variant, CompileError> {
         let target = self.settings.backend.target();
-        let is_scalar = target.backend == Backend::Scalar;
-        let vectors_kept =
-            !is_scalar && self.settings.width.is_none() && self.survey.work.fills_registers(target.register_bits);
-        let may_widen = !is_scalar && !vectors_kept;
+        if target.backend == Backend::Scalar || self.settings.width.is_some() || !self.survey.work.is_mostly_wide() {
+            return self.variant_with(facts, target, false);
+        }
+        // Code that is written in wide vectors may be best left so. It is, if splitting them would make too much code.
+        let kept = self.variant_with(facts, target, true)?;
+        if self.survey.work.lanes() > MAX_SPLIT_LANES || !self.kernel().optimise {
+            return Ok(kept);
+        }
+        let split = self.variant_with(facts, target, false)?;
+        Ok(if split.cycles < kept.cycles * WORTH_SPLITTING { split } else { kept })
+    }
 
+    fn variant_with(&self, facts: &Facts, target: Target, vectors_kept: bool) -> Result<Variant, CompileError> {
+        let may_widen = target.backend != Backend::Scalar && !vectors_kept;
         let mut code = self.optimise(facts, &target, vectors_kept)?;
         let apart = (0..self.kernel().parameters.len()).map(|index| facts.is_apart(index)).collect();
         let aliasing = Aliasing { small_memory: facts.small_memory, apart };
@@ -117,7 +131,7 @@ impl Source {
             nanoseconds_per_operation: NANOSECONDS_PER_OPERATION
                 * f64::from(cycles(&|choice| choice.lanes) / cycles(&|_| Lanes::ONE)),
         };
-        Ok(Variant { functions, runnable, vectors_kept, choices })
+        Ok(Variant { functions, runnable, vectors_kept, cycles: cycles(&|choice| choice.lanes), choices })
     }
 
     /// Specialises the kernel to the facts, and optimises it for one work-item.
@@ -152,7 +166,7 @@ impl Source {
         let price = |plan: &Plan| {
             let mut function = code.kernel.clone();
             adapt(&mut function, plan);
-            let prices = Prices::of(unit, plan, &function, &Order::of(&function), false);
+            let prices = Prices::of(unit, plan, &function, &Order::of(&function), Wanted::Promising);
             (prices.choose(None).1, prices.gathers.is_empty() && prices.options.len() > 1)
         };
         let mut plan = Plan::along(0, facts, &self.survey);
@@ -183,10 +197,12 @@ impl Source {
 
     fn choose_lanes(&self, unit: &Unit, plan: &Plan, regions: &Regions, may_widen: bool) -> Vec<Choice> {
         let forced = self.settings.width;
-        let price = |function: &Function| match may_widen {
-            true => Prices::of(unit, plan, function, &Order::of(function), forced.is_some()),
-            false => Prices::one_lane(),
+        let wanted = match forced {
+            _ if !may_widen => Wanted::None,
+            Some(_) => Wanted::Every,
+            None => Wanted::Promising,
         };
+        let price = |function: &Function| Prices::of(unit, plan, function, &Order::of(function), wanted);
         let prices: Vec<Prices> = regions.regions.iter().map(|region| price(&region.function)).collect();
         // The layout of private memory depends on the lanes, and so does what an idle vector leaves unwritten.
         let common =

@@ -72,7 +72,7 @@ fn reason_for(source: &Source, variant: &Variant, choice: &Choice) -> String {
     if source.settings.backend == Backend::Scalar {
         "as this back end always has".into()
     } else if variant.vectors_kept {
-        "since its own vectors already fill the registers".into()
+        "since its own vectors use the registers well".into()
     } else if options.len() == 1 {
         "since the groups are too small, or the private data too large, for more".into()
     } else if source.settings.width.is_some() {

@@ -15,11 +15,12 @@ pub(crate) struct Survey {
     pub work: Work,
 }
 
-/// How many operations there are, by the size of their type. Loops count once.
+/// How many lanes of arithmetic there are. Loops count once.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Work {
-    /// Lanes of operations on types of less than 256 bits, of 256 bits, and of more.
-    pub lanes: [f64; 3],
+    /// In vectors of 256 bits or more.
+    wide: f64,
+    narrow: f64,
 }
 
 #[derive(Clone, Default)]
@@ -69,13 +70,11 @@ impl Survey {
                 Op::Call(callee) => {
                     let callee = &summaries[callee];
                     deepest = deepest.max(callee.private_bytes);
-                    for class in 0..3 {
-                        work.lanes[class] += callee.work.lanes[class];
-                    }
+                    work.wide += callee.work.wide;
+                    work.narrow += callee.work.narrow;
                 }
                 Op::Unary(_) | Op::Binary(_) | Op::Fma | Op::MulAdd | Op::Select => {
-                    let class = if inst.ty.lanes < 4 { 0 } else { (inst.ty.bytes() as usize / 32).min(2) };
-                    work.lanes[class] += f64::from(inst.ty.lanes);
+                    *if inst.ty.bytes() >= 32 { &mut work.wide } else { &mut work.narrow } += f64::from(inst.ty.lanes);
                 }
                 _ => {}
             }
@@ -86,10 +85,11 @@ impl Survey {
 }
 
 impl Work {
-    /// Whether most of the arithmetic already fills the registers, so that it is best left as it is written.
-    pub fn fills_registers(&self, register_bits: u32) -> bool {
-        let first_full = if register_bits > 256 { 2 } else { 1 };
-        let full: f64 = self.lanes[first_full..].iter().sum();
-        full > 2.0 * self.lanes[..first_full].iter().sum::<f64>()
+    pub fn is_mostly_wide(&self) -> bool {
+        self.wide > 2.0 * self.narrow
+    }
+
+    pub fn lanes(&self) -> f64 {
+        self.wide + self.narrow
     }
 }

@@ -11,7 +11,7 @@ use super::writer::{LaneBits, Pieces};
 type SourceLane = Option<(Value, u16)>;
 
 /// Above this many pieces, indexing memory beats permuting each piece.
-const MOST_PERMUTED_PIECES: usize = 4;
+const MOST_PERMUTED_PIECES: usize = 16;
 
 impl Splitter<'_> {
     pub fn splat(&mut self, result: Value, scalar: Value) -> Held {

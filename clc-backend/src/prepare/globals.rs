@@ -4,6 +4,7 @@ use clc_ir::{AddressSpace, EntitySet, Function, GlobalId, Module, Op, SecondaryM
 
 use super::instructions;
 use crate::frame::ScratchLayout;
+use crate::widen::MAX_TABLE_BYTES;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Address {
@@ -15,6 +16,13 @@ impl Default for Address {
     fn default() -> Self {
         Self::Absolute(0)
     }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Variable {
+    pub address: Address,
+    pub bytes: u32,
+    pub align: u32,
 }
 
 /// A variant's constant data. Its code holds addresses into it, so it never moves or changes.
@@ -51,26 +59,27 @@ pub(super) fn lay_out(
     module: &Module,
     used: &[GlobalId],
     scratch: &mut ScratchLayout,
-) -> (Constants, SecondaryMap<GlobalId, Address>) {
+) -> (Constants, SecondaryMap<GlobalId, Variable>) {
     let constants = || used.iter().copied().filter(|&id| module.globals[id].space != AddressSpace::Local);
-    let room = constants().map(|id| module.globals[id].bytes as usize + module.globals[id].align as usize).sum();
-    let mut data = vec![0u8; room].into_boxed_slice();
+    let room: usize = constants().map(|id| module.globals[id].bytes as usize + module.globals[id].align as usize).sum();
+    let mut data = vec![0u8; room + MAX_TABLE_BYTES as usize].into_boxed_slice();
     let start = data.as_ptr().expose_provenance();
 
-    let mut addresses = SecondaryMap::new();
+    let mut variables = SecondaryMap::<GlobalId, Variable>::new();
     let mut next = start;
     for &id in used {
         let (bytes, align) = (module.globals[id].bytes as usize, module.globals[id].align.max(1) as usize);
-        addresses[id] = if module.globals[id].space == AddressSpace::Local {
+        let address = if module.globals[id].space == AddressSpace::Local {
             Address::Scratch(scratch.reserve(bytes, align))
         } else {
             let address = next.next_multiple_of(align);
             next = address + bytes;
             Address::Absolute(address as u64)
         };
+        variables[id] = Variable { address, bytes: bytes as u32, align: align as u32 };
     }
 
-    let absolute = |id: GlobalId| if let Address::Absolute(address) = addresses[id] { address } else { 0 };
+    let absolute = |id: GlobalId| if let Address::Absolute(address) = variables[id].address { address } else { 0 };
     for id in constants() {
         let global = &module.globals[id];
         let own = &mut data[absolute(id) as usize - start..];
@@ -80,5 +89,5 @@ pub(super) fn lay_out(
             own[relocation.offset as usize..][..8].copy_from_slice(&address.to_ne_bytes());
         }
     }
-    (Constants(data), addresses)
+    (Constants(data), variables)
 }

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::aliasing::Aliasing;
 pub(crate) use self::fission::split_crowded_loops;
-pub(crate) use self::globals::{Address, Constants, used_globals};
+pub(crate) use self::globals::{Address, Constants, Variable, used_globals};
 pub(crate) use self::ids::{derive_group_ids, swap_axes};
 pub(crate) use self::packing::pack_narrow_accesses;
 pub(crate) use self::private::{FIRST_OFFSET, interleave_private_memory};
@@ -47,7 +47,7 @@ impl Code {
 /// What holds for all of a variant's functions.
 pub(crate) struct Prepared {
     pub target: Target,
-    pub addresses: SecondaryMap<GlobalId, Address>,
+    pub variables: SecondaryMap<GlobalId, Variable>,
     /// Of the kernel's own function.
     pub aliasing: Aliasing,
     /// Whether a callee's result follows from its arguments alone.
@@ -75,9 +75,9 @@ pub(crate) fn prepare(
     }
     code.functions_mut().for_each(passes::canonicalise_loops);
     let private_bytes = private::assign_addresses(code);
-    let (constants, addresses) = globals::lay_out(module, &used_globals(module, code.functions()), scratch);
+    let (constants, variables) = globals::lay_out(module, &used_globals(module, code.functions()), scratch);
     let (is_pure, callee_sizes) = calls::summarise(code);
     let is_id = |op| matches!(op, Op::Query(Query::GlobalId(_) | Query::LocalId(_) | Query::GroupId(_)));
     let callees_use_ids = code.callees.values().any(|callee| instructions(callee).any(|value| is_id(callee[value].op)));
-    (Prepared { target, addresses, aliasing, is_pure, callees_use_ids, callee_sizes, private_bytes }, constants)
+    (Prepared { target, variables, aliasing, is_pure, callees_use_ids, callee_sizes, private_bytes }, constants)
 }

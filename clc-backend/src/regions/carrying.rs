@@ -5,7 +5,7 @@ use clc_ir::{BinaryOp, Function, Op, SecondaryMap, Value};
 use crate::shape::{Shape, Shapes};
 
 /// How many operations may stand in for one load. Those on strided values are scalar, and keep the stride visible.
-const BUDGET: u32 = 16;
+const BUDGET: u32 = 20;
 const VECTOR_OPERATION: u32 = 6;
 
 pub(super) struct Carrying {
@@ -49,6 +49,8 @@ fn recompute(function: &Function, shapes: &Shapes, value: Value, budget: &mut u3
         }
         (_, Op::Binary(BinaryOp::SDiv | BinaryOp::UDiv | BinaryOp::SRem | BinaryOp::URem)) => return false,
         (_, op) if !op.is_pure() || inst.ty.scalar.is_float() => return false,
+        // Addresses are worked out anew in any case, in 32 bits or from the first lane's.
+        _ if inst.ty.bytes() == 8 => 1,
         (Shape::Varying, Op::Binary(_) | Op::Select | Op::Compare(_)) => VECTOR_OPERATION,
         _ => 1,
     };

@@ -126,7 +126,7 @@ impl Widener<'_, '_, '_> {
         let mut sum = None;
         for offset in offsets {
             let (index, factor) = self.scaled(offset);
-            let index = if small { self.low_bits(index, NARROWING_DEPTH) } else { self.vector(index) };
+            let index = if small { self.low_bits(index) } else { self.vector(index) };
             let term = self.out.binary_constant(BinaryOp::Mul, index, (factor >> shift) as u64);
             sum = Some(sum.map_or(term, |sum| self.out.binary(BinaryOp::Add, sum, term)));
         }
@@ -145,7 +145,11 @@ impl Widener<'_, '_, '_> {
     }
 
     /// The low 32 bits of a 64-bit integer in every lane, with as little 64-bit arithmetic as it takes.
-    pub(super) fn low_bits(&mut self, value: Value, depth: u32) -> Value {
+    pub(super) fn low_bits(&mut self, value: Value) -> Value {
+        self.narrowed(value, NARROWING_DEPTH)
+    }
+
+    fn narrowed(&mut self, value: Value, depth: u32) -> Value {
         if let Shape::Strided { stride, .. } = self.shape(value) {
             let rows: Rows = self.wide(value).rows.iter().map(|&row| self.out.resize(row, Scalar::I32, true)).collect();
             return self.spread(&rows, stride);
@@ -166,7 +170,7 @@ impl Widener<'_, '_, '_> {
                 | BinaryOp::Xor
                 | BinaryOp::Shl),
             ) if depth > 0 && (op != BinaryOp::Shl || is_short_shift()) => {
-                let [a, b] = [0, 1].map(|index| self.low_bits(inst.args[index], depth - 1));
+                let [a, b] = [0, 1].map(|index| self.narrowed(inst.args[index], depth - 1));
                 self.out.binary(op, a, b)
             }
             _ => {

@@ -4,7 +4,7 @@ use clc_ir::{Access, AddressSpace, BinaryOp, CastOp, Flags, Op, Scalar, Type, Un
 
 use super::access_groups::{Group, accessed_type};
 use super::interleaved::{self, Interleaving};
-use super::{Exchange, Mask, Rows, Wide, Widener};
+use super::{Exchange, Leap, Mask, Rows, Table, Wide, Widener};
 use crate::MaskForm;
 use crate::shape::Shape;
 
@@ -25,6 +25,9 @@ impl Widener<'_, '_, '_> {
             return;
         }
         let stride = self.likely_stride(pointer);
+        if let Some((leap, stride)) = Leap::find(self.analysed, value).zip(stride) {
+            self.prefetch(&leap, stride);
+        }
         for part in interleaved::split(group, stride, accessed_type(self.source, value).bytes()) {
             let lowest = part.iter().map(|&(_, offset)| offset).min().unwrap_or(0);
             let part = super::access_groups::from_lowest(part);
@@ -186,10 +189,16 @@ impl Widener<'_, '_, '_> {
     }
 
     fn scattered(&mut self, group: &Group, pointer: Value, displacement: i64) -> Vec<Value> {
+        let is_cold = self.out.function[self.out.block].cold;
+        let table = |&(member, _): &(Value, i64)| Table::find(self.analysed, self.unit.program, member);
+        // The addresses of a group's later members are not worked out yet.
+        if let Some(table) = table(&group[0]).filter(|_| group.len() == 1 && displacement == 0 && !is_cold) {
+            return vec![self.look_up(group[0].0, &table)];
+        }
         let indexed = self.indexed(pointer);
         let mask = self.mask_vector(self.mask);
         let mut loaded: Vec<Option<Value>> = vec![None; group.len()];
-        if self.source[group[0].0].op.reads_memory() && !self.out.function[self.out.block].cold {
+        if self.source[group[0].0].op.reads_memory() && !is_cold {
             self.load_records(group, indexed, displacement, &mut loaded);
         }
         for (&(member, offset), loaded) in group.iter().zip(&mut loaded).filter(|(_, loaded)| loaded.is_none()) {

@@ -13,10 +13,12 @@ mod exchange;
 mod interleaved;
 mod memory;
 mod per_lane;
+mod prefetch;
 mod private;
+mod table;
 mod values;
 
-use clc_ir::{Builder, EntitySet, Function, Inst, Op, Query, SecondaryMap, Type, Value};
+use clc_ir::{BinaryOp, Builder, EntitySet, Function, Inst, Op, Query, SecondaryMap, Type, Value};
 use smallvec::SmallVec;
 
 pub(crate) use self::access_groups::{AccessGroups, Group, accessed_type, find_adjacent};
@@ -24,8 +26,10 @@ pub(crate) use self::calls::Callees;
 pub(crate) use self::carried::{CarriedSlot, Storage};
 pub(crate) use self::exchange::Exchange;
 pub(crate) use self::per_lane::reduce;
+pub(crate) use self::prefetch::Leap;
+pub(crate) use self::table::{MAX_TABLE_BYTES, Table};
 pub(crate) use self::values::lane_numbers;
-use crate::flow::Order;
+use crate::flow::{Order, Place};
 use crate::frame::{Frame, ScratchLayout};
 use crate::prepare::{Aliasing, Prepared};
 use crate::shape::{Given, LikelyStrides, Shape, Shapes};
@@ -142,6 +146,8 @@ pub(crate) struct Analysed<'a> {
     pub groups: AccessGroups,
     /// The values that something uses.
     used: EntitySet<Value>,
+    /// Where each value is defined. Constants count as the entry's.
+    pub homes: SecondaryMap<Value, Place>,
 }
 
 impl<'a> Analysed<'a> {
@@ -154,15 +160,27 @@ impl<'a> Analysed<'a> {
         let likely = LikelyStrides::of(function, order, &shapes, aliasing.small_memory, lanes.columns);
         let groups = AccessGroups::of(function, order, &shapes, aliasing);
         let mut used = EntitySet::with_capacity(function.values.len());
-        for data in order.blocks().map(|(_, block)| &function[block]) {
-            used.extend(
-                data.insts
-                    .iter()
-                    .flat_map(|&value| function[value].args.iter().copied())
-                    .chain(data.terminator.operands()),
-            );
+        let mut homes = SecondaryMap::with_capacity(function.values.len());
+        for (place, data) in order.blocks().map(|(place, block)| (place, &function[block])) {
+            let operands = data.insts.iter().flat_map(|&value| function[value].args.iter().copied());
+            used.extend(operands.chain(data.terminator.operands()));
+            data.params.iter().chain(&data.insts).for_each(|&value| homes[value] = place);
         }
-        Self { function, order, shapes, likely, groups, used }
+        Self { function, order, shapes, likely, groups, used, homes }
+    }
+
+    /// What each round adds to a parameter of a loop's header, if that is the same in every round.
+    pub fn step_of(&self, counter: Value) -> Option<Value> {
+        let span = self.order.loops[self.order.loop_headed_at(self.homes[counter])?];
+        let (header, latch) = (self.order.block(span.header)?, self.order.block(span.end - 1)?);
+        let number = self.function[header].params.iter().position(|&param| param == counter)?;
+        let back = self.function[latch].terminator.edges().iter().find(|edge| edge.block == header)?;
+        let next = &self.function[back.args[number]];
+        let by = match (next.op, &next.args[..]) {
+            (Op::Binary(BinaryOp::Add) | Op::PtrAdd, &[own, by] | &[by, own]) if own == counter => by,
+            _ => return None,
+        };
+        (!span.contains(self.homes[by])).then_some(by)
     }
 }
 

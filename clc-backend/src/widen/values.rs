@@ -17,7 +17,7 @@ impl Widener<'_, '_, '_> {
     pub(super) fn wide(&mut self, value: Value) -> Wide {
         let inst = &self.source[value];
         match inst.op {
-            Op::GlobalAddress(global) => Wide::uniform(match self.unit.program.addresses[global] {
+            Op::GlobalAddress(global) => Wide::uniform(match self.unit.program.variables[global].address {
                 Address::Absolute(address) => self.out.constant(inst.ty, address),
                 Address::Scratch(offset) => {
                     let scratch =

@@ -1,13 +1,13 @@
 //! The cycles that one vector of work-items takes to run a function.
 
-use clc_ir::{AddressSpace, Op, Position, Scalar, SecondaryMap, Terminator, Value};
+use clc_ir::{AddressSpace, Op, Position, Scalar, SecondaryMap, Terminator, Type, Value};
 
 use super::prices::{self, *};
 use crate::MaskForm;
 use crate::flow::Place;
 use crate::prepare::Prepared;
 use crate::shape::Shape;
-use crate::widen::{Analysed, Exchange, Lanes, accessed_type};
+use crate::widen::{Analysed, Exchange, Lanes, Leap, Table, accessed_type};
 
 /// How many rounds a loop is taken to make.
 const ROUNDS: f32 = 16.0;
@@ -19,6 +19,7 @@ const WINDOW: f32 = 200.0;
 #[derive(Clone, Copy, Default)]
 struct Body {
     issue: f32,
+    operations: f32,
     vector_operations: f32,
     /// The longest chain of all.
     longest: f32,
@@ -59,24 +60,20 @@ impl<'a> Estimate<'a> {
         self.analysed.shapes.get(value) == Shape::Varying && self.analysed.function.ty(value).scalar != Scalar::Void
     }
 
-    /// Walks backwards, counting the varying values that are live. Those that a loop only reads count for half: they
+    /// Walks backwards, counting the varying values that are live. Those that a loop only reads count for little: they
     /// can stay in memory at little cost.
     fn measure_pressure(&mut self) {
         let Analysed { function, order, .. } = *self.analysed;
         let in_mask_registers = self.program.target.masks == MaskForm::Registers;
         let weight = |value: Value| match function.ty(value).scalar {
+            _ if function.ty(value).is_vector() => {
+                (8 * function.ty(value).bytes()).div_ceil(self.program.target.register_bits) as f32
+            }
             Scalar::Bool if in_mask_registers => 0.0,
             Scalar::F64 | Scalar::I64 => 2.0,
             _ => 1.0,
         };
-        let mut homes: SecondaryMap<Value, usize> = SecondaryMap::new();
-        for (place, block) in order.blocks() {
-            function[block]
-                .params
-                .iter()
-                .chain(&function[block].insts)
-                .for_each(|&value| homes[value] = self.body_of(place));
-        }
+
         let mut counted_in: SecondaryMap<Value, Option<usize>> = SecondaryMap::new();
         let mut live = vec![0.0f32; self.pressures.len()];
         let mut read_only = live.clone();
@@ -92,13 +89,17 @@ impl<'a> Estimate<'a> {
                 }
                 for value in used.into_iter().filter(|&value| self.is_vector(value)) {
                     if counted_in[value].replace(body) != Some(body) {
-                        *if homes[value] == body { &mut live[body] } else { &mut read_only[body] } += weight(value);
+                        *if self.body_of(self.analysed.homes[value]) == body {
+                            &mut live[body]
+                        } else {
+                            &mut read_only[body]
+                        } += weight(value);
                     }
                 }
                 self.pressures[body] = self.pressures[body].max(live[body]);
             }
         }
-        self.pressures.iter_mut().zip(read_only).for_each(|(pressure, read_only)| *pressure += read_only / 2.0);
+        self.pressures.iter_mut().zip(read_only).for_each(|(pressure, read_only)| *pressure += read_only / 4.0);
     }
 
     pub fn cycles(&self, lanes: Lanes) -> f32 {
@@ -107,15 +108,15 @@ impl<'a> Estimate<'a> {
         let mut total = 1.5;
         for (index, body) in self.bodies(lanes).into_iter().enumerate() {
             let spilled = (1.0 - registers / body.pressure).max(0.0);
-            let issue = body.issue + spilled * body.vector_operations * VECTOR_ACCESS;
-            let exposed = body.longest * (body.vector_operations / WINDOW).min(1.0);
+            let issue = body.issue + spilled * body.vector_operations * SPILL;
+            let exposed = body.longest * (body.operations / WINDOW).min(1.0);
             // Issue and latency overlap, but never perfectly.
             let latency = exposed.max(body.recurrence);
             let round = issue.max(latency) + 0.25 * issue.min(latency);
             let loops =
                 index.checked_sub(1).into_iter().flat_map(|index| order.loops_around(order.loops[index].header));
             // A divergent loop goes on until its last lane is done.
-            let idling = 1.0 + 0.06 * f32::from(lanes.count()).log2();
+            let idling = 1.0 + 0.15 * f32::from(lanes.count()).log2();
             let rounds: f32 = loops
                 .take(6)
                 .map(|index| if shapes.divergence.is_loop(index) { ROUNDS * idling } else { ROUNDS })
@@ -128,7 +129,7 @@ impl<'a> Estimate<'a> {
     fn bodies(&self, lanes: Lanes) -> Vec<Body> {
         let Analysed { function, order, shapes, .. } = self.analysed;
         let is_wide = lanes.count() > 1;
-        let pieces = self.pieces(lanes, Scalar::I32);
+        let pieces = self.pieces(lanes, Type::I32);
         let mut bodies: Vec<Body> =
             self.pressures.iter().map(|pressure| Body { pressure: pressure * pieces, ..Body::default() }).collect();
         let mut ready: SecondaryMap<Value, Ready> = SecondaryMap::new();
@@ -141,14 +142,18 @@ impl<'a> Estimate<'a> {
                 let since_last = operands().filter_map(|ready| ready.since_last).reduce(f32::max);
                 Ready { body: index, in_round, since_last: since_last.map(|cycles| cycles + latency) }
             };
-            for &param in data.params.iter().filter(|&&param| order.is_header(place) && self.is_vector(param)) {
+            // Counters run ahead of the work that depends on them.
+            let is_chain = |&&param: &&Value| self.is_vector(param) && self.analysed.step_of(param).is_none();
+            for &param in data.params.iter().filter(|_| order.is_header(place)).filter(is_chain) {
                 ready[param] = Ready { body: index, in_round: 0.0, since_last: Some(0.0) };
             }
             for &value in &data.insts {
-                let is_vector = is_wide && self.is_vector(value);
+                let ty = function.ty(value);
+                let is_vector = is_wide && self.is_vector(value) || ty.is_vector();
+                let operations = share * if is_vector { self.pieces(lanes, ty) } else { 1.0 };
                 body.issue += share * self.issue(value, lanes);
-                body.vector_operations +=
-                    if is_vector { share * self.pieces(lanes, function.ty(value).scalar) } else { 0.0 };
+                body.operations += operations;
+                body.vector_operations += if is_vector { operations } else { 0.0 };
                 ready[value] =
                     after(&ready, &function[value].args, share * prices::latency(&function[value], is_vector));
                 body.longest = body.longest.max(ready[value].in_round);
@@ -168,7 +173,7 @@ impl<'a> Estimate<'a> {
                 for (&param, &arg) in function[edge.block].params.iter().zip(&edge.args) {
                     ready[param] = after(&ready, &[param, arg], 0.0);
                     if is_wide && shapes.divergence.is_join(target) {
-                        body.issue += 0.5 * VECTOR * self.pieces(lanes, function.ty(param).scalar);
+                        body.issue += 0.5 * VECTOR * self.pieces(lanes, function.ty(param));
                     }
                 }
             }
@@ -177,8 +182,9 @@ impl<'a> Estimate<'a> {
     }
 
     /// How many registers hold a varying value.
-    fn pieces(&self, lanes: Lanes, scalar: Scalar) -> f32 {
-        (u32::from(lanes.count()) * scalar.bits().max(32)).div_ceil(self.program.target.register_bits) as f32
+    fn pieces(&self, lanes: Lanes, ty: Type) -> f32 {
+        (u32::from(lanes.count() * ty.lanes) * ty.scalar.bits().max(32)).div_ceil(self.program.target.register_bits)
+            as f32
     }
 
     fn issue(&self, value: Value, lanes: Lanes) -> f32 {
@@ -186,27 +192,33 @@ impl<'a> Estimate<'a> {
         let (shape, count) = (self.analysed.shapes.get(value), f32::from(lanes.count()));
         match inst.op {
             Op::Call(callee) => {
-                10.0 + self.program.callee_sizes[callee] as f32 * VECTOR * self.pieces(lanes, Scalar::I32)
+                10.0 + self.program.callee_sizes[callee] as f32 * VECTOR * self.pieces(lanes, Type::I32)
             }
-            Op::Atomic(_) | Op::HostCall(_) => 2.0 * count,
-            Op::Load(_) | Op::Store(_) if lanes == Lanes::ONE => 0.4,
+            Op::Atomic(_) | Op::HostCall(_) => 2.0 * count + if lanes == Lanes::ONE { 0.0 } else { 8.0 },
             Op::Load(_) | Op::Store(_) => {
-                let pieces = self.pieces(lanes, accessed_type(self.analysed.function, value).scalar);
-                match self.access(value) {
-                    Means::Scalar => 0.4 * if shape.is_per_row() { lanes.rows.into() } else { 1.0 },
-                    Means::Vector => VECTOR_ACCESS * pieces,
-                    Means::Interleaved => INTERLEAVED_ACCESS * pieces,
-                    Means::Records => RECORD_GATHER * count,
-                    Means::Gather => GATHER * count,
-                    Means::Scatter => SCATTER * count,
-                }
+                let ty = accessed_type(self.analysed.function, value);
+                let pieces = self.pieces(lanes, ty);
+                let lines = (u32::from(lanes.count()) * ty.bytes()).div_ceil(64) as f32;
+                let fetching = if Leap::find(self.analysed, value).is_some() { FAR_CACHE_LINE * lines } else { 0.0 };
+                fetching
+                    + match self.access(value) {
+                        _ if lanes == Lanes::ONE => SCALAR_ACCESS * pieces,
+                        Means::Scalar => SCALAR_ACCESS * if shape.is_per_row() { lanes.rows.into() } else { 1.0 },
+                        Means::Vector => VECTOR_ACCESS * pieces,
+                        Means::Interleaved => INTERLEAVED_ACCESS * pieces,
+                        Means::Table(registers) => TABLE_REGISTER * registers as f32 * pieces,
+                        Means::Records => RECORD_GATHER * count,
+                        Means::Gather => GATHER * count,
+                        Means::Scatter => SCATTER * count,
+                    }
             }
+            _ if inst.ty.is_vector() => prices::issue(inst, true) * self.pieces(Lanes::ONE, inst.ty),
             _ if lanes == Lanes::ONE || shape != Shape::Varying => {
                 prices::issue(inst, false) * if shape.is_per_row() { lanes.rows.into() } else { 1.0 }
             }
             // Addresses are worked out in 32 bits, or as scalars.
             Op::PtrAdd => 0.0,
-            _ => prices::issue(inst, true) * self.pieces(lanes, inst.ty.scalar),
+            _ => prices::issue(inst, true) * self.pieces(lanes, inst.ty),
         }
     }
 
@@ -231,7 +243,10 @@ impl<'a> Estimate<'a> {
                 Means::Interleaved
             }
             _ if !is_store && neighbours >= 4 && size == 4 => Means::Records,
-            _ => scattered,
+            _ => match Table::find(self.analysed, self.program, value) {
+                Some(table) if neighbours == 1 => Means::Table(table.registers),
+                _ => scattered,
+            },
         }
     }
 
@@ -249,6 +264,7 @@ enum Means {
     Scalar,
     Vector,
     Interleaved,
+    Table(u32),
     Records,
     Gather,
     Scatter,

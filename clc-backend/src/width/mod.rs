@@ -7,6 +7,8 @@
 mod estimate;
 mod prices;
 
+use std::cell::LazyCell;
+
 use clc_ir::{Function, Position};
 
 use self::estimate::Estimate;
@@ -15,13 +17,21 @@ use crate::plan::Plan;
 use crate::widen::{Analysed, Lanes, Unit};
 
 /// A wider layout must gain this much, for the code and compile time that it adds.
-const WORTHWHILE: f32 = 0.93;
+const WORTHWHILE: f32 = 0.95;
 /// No layout of several registers is chosen that makes more instructions than this.
 const MAX_INSTRUCTIONS: usize = 3000;
 /// Nor one whose work-items' private memory would crowd the cache.
 const MAX_PRIVATE_BYTES: usize = 32 << 10;
 /// Past this, one lane runs at a time.
 const PRIVATE_BYTES_LIMIT: usize = 16 << 20;
+
+/// Which layouts to price, besides one lane.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Wanted {
+    None,
+    Promising,
+    Every,
+}
 
 /// The layouts that were considered for a region, each with its cycles per work-item. One lane comes first.
 #[derive(Clone, Debug)]
@@ -32,12 +42,7 @@ pub(crate) struct Prices {
 }
 
 impl Prices {
-    pub fn one_lane() -> Self {
-        Self { options: vec![(Lanes::ONE, 1.0)], gathers: Vec::new() }
-    }
-
-    /// With `every_width`, layouts that are known not to pay are priced too.
-    pub fn of(unit: &Unit, plan: &Plan, function: &Function, order: &Order, every_width: bool) -> Self {
+    pub fn of(unit: &Unit, plan: &Plan, function: &Function, order: &Order, wanted: Wanted) -> Self {
         let program = unit.program;
         let register = (program.target.register_bits / 32) as u16;
         let size = order.blocks().map(|(_, block)| function[block].insts.len()).sum::<usize>()
@@ -49,24 +54,24 @@ impl Prices {
                 registers * size <= MAX_INSTRUCTIONS && count * program.private_bytes <= MAX_PRIVATE_BYTES;
             let is_promising =
                 lanes.count() >= register.min(widest) && (registers <= 1 || registers <= 4 && is_affordable);
-            count * program.private_bytes <= PRIVATE_BYTES_LIMIT && (is_promising || every_width)
+            count * program.private_bytes <= PRIVATE_BYTES_LIMIT
+                && (wanted == Wanted::Every || wanted == Wanted::Promising && is_promising)
         };
 
-        let mut this = Self { options: Vec::new(), gathers: Vec::new() };
-        let mut analysed: Option<(bool, Analysed)> = None;
+        // Shapes depend on the layout only through whether it has rows.
+        let analyse = |rows: u16| Analysed::of_region(unit, function, order, Lanes { columns: register, rows });
+        let (one_row, several_rows) = (analyse(1), LazyCell::new(|| analyse(2)));
+        let estimate = Estimate::new(program, &one_row);
+        let mut options = vec![(Lanes::ONE, estimate.cycles(Lanes::ONE))];
         for lanes in plan.layouts().filter(is_candidate) {
-            // Shapes depend on the layout only through whether it has rows.
-            analysed.take_if(|(has_rows, _)| *has_rows != (lanes.rows > 1));
-            let (_, analysed) =
-                analysed.get_or_insert_with(|| (lanes.rows > 1, Analysed::of_region(unit, function, order, lanes)));
-            let estimate = Estimate::new(program, analysed);
-            if this.options.is_empty() {
-                this.options.push((Lanes::ONE, estimate.cycles(Lanes::ONE)));
-                this.gathers = estimate.gathers();
-            }
-            this.options.push((lanes, estimate.cycles(lanes) / f32::from(lanes.count()) / plan.occupancy(lanes)));
+            let cycles = if lanes.rows > 1 {
+                Estimate::new(program, &several_rows).cycles(lanes)
+            } else {
+                estimate.cycles(lanes)
+            };
+            options.push((lanes, cycles / f32::from(lanes.count()) / plan.occupancy(lanes)));
         }
-        if this.options.is_empty() { Self::one_lane() } else { this }
+        Self { options, gathers: estimate.gathers() }
     }
 
     /// The prices of running several regions with one layout.

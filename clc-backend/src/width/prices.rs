@@ -3,10 +3,17 @@
 use clc_ir::{BinaryOp, CastOp, Inst, Op, Scalar, UnaryOp};
 
 pub(super) const SCALAR: f32 = 0.25;
+pub(super) const SCALAR_ACCESS: f32 = 0.4;
+/// A line that a loop leaps to, even with a prefetch.
+pub(super) const FAR_CACHE_LINE: f32 = 6.0;
 /// For each register.
 pub(super) const VECTOR: f32 = 0.35;
 pub(super) const VECTOR_ACCESS: f32 = 0.6;
 pub(super) const INTERLEAVED_ACCESS: f32 = 1.5;
+/// An operation on a value that has no register. Most such values become memory operands.
+pub(super) const SPILL: f32 = 0.3;
+/// For each register of a table.
+pub(super) const TABLE_REGISTER: f32 = 0.6;
 /// For each lane.
 pub(super) const GATHER: f32 = 1.6;
 pub(super) const RECORD_GATHER: f32 = 0.6;
