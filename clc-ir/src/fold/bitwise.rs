@@ -157,7 +157,8 @@ impl Folder<'_> {
         }
         let Op::Binary(inner) = self.op(a) else { return None };
         let (x, y) = (self.arg(a, 0), self.arg(a, 1));
-        if (op, inner) == (LShr, Or) {
+        let is_union = inner == Or || (inner == Add && self.range(x).bits & self.range(y).bits == 0);
+        if op == LShr && is_union {
             let kept = [(x, y), (y, x)].into_iter().find(|&(_, other)| self.range(other).bits >> count == 0)?;
             return Some(self.binary(LShr, kept.0, b));
         }

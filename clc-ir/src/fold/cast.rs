@@ -48,6 +48,10 @@ impl Folder<'_> {
             Op::Binary(Add | Sub | Mul | And | Or | Xor) if to == Scalar::I32 && depth > 0 => {
                 (0..2).all(|index| self.truncates_freely(self.arg(value, index), to, depth - 1))
             }
+            Op::Binary(Shl) if to == Scalar::I32 && depth > 0 => {
+                self.bits(self.arg(value, 1)).is_some_and(|count| count < 32)
+                    && self.truncates_freely(self.arg(value, 0), to, depth - 1)
+            }
             _ => false,
         }
     }

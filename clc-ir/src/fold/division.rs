@@ -32,6 +32,9 @@ impl Folder<'_> {
             let mask = if remainder { self.binary_constant(Add, b, u64::MAX) } else { count };
             return Some(self.binary(if remainder { And } else { LShr }, a, mask));
         }
+        if !signed && let Some((quotient, rest)) = self.as_divided(a, b) {
+            return Some(if remainder { rest } else { quotient });
+        }
         let both = dividend.union(divisor);
         // The most negative `I32` divided by -1 needs the wider type.
         let fits = if signed {
@@ -57,6 +60,19 @@ impl Folder<'_> {
         let rest = self.binary(Sub, a, product);
         self.narrow_range(rest, dividend.binary(op, divisor, ty.scalar));
         Some(rest)
+    }
+
+    /// The quotient and remainder of a value that was put together from them, as `y * width + x` is.
+    fn as_divided(&self, value: Value, divisor: Value) -> Option<(Value, Value)> {
+        let (scalar, (a, b)) = (self.ty(value).scalar, self.as_binary(value, Add)?);
+        let is_exact = |op: BinaryOp, a: Value, b: Value| {
+            self.range(a).arithmetic(op, self.range(b), scalar).1.contains(Flags::NO_UNSIGNED_WRAP)
+        };
+        [(a, b), (b, a)].into_iter().find_map(|(product, rest)| {
+            let quotient = self.partner(product, Mul, divisor)?;
+            let is_less = self.range(rest).unsigned_max(scalar) < self.range(divisor).unsigned_min(scalar);
+            (is_less && is_exact(Mul, quotient, divisor) && is_exact(Add, a, b)).then_some((quotient, rest))
+        })
     }
 
     /// The exponent of a value that is a power of two.

@@ -211,7 +211,10 @@ impl<'a> Folder<'a> {
             (Op::Cast(op), &[a]) => self.fold_cast(op, a, ty),
             (Op::PtrAdd, &[pointer, bytes]) => self.fold_ptr_add(pointer, bytes),
             (Op::Load(_), &[pointer]) => self.fold_load(pointer, ty),
-            (Op::Store(_), &[_, value]) => (self.op(value) == Op::Undef).then(|| self.function.undef(ty)),
+            // In a slot it stays, to tell `promote` that the old value is no longer needed.
+            (Op::Store(_), &[pointer, value]) if self.op(value) == Op::Undef => {
+                (!matches!(self.op(pointer), Op::SlotAddress(_))).then(|| self.function.undef(ty))
+            }
             _ => self.fold_vector(op, args, ty),
         }
     }

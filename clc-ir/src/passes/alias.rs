@@ -191,11 +191,6 @@ impl<'a> Aliases<'a> {
         region.is_shared() && (self.surroundings.kernel_classes.is_none() || self.all_writes.touch(region))
     }
 
-    /// Whether blocks with these writes may change what a load from the region sees.
-    pub fn is_clobbered(&self, region: Region, writes: &Writes) -> bool {
-        writes.touch(region) || (writes.synchronises && self.is_changed_by_others(region))
-    }
-
     pub fn effects(&self, function: &Function, value: Value, mut each: impl FnMut(Effect)) {
         let inst = &function[value];
         let is_private = |&arg: &Value| function.ty(arg).space() == Some(AddressSpace::Private);

@@ -6,7 +6,7 @@ use crate::fold::Range;
 use crate::{BinaryOp, Block, Comparison, Flags, Function, Op, Terminator, Value};
 
 /// The value that every back edge gives a parameter of the header.
-fn next_value(function: &Function, cfg: &Cfg, header: Block, index: usize) -> Option<Value> {
+pub(super) fn next_value(function: &Function, cfg: &Cfg, header: Block, index: usize) -> Option<Value> {
     let latches = cfg.predecessors(header).iter().filter(|&&from| cfg.is_retreating(from, header));
     let mut args = latches.flat_map(|&from| edges_to(function, from, header)).map(|edge| edge.args[index]);
     args.next().filter(|&next| args.all(|arg| arg == next))

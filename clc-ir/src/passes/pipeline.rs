@@ -5,6 +5,7 @@ use std::fmt;
 
 use super::alias::{Aliases, Surroundings};
 use super::canonicalise_loops::{Shape, add_loop_blocks};
+use super::carry_stores::carry_stores;
 use super::expand_copies::expand_copies;
 use super::flag_params::narrow_flag_params;
 use super::forward_loads::forward_loads;
@@ -12,6 +13,7 @@ use super::hoist::hoist_in;
 use super::hoist_memory::hoist_memory;
 use super::if_convert::if_convert;
 use super::inline::{Inliner, LIMIT};
+use super::loop_entry::{LoopEntry, change_loops};
 use super::reassociate::reassociate;
 use super::rebuild::{Source, rebuild};
 use super::relax::relax;
@@ -166,7 +168,11 @@ fn improve_loops(function: &mut Function, facts: Facts, surroundings: Surroundin
         }
         let shape = add_loop_blocks(function, shape);
         hoist_in(function, &shape, HOISTING_REGISTERS);
-        if round == 0 || !hoist_memory(function, &shape, &Aliases::new(function, shape.cfg.order(), surroundings)) {
+        let aliases = Aliases::new(function, shape.cfg.order(), surroundings);
+        let improve = |function: &mut Function, entry: &LoopEntry| {
+            hoist_memory(function, entry, &aliases) || carry_stores(function, entry, &aliases)
+        };
+        if round == 0 || !change_loops(function, &shape, &improve) {
             tidy_blocks(function, &shape.cfg);
             return number_values(function);
         }

@@ -15,10 +15,11 @@ use crate::analysis::Loop;
 use crate::fold::{Facts, evaluate};
 use crate::{AddressSpace, Block, EntityRef, Function, Op, SecondaryMap, Terminator, Unroll, Value};
 
-/// The most instructions that a loop may become: with no particular reason, where unrolling turns a private array into
-/// values or a table into constants, and where a pragma asks for it.
+/// The most instructions that a loop may become: with no particular reason, where unrolling turns a table into
+/// constants, where it turns a private array into values, and where a pragma asks for it.
 const SMALL: usize = 400;
-const FREEING: usize = 8_000;
+const READS_TABLE: usize = 1_000;
+const FREEING: usize = 5_000;
 const REQUESTED: usize = 40_000;
 
 /// The most that all unrolling may add to a function.
@@ -28,7 +29,7 @@ const MAX_TRIPS: u32 = 1024;
 const MAX_SLICE: usize = 32;
 
 /// A larger array is no better off in values: they would not fit the registers.
-const MAX_FREED_BYTES: u32 = 1024;
+const MAX_FREED_BYTES: u32 = 512;
 
 /// How an exit is decided.
 #[derive(Clone)]
@@ -121,25 +122,25 @@ impl Plan {
     }
 }
 
-/// Whether a loop's counters index a small private array or a constant table.
-fn frees_memory(function: &Function, blocks: &[Block], counters: &mut [u32], stamp: u32) -> bool {
-    let is_table = |mut pointer: Value| {
-        while function[pointer].op == Op::PtrAdd {
-            pointer = function[pointer].args[0];
-        }
-        match function[pointer].op {
-            Op::SlotAddress(slot) => function.slots[slot].bytes <= MAX_FREED_BYTES,
-            op => matches!(op, Op::GlobalAddress(_)) && function.ty(pointer).space() == Some(AddressSpace::Constant),
-        }
-    };
-    blocks.iter().flat_map(|&block| &function[block].insts).any(|&value| {
+/// The limit that a loop earns by what its counters index. `counters` has `stamp` for those, and gains what follows
+/// from them.
+fn reward(function: &Function, blocks: &[Block], counters: &mut [u32], stamp: u32) -> usize {
+    let mut limit = SMALL;
+    for &value in blocks.iter().flat_map(|&block| &function[block].insts) {
         let inst = &function[value];
-        let is_counted = inst.op.is_lane_wise() && inst.args.iter().any(|arg| counters[arg.index()] == stamp);
-        if is_counted {
-            counters[value.index()] = stamp;
+        let follows = inst.op.is_lane_wise() || function.is_constant_load(inst.op, &inst.args, inst.flags);
+        if !follows || inst.args.iter().all(|arg| counters[arg.index()] != stamp) {
+            continue;
         }
-        is_counted && inst.op == Op::PtrAdd && is_table(value)
-    })
+        counters[value.index()] = stamp;
+        let steps = std::iter::successors(Some(inst), |step| (step.op == Op::PtrAdd).then(|| &function[step.args[0]]));
+        match steps.take(MAX_SLICE).last().map(|base| (base.op, base.ty.space())) {
+            Some((Op::SlotAddress(slot), _)) if function.slots[slot].bytes <= MAX_FREED_BYTES => return FREEING,
+            Some((Op::GlobalAddress(_), Some(AddressSpace::Constant))) => limit = READS_TABLE,
+            _ => {}
+        }
+    }
+    limit
 }
 
 /// Also says whether any loop is sure to be unrolled.
@@ -181,9 +182,10 @@ fn make_plans(function: &Function, shape: &Shape, budget: usize) -> (SecondaryMa
             _ if exits.is_empty() => 0,
             Unroll::Fully => REQUESTED,
             Unroll::By(count) if count > 1 => (plans[header].size * count as usize).clamp(FREEING, REQUESTED),
-            _ if frees_memory(function, loops.blocks(id), &mut counters, id.as_u32()) => FREEING,
-            _ if keeps_loop[id] || data.cold => 0,
-            _ => SMALL,
+            _ => match reward(function, loops.blocks(id), &mut counters, id.as_u32()) {
+                SMALL | READS_TABLE if keeps_loop[id] || data.cold => 0,
+                limit => limit,
+            },
         };
         let plan = Plan { exits, limit, size: plans[header].size };
         let trips = plan.trips(function, &on_entry, budget);

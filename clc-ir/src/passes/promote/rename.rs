@@ -33,16 +33,25 @@ fn place_params(
 ) -> Lists<(u32, Value)> {
     let mut last_store: Vec<Option<Block>> = vec![None; pieces.pieces.len()];
     let mut is_read_from_afar = vec![false; pieces.pieces.len()];
+    // A block that sets the piece before all its accesses: no parameter is needed outside what that block dominates.
+    let mut scopes: Vec<Option<Block>> = vec![None; pieces.pieces.len()];
     let mut stores = Vec::new();
     for (access, &piece) in uses.accesses.iter().zip(&pieces.of_access) {
-        if last_store[piece as usize] != Some(access.block) {
-            let is_store = matches!(function[access.inst].op, Op::Store(_));
-            is_read_from_afar[piece as usize] |=
-                !is_store || access.ty.bytes() < pieces.pieces[piece as usize].ty.bytes();
-            if is_store {
-                last_store[piece as usize] = Some(access.block);
-                stores.push((piece, access.block));
-            }
+        let index = piece as usize;
+        if last_store[index] == Some(access.block) {
+            continue;
+        }
+        let is_store = matches!(function[access.inst].op, Op::Store(_));
+        let sets_whole = is_store && access.ty.bytes() == pieces.pieces[index].ty.bytes();
+        is_read_from_afar[index] |= !sets_whole;
+        scopes[index] = Some(match scopes[index] {
+            None if sets_whole => access.block,
+            Some(scope) if dominators.dominates(scope, access.block) => scope,
+            _ => function.entry,
+        });
+        if is_store {
+            last_store[index] = Some(access.block);
+            stores.push((piece, access.block));
         }
     }
     let stores = Lists::new(pieces.pieces.len(), &stores);
@@ -51,9 +60,12 @@ fn place_params(
     let mut params = Vec::new();
     let mut pending = Vec::new();
     for (piece, data) in (0..).zip(&pieces.pieces).filter(|&(piece, _)| is_read_from_afar[piece as usize]) {
+        let is_in_scope = |&&join: &&Block| {
+            scopes[piece as usize].is_some_and(|scope| scope != join && dominators.dominates(scope, join))
+        };
         pending.extend_from_slice(stores.get(piece as usize));
         while let Some(block) = pending.pop() {
-            for &join in frontiers.get(block.index()) {
+            for &join in frontiers.get(block.index()).iter().filter(is_in_scope) {
                 if std::mem::replace(&mut last_placed[join.index()], piece) != piece {
                     params.push((join.as_u32(), (piece, function.add_param(join, data.ty))));
                     pending.push(join);

@@ -2,7 +2,7 @@
 
 use crate::analysis::Cfg;
 use crate::passes::expand_copies::Transfer;
-use crate::{Block, EntityRef, Flags, Function, Op, Scalar, Slot, Type, Value};
+use crate::{Block, EntityRef, Function, Op, Scalar, Slot, Type, Value};
 
 /// A larger copy is better left to a loop.
 const MAX_COPY_BYTES: u32 = 1024;
@@ -49,17 +49,16 @@ impl Scan<'_> {
         }
     }
 
-    fn place(&mut self, pointer: Value, bytes: u32, is_plain: bool) -> Option<Place> {
+    fn place(&mut self, pointer: Value, bytes: u32) -> Option<Place> {
         let (slot, offset) = self.pointers[pointer.index()]?;
         let is_inside = offset >= 0 && offset as u64 + u64::from(bytes) <= self.function.slots[slot].bytes.into();
-        self.barred[slot.index()] |= !(is_inside && is_plain);
+        self.barred[slot.index()] |= !is_inside;
         Some((slot, offset as u32))
     }
 
     fn inst(&mut self, uses: &mut Uses, value: Value, block: Block) {
         let function = self.function;
         let inst = &function[value];
-        let is_plain = !inst.flags.contains(Flags::VOLATILE);
         let mut rest = &inst.args[..];
         match inst.op {
             Op::PtrAdd => {
@@ -73,15 +72,15 @@ impl Scan<'_> {
             }
             Op::Load(_) | Op::Store(_) => {
                 let ty = rest.get(1).map_or(inst.ty, |&stored| function.ty(stored));
-                if let Some((slot, offset)) = self.place(rest[0], ty.bytes(), is_plain) {
+                if let Some((slot, offset)) = self.place(rest[0], ty.bytes()) {
                     uses.accesses.push(SlotAccess { inst: value, block, slot, offset, ty });
                 }
                 rest = &rest[1..];
             }
             _ => {
                 if let Some(Transfer { target, source, bytes, .. }) = Transfer::of(inst) {
-                    let is_plain = is_plain && bytes <= MAX_COPY_BYTES;
-                    let places = [Some(target), source].map(|pointer| self.place(pointer?, bytes, is_plain));
+                    rest.iter().filter(|_| bytes > MAX_COPY_BYTES).for_each(|&pointer| self.bar(pointer));
+                    let places = [Some(target), source].map(|pointer| self.place(pointer?, bytes));
                     return uses.copies.push(SlotCopy { inst: value, block, bytes, places });
                 }
             }

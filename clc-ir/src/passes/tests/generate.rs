@@ -211,8 +211,24 @@ impl Generator<'_> {
         self.comparison(ty, 1).0
     }
 
+    /// Fills a block with `array[i] = f(array[i - step])`, or nearly that, and gives the next block.
+    fn recurrence(&mut self, block: Block, counter: Value, step: i64) -> Block {
+        self.builder.block = block;
+        let (object, back) = (self.random.pick(&self.objects[1..]), self.random.pick(&[step, step, 1]));
+        let index = self.builder.resize(counter, Scalar::I64, true);
+        let offset = self.builder.binary_constant(Mul, index, 4);
+        let base = self.builder.ptr_add(object, offset);
+        let [source, target] = [16 - 4 * back, 16].map(|offset| self.builder.ptr_offset(base, offset));
+        let old = self.builder.load(Type::I32, source, 4);
+        let new = self.builder.binary_constant(Mul, old, 3);
+        self.builder.store(target, new, 4);
+        let next = self.builder.function.add_block();
+        self.builder.jump(next, &[]);
+        next
+    }
+
     fn counted_loop(&mut self, depth: u32) {
-        let [header, body, latch, end] = [(); 4].map(|()| self.builder.function.add_block());
+        let [header, mut body, latch, end] = [(); 4].map(|()| self.builder.function.add_block());
         self.builder.function[header].unroll =
             self.random.pick(&[Unroll::Auto, Unroll::Auto, Unroll::Fully, Unroll::Never]);
         let [low, high] = [3, 7].map(|mask| {
@@ -234,6 +250,9 @@ impl Generator<'_> {
         self.builder.branch(goes_on, body, end);
         self.values.push(counter);
         self.counters.push(counter);
+        if self.random.below(3) == 0 {
+            body = self.recurrence(body, counter, step);
+        }
         self.breaks.extend([latch, end]);
         self.scope(body, latch, depth);
         self.breaks.truncate(self.breaks.len() - 2);
@@ -357,7 +376,15 @@ pub fn program(random: &mut Random) -> (Module, Function) {
     let mut module = Module::default();
     let contents = (0..OBJECT_BYTES / 4).flat_map(|_| (random.bits(Scalar::I32) as u32).to_le_bytes()).collect();
     let (name, space) = ("table".into(), AddressSpace::Constant);
-    module.globals.push(Global { name, space, declared_private: false, bytes: OBJECT_BYTES, align: 8, contents, relocations: Vec::new() });
+    module.globals.push(Global {
+        name,
+        space,
+        declared_private: false,
+        bytes: OBJECT_BYTES,
+        align: 8,
+        contents,
+        relocations: Vec::new(),
+    });
     for _ in 0..random.below(3) {
         let callee = function(&module, random, false);
         module.functions.push(callee);

@@ -13,6 +13,7 @@ fn pass_named(name: &str) -> fn(&mut Function) {
         "number_values" => passes::number_values,
         "promote" => |function| _ = passes::promote(function),
         "remove_dead_code" => passes::remove_dead_code,
+        "rotate_loops" => |function| _ = passes::rotate_loops(function),
         "scalarise" => |function| passes::scalarise(function, false),
         "simplify" => passes::simplify,
         "sink" => passes::sink,

@@ -49,12 +49,13 @@ fn optimising_keeps_behaviour() {
 
 #[test]
 fn passes_keep_behaviour_in_any_order() {
-    const PASSES: [&str; 8] = [
+    const PASSES: [&str; 9] = [
         "simplify",
         "promote",
         "scalarise",
         "canonicalise_loops",
         "hoist",
+        "rotate_loops",
         "sink",
         "number_values",
         "remove_dead_code",
