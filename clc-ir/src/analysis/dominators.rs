@@ -7,21 +7,21 @@ use crate::{Block, EntityRef, Function};
 fn immediate_dominators(count: usize, predecessors: &Lists<u32>) -> Vec<u32> {
     let mut parents = vec![NONE; count];
     parents[0] = 0;
+    // When each node was last climbed from. Paths are climbed once for each join, however many edges they lead to.
+    let (mut climbed, mut now) = (vec![0usize; count], 0);
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for node in 1..count {
             let mut common = NONE;
-            // Latest first, so that a long chain of early exits is climbed once rather than once for each exit.
-            for &predecessor in predecessors.get(node).iter().rev() {
+            now += 1;
+            for &predecessor in predecessors.get(node).iter().filter(|&&from| parents[from as usize] != NONE) {
                 let mut other = predecessor;
-                if parents[other as usize] == NONE {
-                    continue;
-                }
                 if common == NONE {
                     common = other;
                 }
-                while common != other {
+                while common != other && climbed[other as usize] != now {
                     let later = if common > other { &mut common } else { &mut other };
+                    climbed[*later as usize] = now;
                     *later = parents[*later as usize];
                 }
             }
