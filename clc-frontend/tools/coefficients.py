@@ -204,6 +204,10 @@ def shared_fits(kind: Format) -> Iterator[Fit]:
     eighth = (0, EIGHTH_TURN**2)
     yield Fit("SIN_SERIES", "sin r / r, in r^2", of_root(mp.sinc), eighth, pick(4, 7), fixed=[1])
     yield Fit("COS_SERIES", "cos r, in r^2", of_root(mp.cos), eighth, pick(4, 8), fixed=[1])
+    (pi_high,) = pieces(mp.pi, [kind.precision])
+    tanpi_rest = of_root(lambda r: mp.tan(mp.pi * r) / r - pi_high)
+    meaning = "tan(pi r) / r - 2 HALF_PI_HIGH, in r^2"
+    yield Fit("TANPI_REST", meaning, tanpi_rest, (0, 1 / 16), pick(8, 15), lambda _: 1 / mp.pi, fixed=[mp.pi - pi_high])
     yield odd_tail("ASIN_TAIL", "(asin s - s) / s^3, in s^2", mp.asin, 0.5, pick(5, 12))
     yield odd_tail("ATAN_TAIL", "(atan t - t) / t^3, in t^2", mp.atan, 1, pick(8, 20))
     last = (erfc_vanishes(kind) - 3) / (erfc_vanishes(kind) + 3)
@@ -243,6 +247,7 @@ def double_fits() -> Iterator[Fit]:
     yield Fit("ERF_SERIES", "erf x / x, in x^2", of_root(lambda x: mp.erf(x) / x), (0, 1), 12)
     inverse_gamma = "(1 / gamma(1 + f) - 1) / f"
     yield Fit("INVERSE_GAMMA_TAIL", inverse_gamma, lambda f: (mp.rgamma(1 + f) - 1) / f, (-0.5, 0.5), 16)
+    yield Fit("LOG_GAMMA_NEAR_TWO", "ln gamma(2 + f) / f", lambda f: mp.loggamma(2 + f) / f, (-0.5, 0.5), 18)
     meaning = "a (ln gamma a - (a - 1/2) ln a + a - ln(2 pi) / 2), in 1 / a^2"
     yield Fit("STIRLING_SERIES", meaning, of_root(stirling_series), (0, mp.mpf(STIRLING_FROM) ** -2), 4, mp.sqrt)
 

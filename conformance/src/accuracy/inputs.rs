@@ -57,6 +57,7 @@ fn second<T: Real>(kind: Second, x: T, random: &mut Random) -> T {
         // An exponent that keeps the power in range.
         (_, 0) => T::nearest(random.uniform(-top, top) / x.into().abs().log2()),
         (Second::Real, 1) => T::nearest(x.into() * random.uniform(-3.0, 3.0)),
+        (Second::Whole, 1) => T::nearest(random.uniform(-17.0, 17.0)),
         _ => any_number(random),
     }
 }

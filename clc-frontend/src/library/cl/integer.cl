@@ -14,6 +14,8 @@ T rotate(T x, T count);
 T mul_hi(T x, T y);
 T mad_hi(T x, T y, T z);
 T mad_sat(T x, T y, T z);
+// From OpenCL C 2.0. The conformance suite calls it on any device.
+T ctz(T x);
 
 #pragma types char uchar short ushort int uint
 W upsample(T high, U low);

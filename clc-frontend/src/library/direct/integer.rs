@@ -23,6 +23,7 @@ pub fn lower(b: &mut Builder<'_>, name: &str, signed: bool, args: &[Value]) -> O
         ("abs", &[x]) if signed => b.unary(UnaryOp::Abs, x),
         ("abs", &[x]) => x,
         ("clz", &[x]) => b.unary(UnaryOp::LeadingZeros, x),
+        ("ctz", &[x]) => b.unary(UnaryOp::TrailingZeros, x),
         ("popcount", &[x]) => b.unary(UnaryOp::PopCount, x),
         ("min", &[x, y]) => b.binary(ops.min, x, y),
         ("max", &[x, y]) => b.binary(ops.max, x, y),

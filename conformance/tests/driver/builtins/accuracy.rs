@@ -40,7 +40,10 @@ fn vector_forms_keep_their_lanes_apart() {
 
 #[test]
 fn estimates_and_rare_ranges_hold_on_every_backend() {
-    on_every_backend(|| assert_within_bounds::<f32>(named(&["rsqrt", "sin", "log"]), 1));
+    on_every_backend(|| {
+        assert_within_bounds::<f32>(named(&["rsqrt", "sin", "log"]), 1);
+        assert_within_bounds::<f64>(named(&["rsqrt"]), 1);
+    });
 }
 
 #[test]

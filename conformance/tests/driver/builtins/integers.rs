@@ -15,7 +15,7 @@ fn bits_of(ty: Integer, x: i128) -> u128 {
     x.rem_euclid(1 << ty.bits) as u128
 }
 
-const CASES: [(&str, Oracle); 17] = [
+const CASES: [(&str, Oracle); 18] = [
     ("abs(x)", |_, x, _, _| x.abs()),
     ("abs_diff(x, y)", |_, x, y, _| (x - y).abs()),
     ("add_sat(x, y)", |ty, x, y, _| ty.saturate(x + y)),
@@ -24,6 +24,7 @@ const CASES: [(&str, Oracle); 17] = [
     ("rhadd(x, y)", |_, x, y, _| (x + y + 1) >> 1),
     ("clamp(x, min(y, z), max(y, z))", |_, x, y, z| x.clamp(y.min(z), y.max(z))),
     ("clz(x)", |ty, x, _, _| (bits_of(ty, x).leading_zeros() + ty.bits - 128).into()),
+    ("ctz(x)", |ty, x, _, _| x.trailing_zeros().min(ty.bits).into()),
     ("popcount(x)", |ty, x, _, _| bits_of(ty, x).count_ones().into()),
     ("mul_hi(x, y)", |ty, x, y, _| high_half(ty, x, y)),
     ("mad_hi(x, y, z)", |ty, x, y, z| ty.wrap(high_half(ty, x, y) + z)),

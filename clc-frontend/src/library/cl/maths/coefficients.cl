@@ -19,6 +19,9 @@
 #define SIN_SERIES 0x1p0f, -0x1.555544p-3f, 0x1.1106c4p-7f, -0x1.991aeap-13f
 // cos r, in r^2. Error 2^-24.5.
 #define COS_SERIES 0x1p0f, -0x1.ffffaep-2f, 0x1.553d96p-5f, -0x1.6426p-10f
+// tan(pi r) / r - 2 HALF_PI_HIGH, in r^2. Error 2^-29.4.
+#define TANPI_REST 0x1.4442d2p-23f, 0x1.4abbdap3f, 0x1.466748p5f, 0x1.469588p7f, 0x1.3cd524p9f, 0x1.90bcd8p11f, \
+    0x1.6b646p5f, 0x1.edd03cp16f
 // (asin s - s) / s^3, in s^2. Error 2^-27.6.
 #define ASIN_TAIL 0x1.5555c8p-3f, 0x1.330204p-4f, 0x1.747bb6p-5f, 0x1.8c3e9p-6f, 0x1.595c08p-5f
 // (atan t - t) / t^3, in t^2. Error 2^-25.8.
@@ -88,6 +91,11 @@
 // cos r, in r^2. Error 2^-63.7.
 #define COS_SERIES 0x1p0, -0x1p-1, 0x1.5555555555549p-5, -0x1.6c16c16c14bcfp-10, 0x1.a01a019c24ec6p-16, \
     -0x1.27e4f7a4ebd3p-22, 0x1.1ee9a7a720deap-29, -0x1.8f8b735ca7d8ap-37
+// tan(pi r) / r - 2 HALF_PI_HIGH, in r^2. Error 2^-56.0.
+#define TANPI_REST 0x1.1a62633145c07p-53, 0x1.4abbce625bde7p3, 0x1.466bc677640f7p5, 0x1.45fff9affb9a3p7, \
+    0x1.45f47403fa929p9, 0x1.45f3052292aeap11, 0x1.45f6ff2c6d6e8p13, 0x1.45b25170cd5ap15, 0x1.48d93c6043dap17, \
+    0x1.2e4f1acc004b4p19, 0x1.cf1c6214c7875p21, -0x1.d04262cda3e22p22, 0x1.d113734d36322p27, -0x1.200268b5825aep30, \
+    0x1.47bae6e9a20dcp32
 // (asin s - s) / s^3, in s^2. Error 2^-55.9.
 #define ASIN_TAIL 0x1.555555555539p-3, 0x1.333333336e838p-4, 0x1.6db6db4277bb1p-5, 0x1.f1c72c3a06a95p-6, \
     0x1.6e89f4231bd1ep-6, 0x1.1c6be38acaebcp-6, 0x1.c6fd99624a1b6p-7, 0x1.8ec4147da440dp-7, 0x1.abc57e86262d1p-8, \
@@ -117,6 +125,12 @@
     -0x1.59af103c2f2bcp-5, -0x1.3b4af284a422bp-7, 0x1.d919c52410027p-8, -0x1.317112b8517b4p-10, \
     -0x1.c364f85eb92f4p-13, 0x1.0c8a716a6f146p-13, -0x1.51cfcc49ac933p-16, -0x1.4f984e9f12e99p-20, \
     0x1.306c68ca93382p-20, -0x1.bb79cc923fec6p-23, 0x1.270cd0dd8c354p-28, 0x1.9eb06421782a4p-28
+// ln gamma(2 + f) / f. Error 2^-56.2.
+#define LOG_GAMMA_NEAR_TWO 0x1.b0ee6072093cep-2, 0x1.4a34cc4a60fa6p-2, -0x1.13e001a55757cp-4, 0x1.51322ac7d7c0fp-6, \
+    -0x1.e404fc21cad7ep-8, 0x1.7add6eaf3e1dap-9, -0x1.38ac5c03d7fecp-10, 0x1.0b36aec1d6a48p-11, \
+    -0x1.d3fd6743286b4p-13, 0x1.a128134205f5ap-14, -0x1.78d96581222cbp-15, 0x1.57ffed755088ap-16, \
+    -0x1.3d45127044233p-17, 0x1.26be3290638ecp-18, -0x1.0947f55c43e16p-19, 0x1.e4a322c4953dcp-21, \
+    -0x1.36d76b76c776ap-21, 0x1.3d545cc332ac3p-22
 // a (ln gamma a - (a - 1/2) ln a + a - ln(2 pi) / 2), in 1 / a^2. Error 2^-57.1.
 #define STIRLING_SERIES 0x1.5555555555503p-4, -0x1.6c16c15eae896p-9, 0x1.a018d3e5b1104p-11, -0x1.359d6a7cea753p-11
 // A high part's product with any exponent is exact.

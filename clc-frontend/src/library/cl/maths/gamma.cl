@@ -42,6 +42,8 @@ T lgamma(T x) {
     if (fabs(x) < STIRLING_FROM) {
         T steps = log(fabs(__gamma_steps(x)));
         ln = (x > 0.5 ? steps : -steps) - log1p(__inverse_gamma_excess(x));
+        // Here the two logarithms mostly cancel.
+        ln = rint(x) == 2 ? (x - 2) * __polynomial(x - 2, LOG_GAMMA_NEAR_TWO) : ln;
     } else {
         ln = __stirling(fabs(x)).x;
         if (x < 0) ln = log(M_PI / fabs(x * sinpi(x))) - ln;

@@ -36,9 +36,17 @@ T powr(T x, T y) { return __power(x, y, (T)0); }
 T pow(T x, T y) { return __signed_power(powr(fabs(x), y), x, y); }
 
 T pown(T x, intN n) {
-    T coarse = n & ~255, fine = n & 255, y = coarse + fine;
-    T magnitude = __power(fabs(x), y, (coarse - y) + fine);
-    return n == 0 ? 1 : n & 1 ? copysign(magnitude, x) : magnitude;
+    // Squaring stays within the error bound for these exponents. Dividing first keeps the subnormal results.
+    T base = n < 0 ? 1 / x : x, square = base * base, fourth = square * square;
+    uint count = abs(n);
+    T power = (count & 1 ? base : 1) * (count & 2 ? square : 1);
+    power *= (count & 4 ? fourth : 1) * (count & 8 ? fourth * fourth : 1);
+    if (__builtin_expect(n < -7 || n > 14, 0)) {
+        T coarse = n & ~255, fine = n & 255, y = coarse + fine;
+        T magnitude = __power(fabs(x), y, (coarse - y) + fine);
+        power = n & 1 ? copysign(magnitude, x) : magnitude;
+    }
+    return power;
 }
 
 T rootn(T x, intN n) {
@@ -63,8 +71,15 @@ T hypot(T x, T y) {
 }
 
 #pragma types double
-#pragma widths all
-T rsqrt(T x) { return 1 / sqrt(x); }
+// Corrects the estimate for a float by the series of (1 - error)^(-1/2). A large error shows that x is no normal float.
+T rsqrt(T x) {
+    if (__estimate_bits() == 0) return 1 / sqrt(x);
+    T estimate = __ir_rsqrt_estimate((float)x), error = mad(-x, estimate * estimate, 1.0);
+    T root = mad(estimate * error, __polynomial(error, 1.0 / 2, 3.0 / 8, 5.0 / 16, 35.0 / 128, 63.0 / 256), estimate);
+    if (__builtin_expect(!(fabs(error) < 0x1p-10), 0)) root = 1 / sqrt(x);
+    return root;
+}
 
 #pragma types float
+#pragma widths all
 T rsqrt(T x) { return __estimate_bits() < 14 ? 1 / sqrt(x) : native_rsqrt(x); }

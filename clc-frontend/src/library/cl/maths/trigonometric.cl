@@ -1,5 +1,5 @@
-// Sine, cosine and tangent. Each splits its argument into k quarter turns and a rest r of at most an eighth. All of
-// them compute the same pair, so that a sine and a cosine of one angle share nearly everything.
+// Sine, cosine and tangent. Each splits its argument into k quarter turns and a rest r of at most an eighth. Most
+// of them compute the same pair, so that a sine and a cosine of one angle share nearly everything.
 
 #pragma types float
 // Three parts of pi/2 reduce angles up to here.
@@ -58,11 +58,16 @@ __attribute__((noinline)) T2 __sincos_far(T x) {
 }
 
 #pragma types float double
-// The zeros have the signs that make their quotient right for `tanpi`.
+// Splits |x| half turns exactly. Gives the quarter turns plus SHIFTER, and the half turns that are left.
+T2 __split_half_turns(T x) {
+    T a = fabs(x), within_turn = mad(rint(0.5f * a), -2.0f, a), shifted = mad(within_turn, 2.0f, SHIFTER);
+    return (T2)(shifted, mad(shifted - SHIFTER, -0.5f, within_turn));
+}
+
+// Adding 0 makes the zeros positive, as the specification has them for positive arguments.
 T2 __sincospi(T x) {
-    T a = fabs(x), within_turn = mad(rint(0.5f * a), -2.0f, a);
-    T shifted = mad(within_turn, 2.0f, SHIFTER), r = mad(shifted - SHIFTER, -0.5f, within_turn);
-    T2 pair = __sincos_reduced(fma(r, 2 * HALF_PI_HIGH, r * (2 * HALF_PI_MIDDLE)), as_U(shifted)) + 0;
+    T2 split = __split_half_turns(x);
+    T2 pair = __sincos_reduced(fma(split.y, 2 * HALF_PI_HIGH, split.y * (2 * HALF_PI_MIDDLE)), as_U(split.x)) + 0;
     return (T2)(__flip_sign(pair.x, x), pair.y);
 }
 
@@ -91,6 +96,10 @@ T sinpi(T x) { return __sincospi(x).x; }
 T cospi(T x) { return __sincospi(x).y; }
 
 T tanpi(T x) {
-    T2 pair = __sincospi(x);
-    return pair.x / pair.y;
+    T2 split = __split_half_turns(x);
+    U k = as_U(split.x);
+    T r = split.y, tangent = fma(r, 2 * HALF_PI_HIGH, r * __polynomial(r * r, TANPI_REST));
+    // The zeros and the poles alternate in sign.
+    tangent = r == 0 ? copysign(r, as_T((k + 1) << (BITS - 2))) : tangent;
+    return __flip_sign(k & 1 ? -1 / tangent : tangent, x);
 }
