@@ -18,7 +18,7 @@ const SMALL_MEMORY: u64 = 1 << 30;
 /// The length of the launch in one dimension, as far as it bears on vectors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Span {
-    /// The narrowest vector that covers it, or the widest that there is.
+    /// The narrowest vector that covers it, or the widest that is wanted.
     pub lanes: u16,
     /// Whether that many lanes divide it.
     pub is_even: bool,
@@ -27,8 +27,8 @@ pub(crate) struct Span {
 impl Span {
     const ANY: Self = Self { lanes: MAX_LANES, is_even: false };
 
-    fn of(size: u64) -> Self {
-        let lanes = size.min(MAX_LANES.into()).next_power_of_two();
+    fn of(size: u64, widest: u64) -> Self {
+        let lanes = size.min(widest).next_power_of_two();
         Self { lanes: lanes as u16, is_even: size & (lanes - 1) == 0 }
     }
 }
@@ -76,12 +76,21 @@ impl Facts {
                 _ => {}
             }
         }
+        // Several registers for each value must not leave threads without work.
+        let items = range.global_size.into_iter().fold(1, u64::saturating_mul);
+        let keeps_busy = |&lanes: &u64| items >= lanes * launch.threads as u64;
+        let widest =
+            [MAX_LANES, MAX_LANES / 2].into_iter().map(u64::from).find(keeps_busy).unwrap_or(GENERIC_LANES.into());
         Self {
             group_size: match survey.notices_groups() {
                 true => GroupSize::Known(range.local_size.map(|size| size as u32)),
                 false => GroupSize::Any { has_long_rows: false },
             },
-            spans: if survey.needs_groups { [Span::ANY; 3] } else { range.global_size.map(Span::of) },
+            spans: if survey.needs_groups {
+                [Span::ANY; 3]
+            } else {
+                range.global_size.map(|size| Span::of(size, widest))
+            },
             small_ids: (0..3).all(|axis| range.global_size[axis].saturating_add(range.global_offset[axis]) < SMALL_IDS),
             zero_offset: range.global_offset == [0; 3],
             small_memory: launch.extents.iter().all(|extent| extent.bytes < SMALL_MEMORY),

@@ -34,6 +34,8 @@ pub struct Launch<'a> {
     pub extents: &'a [Extent],
     /// The memory that the `local` pointer arguments take together.
     pub local_bytes: usize,
+    /// How many threads there are to keep busy.
+    pub threads: usize,
 }
 
 /// The runtime's side of `Op::HostCall`.

@@ -42,10 +42,18 @@ pub(crate) struct Variant {
     /// The first is the entry.
     pub functions: Vec<Function>,
     pub runnable: Runnable,
-    pub vectors_kept: bool,
+    pub restraint: Option<Restraint>,
     pub choices: Vec<Choice>,
     /// Estimated, for each work-item.
     cycles: f32,
+}
+
+/// Why a kernel runs one work-item at a time, whatever the prices.
+#[derive(Clone, Copy)]
+pub(crate) enum Restraint {
+    ScalarBackend,
+    Waits,
+    VectorsKept,
 }
 
 /// The lanes of one region.
@@ -76,8 +84,14 @@ impl Source {
     }
 
     fn variant_with(&self, facts: &Facts, target: Target, vectors_kept: bool) -> Result<Variant, CompileError> {
-        let may_widen = target.backend != Backend::Scalar && !vectors_kept;
         let mut code = self.optimise(facts, &target, vectors_kept)?;
+        let waits = code.functions().any(|function| prepare::has_waiting_loop(function, self.kernel().optimise));
+        let restraint = match target.backend {
+            Backend::Scalar => Some(Restraint::ScalarBackend),
+            _ if waits => Some(Restraint::Waits),
+            _ => vectors_kept.then_some(Restraint::VectorsKept),
+        };
+        let may_widen = restraint.is_none();
         let apart = (0..self.kernel().parameters.len()).map(|index| facts.is_apart(index)).collect();
         let aliasing = Aliasing { small_memory: facts.small_memory, apart };
         let mut scratch = ScratchLayout::new();
@@ -87,7 +101,7 @@ impl Source {
         let mut unit = Unit { program: &program, scratch, callees: Callees::default(), carried: Vec::new() };
         let plan = self.plan(&unit, &mut code, facts, may_widen);
         let Code { kernel, mut callees } = code;
-        let mut regions = cut_at_barriers(&mut unit, &plan, kernel);
+        let mut regions = cut_at_barriers(&mut unit, &plan, kernel)?;
         let choices = self.choose_lanes(&unit, &plan, &regions, may_widen);
         if choices.iter().any(|choice| choice.lanes != Lanes::ONE) && program.private_bytes > 0 {
             let mut functions: Vec<_> =
@@ -131,7 +145,7 @@ impl Source {
             nanoseconds_per_operation: NANOSECONDS_PER_OPERATION
                 * f64::from(cycles(&|choice| choice.lanes) / cycles(&|_| Lanes::ONE)),
         };
-        Ok(Variant { functions, runnable, vectors_kept, cycles: cycles(&|choice| choice.lanes), choices })
+        Ok(Variant { functions, runnable, restraint, cycles: cycles(&|choice| choice.lanes), choices })
     }
 
     /// Specialises the kernel to the facts, and optimises it for one work-item.
@@ -242,19 +256,19 @@ fn fix_sampling(function: &mut Function, kernel: &Kernel, facts: &Facts) {
     }
 }
 
-fn cut_at_barriers(unit: &mut Unit, plan: &Plan, kernel: Function) -> Regions {
+fn cut_at_barriers(unit: &mut Unit, plan: &Plan, kernel: Function) -> Result<Regions, CompileError> {
     if !instructions(&kernel).any(|value| kernel[value].op == Op::Barrier) {
-        return Regions::whole(kernel);
+        return Ok(Regions::whole(kernel));
     }
     let order = Order::of(&kernel);
     let shapes = unit.shapes_across_group(&kernel, &order);
-    let regions = Regions::cut(kernel, &order, &shapes);
+    let regions = Regions::cut(kernel, &order, &shapes)?;
     unit.carried = regions.carried.clone();
     for slot in &mut unit.carried {
         let count = if slot.storage == Storage::Shared { 1 } else { plan.max_items() };
         slot.offset = unit.scratch.reserve(count * slot.ty.bytes() as usize, 8);
     }
-    regions
+    Ok(regions)
 }
 
 /// Cleans up after widening.

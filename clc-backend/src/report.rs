@@ -5,7 +5,7 @@ use std::fmt::Write;
 use clc_ir::{Module, ParameterKind, Position};
 
 use crate::facts::Facts;
-use crate::pipeline::{Choice, Source, Variant};
+use crate::pipeline::{Choice, Restraint, Source, Variant};
 use crate::plan::Walk;
 use crate::widen::Lanes;
 use crate::{Backend, CompileError, Extent, Launch, Range, emit};
@@ -26,7 +26,7 @@ pub(crate) fn explain(source: &Source, local_size: [u64; 3]) -> Result<Explanati
     let global_size = [0, 1, 2].map(|axis| if axis < dimensions { local_size[axis] * GROUPS } else { 1 });
     let range = Range { global_size, global_offset: [0; 3], local_size, dimensions: dimensions as u32 };
     let (arguments, extents) = (vec![0; source.layout.bytes], vec![Extent::default(); kernel.parameters.len()]);
-    let launch = Launch { range, arguments: &arguments, extents: &extents, local_bytes: 0 };
+    let launch = Launch { range, arguments: &arguments, extents: &extents, local_bytes: 0, threads: 1 };
     let variant = source.variant(&Facts::of(&launch, kernel, &source.layout, &source.survey))?;
     let code = emit::compile(&variant.functions, &source.settings.backend.target(), emit::Options::default())?;
     let ir = variant.functions.iter().map(|function| format!("{function}\n")).collect();
@@ -69,10 +69,12 @@ fn write_report(out: &mut String, source: &Source, variant: &Variant, [x, y, z]:
 
 fn reason_for(source: &Source, variant: &Variant, choice: &Choice) -> String {
     let options = &choice.prices.options;
-    if source.settings.backend == Backend::Scalar {
-        "as this back end always has".into()
-    } else if variant.vectors_kept {
-        "since its own vectors use the registers well".into()
+    if let Some(restraint) = variant.restraint {
+        String::from(match restraint {
+            Restraint::ScalarBackend => "as this back end always has",
+            Restraint::Waits => "since a loop waits for other work-items",
+            Restraint::VectorsKept => "since its own vectors use the registers well",
+        })
     } else if options.len() == 1 {
         "since the groups are too small, or the private data too large, for more".into()
     } else if source.settings.width.is_some() {

@@ -8,6 +8,7 @@ mod ids;
 mod packing;
 mod private;
 mod rewrite;
+mod waiting;
 
 use clc_ir::{FuncId, Function, GlobalId, Module, Op, Query, SecondaryMap, passes};
 use rustc_hash::FxHashMap;
@@ -19,6 +20,7 @@ pub(crate) use self::ids::{derive_group_ids, swap_axes};
 pub(crate) use self::packing::pack_narrow_accesses;
 pub(crate) use self::private::{FIRST_OFFSET, interleave_private_memory};
 pub(crate) use self::rewrite::{callees_first, instructions, rewrite};
+pub(crate) use self::waiting::has_waiting_loop;
 use crate::Target;
 use crate::frame::ScratchLayout;
 

@@ -11,12 +11,16 @@ mod liveness;
 use clc_ir::{Block, Builder, Function, Op, Position};
 
 use self::carrying::Carrying;
+use crate::CompileError;
 use crate::flow::Order;
 use crate::shape::{Shape, Shapes};
 use crate::widen::{CarriedSlot, Storage};
 
 /// What a region gives when its work-items have returned. It sorts after every region's number.
 pub(crate) const FINISHED: u32 = u32::MAX;
+
+/// Code that follows a barrier in a branch is copied into the region of each such barrier before it.
+const MAX_SIZE: usize = 250_000;
 
 pub(crate) struct Region {
     /// Takes the kernel's parameters, and gives the next region's number.
@@ -43,7 +47,7 @@ impl Regions {
     }
 
     /// `shapes` are those across the whole group.
-    pub fn cut(mut function: Function, order: &Order, shapes: &Shapes) -> Self {
+    pub fn cut(mut function: Function, order: &Order, shapes: &Shapes) -> Result<Self, CompileError> {
         let mut starts = vec![(function.entry, Position::NONE)];
         let mut may_diverge = false;
         for (place, block) in order.blocks() {
@@ -54,9 +58,17 @@ impl Regions {
         let blocks: Vec<Block> = starts.iter().map(|&(block, _)| block).collect();
         let live = liveness::live_into(&function, &blocks);
         let carrying = Carrying::decide(&function, shapes, &live);
-        let regions = (0..starts.len())
-            .map(|index| extract::region(&function, &starts, index, &live[index], &carrying))
-            .collect();
+        let (mut regions, mut size) = (Vec::new(), 0);
+        for (index, live) in live.iter().enumerate() {
+            let region = extract::region(&function, &starts, index, live, &carrying);
+            size += region.function.values.len() + region.function.blocks.len();
+            if size > MAX_SIZE + 4 * function.values.len() {
+                return Err(CompileError(format!(
+                    "the code between the kernel's barriers is too large: the limit is {MAX_SIZE} repeated instructions"
+                )));
+            }
+            regions.push(region);
+        }
         let carried = carrying.stored.iter().map(|&value| {
             let shape =
                 Some(shapes.get(value)).filter(|shape| shape.exact_stride().is_some()).unwrap_or(Shape::Varying);
@@ -67,7 +79,7 @@ impl Regions {
             };
             CarriedSlot { ty: function.ty(value), shape, storage, offset: 0 }
         });
-        Self { regions, carried: carried.collect(), may_diverge }
+        Ok(Self { regions, carried: carried.collect(), may_diverge })
     }
 }
 

@@ -82,7 +82,7 @@ pub(super) fn compiled(
     let [global_size, global_offset, local_size] =
         [plan.global, plan.offset, plan.local].map(|sizes| sizes.map(|size| size as u64));
     let range = Range { global_size, global_offset, local_size, dimensions: plan.dimensions as u32 };
-    let launch = Launch { range, arguments: &arguments, extents: &extents, local_bytes: 0 };
+    let launch = Launch { range, arguments: &arguments, extents: &extents, local_bytes: 0, threads: 1 };
     let executable = code.compile(&launch).map_err(|error| error.0)?;
     let mut scratch = Guarded::new(executable.scratch_bytes(&launch).next_multiple_of(SCRATCH_ALIGN), true);
     // What a kernel finds in scratch memory is left from others.

@@ -12,7 +12,7 @@ use crate::handles::Handle;
 use crate::kernel::{ArgumentBlock, Setting};
 use crate::scheduler::WORKER_STACK_BYTES;
 use crate::system::FloatControl;
-use crate::{ALIGNMENT, Kernel, LOCAL_MEMORY_BYTES};
+use crate::{ALIGNMENT, Device, Kernel, LOCAL_MEMORY_BYTES};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LaunchError {
@@ -89,7 +89,8 @@ impl KernelLaunch {
     }
 
     fn as_launch(&self) -> Launch<'_> {
-        Launch { range: self.range, arguments: &self.arguments, extents: &self.extents, local_bytes: self.local_bytes }
+        let Self { range, ref arguments, ref extents, local_bytes, .. } = *self;
+        Launch { range, arguments, extents, local_bytes, threads: Device::root().threads() }
     }
 
     fn plan_of(&self, executable: &Executable) -> Option<Plan> {

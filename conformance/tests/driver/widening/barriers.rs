@@ -67,3 +67,20 @@ fn local_atomics_count_every_item_once() {
         );
     });
 }
+
+#[test]
+fn a_spin_lock_is_taken_by_each_item_in_turn() {
+    at_every_width(|| {
+        check(
+            "volatile local int lock, sum;
+            if (l == 0) lock = sum = 0;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            while (atomic_cmpxchg(&lock, 0, 1) != 0) {}
+            sum += x;
+            atomic_xchg(&lock, 0);
+            barrier(CLK_LOCAL_MEM_FENCE);
+            out[i] = sum;",
+            |item| item.group().iter().sum(),
+        );
+    });
+}

@@ -54,3 +54,39 @@ fn private_memory_takes_every_size_and_index() {
         );
     });
 }
+
+#[test]
+fn small_tables_are_looked_up_at_every_size() {
+    at_every_width(|| {
+        check_with(
+            "constant char bytes[20] = {[3] = -7, [19] = 9}; constant short shorts[100] = {[41] = -300, [98] = 5};",
+            "local int words[200];
+            for (int k = l; k < 200; k += g) words[k] = k * k;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            out[i] = bytes[x % 20] + shorts[x] + words[2 * x + 1];",
+            |item| {
+                let pick =
+                    |index: i32, entries: [(i32, i32); 2]| entries.iter().find(|at| at.0 == index).map_or(0, |at| at.1);
+                let x = item.x();
+                pick(x % 20, [(3, -7), (19, 9)]) + pick(x, [(41, -300), (98, 5)]) + (2 * x + 1).pow(2)
+            },
+        );
+    });
+}
+
+#[test]
+fn butterflies_load_and_store_under_a_mask() {
+    at_every_width(|| {
+        check(
+            "local int t[256];
+            for (int k = l; k < 256; k += g) t[k] = -k;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            if (x & 1) t[l ^ (g - 7)] = in[i ^ (g - 3)];
+            barrier(CLK_LOCAL_MEM_FENCE);
+            out[i] = t[l ^ (g - 7)];",
+            |item| {
+                if item.x() & 1 == 1 { item.input[item.i ^ (item.g - 3)] } else { -((item.l ^ (item.g - 7)) as i32) }
+            },
+        );
+    });
+}
