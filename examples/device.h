@@ -21,17 +21,21 @@ typedef struct {
     cl_command_queue queue;
 } Device;
 
-static inline Device open_device(void) {
+static inline Device open_device_of(cl_platform_id platform) {
     Device device = {NULL, NULL, NULL};
-    cl_platform_id platform;
     cl_int status;
-    CHECK(clGetPlatformIDs(1, &platform, NULL));
     CHECK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_DEFAULT, 1, &device.id, NULL));
     device.context = clCreateContext(NULL, 1, &device.id, NULL, NULL, &status);
     check(status, "clCreateContext");
     device.queue = clCreateCommandQueue(device.context, device.id, 0, &status);
     check(status, "clCreateCommandQueue");
     return device;
+}
+
+static inline Device open_device(void) {
+    cl_platform_id platform;
+    CHECK(clGetPlatformIDs(1, &platform, NULL));
+    return open_device_of(platform);
 }
 
 static inline void close_device(const Device *device) {

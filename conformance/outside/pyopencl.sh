@@ -7,4 +7,5 @@ version=$(python3 -c 'import importlib.metadata; print(importlib.metadata.versio
 python3 -m pip --quiet --disable-pip-version-check download --no-deps --no-binary pyopencl "pyopencl==$version"
 tar --extract --file pyopencl-*.tar.gz --strip-components 1 --wildcards '*/test/*'
 cd test
-python3 -m pytest --quiet --disable-warnings "$@"
+# test_get_info reads an attribute that PyOpenCL's own Image lacks, on any third-party device with images.
+python3 -m pytest --quiet --disable-warnings --deselect test_wrapper.py::test_get_info "$@"
