@@ -7,7 +7,7 @@ use clc_ir::{FileId, Position};
 use crate::interner::Symbol;
 use crate::lexer;
 use crate::options::CodeOptions;
-use crate::preprocess::MAX_TOKENS;
+use crate::preprocess::{MAX_LITERAL_BYTES, MAX_TOKENS};
 use crate::program::ProgramKind;
 use crate::session::Session;
 use crate::source::Loc;
@@ -189,10 +189,11 @@ fn read_unit(mut reader: Reader<'_>, tables: &Tables, session: &mut Session) -> 
     let file = |index: usize| tables.files.get(index).copied().ok_or(BinaryError::Damaged);
     let mut tokens = Vec::with_capacity(count + 1);
     let mut position = Position { file: file(0)?, ..Position::NONE };
-    let mut loc = Loc::NONE;
+    let (mut loc, mut literal_bytes) = (Loc::NONE, 0);
     for _ in 0..count {
         let head: usize = reader.number()?;
         let &(kind, symbol) = tables.spellings.get(head >> 2).ok_or(BinaryError::Damaged)?;
+        literal_bytes += if kind.is_literal() { session.interner.text(symbol).len() } else { 0 };
         let changed = head & 3;
         if changed > 0 {
             position.column = reader.number()?;
@@ -203,7 +204,7 @@ fn read_unit(mut reader: Reader<'_>, tables: &Tables, session: &mut Session) -> 
         tokens.push(Token::new(kind, symbol, loc));
     }
     tokens.push(Token::fixed(TokenKind::Eof, loc));
-    require(reader.0.is_empty()).map(|()| Unit { tokens, pragmas, options })
+    require(reader.0.is_empty() && literal_bytes <= MAX_LITERAL_BYTES).map(|()| Unit { tokens, pragmas, options })
 }
 
 fn require(holds: bool) -> Result<(), BinaryError> {

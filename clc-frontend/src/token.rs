@@ -26,6 +26,12 @@ impl Token {
     }
 }
 
+impl TokenKind {
+    pub const fn is_literal(self) -> bool {
+        matches!(self, Self::Number | Self::Char | Self::String)
+    }
+}
+
 macro_rules! token_kinds {
     ($($(#[$doc:meta])* $kind:ident $spelling:literal,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -64,6 +64,14 @@ impl Extension {
     }
 }
 
+/// What `__has_builtin` answers. It leaves out the C library's functions, which have built-ins of their own.
+pub fn has_builtin(name: &str) -> bool {
+    const OTHERS: &str =
+        "assume_aligned astype convertvector offsetof printf shufflevector types_compatible_p unpredictable";
+    let is_known = |name| Extension::named(name).is_some() || OTHERS.split(' ').any(|known| known == name);
+    name.strip_prefix("__builtin_").is_some_and(is_known)
+}
+
 impl Checker<'_> {
     /// A call of `__builtin_` followed by `name`, unless there is no such function.
     pub(super) fn call_extension(&mut self, name: &str, args: &[ExprId], loc: Loc) -> Option<ExprId> {

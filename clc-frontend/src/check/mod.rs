@@ -29,6 +29,7 @@ use crate::session::Session;
 use crate::source::Loc;
 use crate::tree::{Category, Expr, ExprId, ExprKind, FunctionId, Qualified, Tree, Type, VariableId, evaluate, fold};
 pub use declarations::{Attributes, Declarator, Specifiers, Spelling, Storage};
+pub use extensions::has_builtin;
 pub use initializers::{Designator, Init};
 pub use operators::Operator;
 pub use records::{Enumeration, Member, TagKind};

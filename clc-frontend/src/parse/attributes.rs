@@ -49,6 +49,13 @@ const IGNORED: &[&str] = &[
     "weak",
 ];
 
+/// What `__has_attribute` answers.
+pub fn has_attribute(name: &str) -> bool {
+    const OBEYED: &str = "aligned always_inline ext_vector_type noinline opencl_unroll_hint overloadable packed \
+                          reqd_work_group_size vec_type_hint vector_size work_group_size_hint";
+    IGNORED.contains(&name) || OBEYED.split(' ').any(|known| known == name)
+}
+
 impl Parser<'_> {
     /// Reads as many attribute specifiers as stand here.
     pub(super) fn attributes(&mut self, into: &mut Attributes) -> Parsed<()> {

@@ -111,6 +111,9 @@ impl Evaluator<'_, '_> {
             return self.defined();
         }
         let token = self.advance();
+        if token.kind.is_literal() {
+            self.preprocessor.admit_literal(token);
+        }
         let text = self.preprocessor.text(token);
         let invalid = |what: &str| (token.loc, format!("{what} in preprocessor expression"));
         match token.kind {

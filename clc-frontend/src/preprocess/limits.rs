@@ -2,11 +2,14 @@
 
 use super::Preprocessor;
 use crate::source::Loc;
+use crate::token::Token;
 
 /// Counting a file again each time that it is included.
 pub const MAX_SOURCE_BYTES: usize = 64 << 20;
 /// Of a unit after preprocessing.
 pub const MAX_TOKENS: usize = 16_000_000;
+/// Of all its numbers and other literals, each of which the parser reads again wherever a macro has put it.
+pub const MAX_LITERAL_BYTES: usize = 128 << 20;
 pub const MAX_INCLUDE_DEPTH: usize = 200;
 pub const MAX_INCLUSIONS: usize = 50_000;
 /// Of macro uses in the arguments of others, and of parentheses and operators in a condition.
@@ -19,6 +22,7 @@ pub const MAX_EXPANSION_STEPS: usize = 40_000_000;
 #[derive(Default)]
 pub struct Used {
     pub source_bytes: usize,
+    pub literal_bytes: usize,
     pub inclusions: usize,
     pub nesting: usize,
     pub expansion_steps: usize,
@@ -31,6 +35,17 @@ impl Preprocessor<'_> {
         if self.used.source_bytes > MAX_SOURCE_BYTES {
             let limit = MAX_SOURCE_BYTES >> 20;
             self.fatal(loc, format!("the source is too large: with its includes it exceeds the limit of {limit} MiB"));
+        }
+        !self.stopped
+    }
+
+    /// Counts a literal that is about to be read, or stops.
+    #[inline]
+    pub(super) fn admit_literal(&mut self, literal: Token) -> bool {
+        self.used.literal_bytes += self.text(literal).len();
+        if self.used.literal_bytes > MAX_LITERAL_BYTES {
+            let limit = MAX_LITERAL_BYTES >> 20;
+            self.fatal(literal.loc, format!("after macro expansion, the literals exceed the limit of {limit} MiB"));
         }
         !self.stopped
     }

@@ -17,7 +17,7 @@ mod special;
 #[cfg(test)]
 mod tests;
 
-pub use limits::MAX_TOKENS;
+pub use limits::{MAX_LITERAL_BYTES, MAX_TOKENS};
 pub use macros::Macros;
 pub use print::print;
 
@@ -118,6 +118,7 @@ impl<'a> Preprocessor<'a> {
                 TokenKind::Stray => self.report_stray(token),
                 TokenKind::Identifier if token.symbol == pragma_operator => self.pragma_operator(token.loc),
                 _ if self.output.len() == MAX_TOKENS => self.too_many_tokens(token.loc),
+                kind if kind.is_literal() && !self.admit_literal(token) => {}
                 _ => self.output.push(token),
             }
         }

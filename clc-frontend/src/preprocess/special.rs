@@ -5,6 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use super::Preprocessor;
 use super::expand::escaped;
 use crate::token::{Token, TokenKind};
+use crate::{check, parse};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Special {
@@ -46,25 +47,17 @@ impl Special {
     }
 }
 
-const ATTRIBUTES: &[&str] = &[
-    "aligned",
-    "always_inline",
-    "const",
-    "ext_vector_type",
-    "noinline",
-    "opencl_unroll_hint",
-    "overloadable",
-    "packed",
-    "pure",
-    "reqd_work_group_size",
-    "unused",
-    "vec_type_hint",
-    "work_group_size_hint",
+/// A date or a file's name takes about as long to make as this many tokens take to copy.
+const STEPS_PER_USE: usize = 64;
+
+const FEATURES: &[&str] = &[
+    "attribute_ext_vector_type",
+    "attribute_overloadable",
+    "c_alignas",
+    "c_alignof",
+    "c_generic_selections",
+    "c_static_assert",
 ];
-
-const BUILTINS: &[&str] = &["__builtin_expect"];
-
-const FEATURES: &[&str] = &["attribute_ext_vector_type", "attribute_overloadable", "c_alignof", "c_static_assert"];
 
 impl Preprocessor<'_> {
     pub(super) fn special(&mut self, special: Special, name: Token) -> Token {
@@ -89,7 +82,7 @@ impl Preprocessor<'_> {
             }
             _ => number(self.answer(special, name).into()),
         };
-        self.admit_steps(text.len() + 16, name.loc);
+        self.admit_steps(text.len() + STEPS_PER_USE, name.loc);
         Token::new(kind, self.session.interner.intern(&text), name.loc)
     }
 
@@ -106,8 +99,8 @@ impl Preprocessor<'_> {
                 self.used.nesting -= 1;
                 header.is_some_and(|header| self.has_include(&header, next, name.loc))
             }
-            (Special::HasAttribute, &[word]) => ATTRIBUTES.contains(&self.text(word).trim_matches('_')),
-            (Special::HasBuiltin, &[word]) => BUILTINS.contains(&self.text(word)),
+            (Special::HasAttribute, &[word]) => parse::has_attribute(self.text(word).trim_matches('_')),
+            (Special::HasBuiltin, &[word]) => check::has_builtin(self.text(word)),
             (Special::HasFeature, &[word]) => FEATURES.contains(&self.text(word).trim_matches('_')),
             _ => false,
         }

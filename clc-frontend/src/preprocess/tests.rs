@@ -87,6 +87,7 @@ fn evaluates_conditions() {
         "'a' == 97 && '\\n' == 10 && '\\377' < 0 && !absent && true",
         "defined M_PI && defined(cl_khr_fp64) && !defined(cl_khr_fp16) && !defined __FAST_RELAXED_MATH__",
         "__OPENCL_VERSION__ == CL_VERSION_1_2 && __OPENCL_C_VERSION__ < CL_VERSION_2_0 && INT_MIN < 0",
+        "__has_builtin(__builtin_bswap32) && __has_builtin(__builtin_astype) && !__has_builtin(__builtin_odd)",
         "__has_attribute(__packed__) && !__has_attribute(odd) && !__has_include(<no/such.h>) && defined __has_builtin",
     ];
     for truth in truths {

@@ -84,6 +84,7 @@ fn a_refusal_names_the_limit() {
         (format!("#define D(x) x\n{}", nested("D(", 1100)), "limit of 1024"),
         (format!("#if {}\n#endif", nested("(", 1100)), "limit of 1024"),
         (format!("#define J(x) x##x\n#define D(x) J(x)\n{}", nested("D(", 40)), "limit of 40000000 steps"),
+        (format!("#define S \"{}\"\n{}", "s".repeat(1 << 20), "S ".repeat(200)), "limit of 128 MiB"),
         (" ".repeat(65 << 20), "limit of 64 MiB"),
     ];
     for (text, wanted) in cases {
