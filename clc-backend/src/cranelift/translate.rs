@@ -1,11 +1,12 @@
 //! Translates a legal function to Cranelift's IR: its blocks, and the operations that scalars and vectors share.
 
+use clc_ir::analysis::{Cfg, Dominators, Loops};
 use clc_ir::{
     AtomicOp, BinaryOp, CastOp, Comparison, Edge, Function, Inst, Op, Scalar, SecondaryMap, Terminator, Type, UnaryOp,
     Value,
 };
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
-use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 use cranelift_codegen::ir::{self, AbiParam, AtomicRmwOp, BlockArg, InsertBuilder, InstBuilder, MemFlagsData, types};
 use cranelift_codegen::packed_option::PackedOption;
@@ -15,6 +16,9 @@ use super::Cranelift;
 
 /// No alignment is promised, and nothing records where an access could fault.
 pub(super) const MEMORY: MemFlagsData = MemFlagsData::new().with_notrap();
+
+/// A constant in a vector register is kept for a use that comes within this many instructions of the last.
+const CONSTANT_REACH: u32 = 6;
 
 pub(super) fn translate(source: &Function, emitter: &Cranelift) -> ir::Function {
     let signature = signature(emitter, source.params().len(), Type::VOID);
@@ -27,6 +31,9 @@ pub(super) fn translate(source: &Function, emitter: &Cranelift) -> ir::Function 
         emitter,
         cursor: FuncCursor::new(&mut function),
         values: SecondaryMap::with_capacity(source.values.len()),
+        expiries: SecondaryMap::new(),
+        clock: 0,
+        last_permutation: None,
         blocks: SecondaryMap::with_capacity(source.blocks.len()),
     };
     translator.run();
@@ -58,6 +65,12 @@ pub(super) struct Translator<'a> {
     pub emitter: &'a Cranelift,
     pub cursor: FuncCursor<'a>,
     values: SecondaryMap<Value, PackedOption<ir::Value>>,
+    /// Until when on the clock each constant's latest value may be used again.
+    expiries: SecondaryMap<Value, u32>,
+    /// Counts instructions, and leaps between blocks.
+    clock: u32,
+    /// The indices of the latest `Permute` in this block, and the same as indices of bytes.
+    pub last_permutation: Option<(Value, ir::Value)>,
     blocks: SecondaryMap<clc_ir::Block, PackedOption<ir::Block>>,
 }
 
@@ -67,8 +80,14 @@ impl<'a> Translator<'a> {
     }
 
     fn run(&mut self) {
-        let order = self.source.reverse_postorder();
-        for &block in &order {
+        let cfg = Cfg::new(self.source);
+        let (order, loops) = (cfg.order(), Loops::new(self.source, &cfg, &Dominators::new(self.source, &cfg)));
+        let mut uses = SecondaryMap::<Value, u8>::with_capacity(self.source.values.len());
+        for data in order.iter().map(|&block| &self.source[block]) {
+            let args = data.insts.iter().flat_map(|&value| self.source[value].args.iter().copied());
+            args.chain(data.terminator.operands()).for_each(|value| uses[value] = uses[value].saturating_add(1));
+        }
+        for &block in order {
             let function = &mut *self.cursor.func;
             let new = function.dfg.make_block();
             function.layout.append_block(new);
@@ -80,20 +99,67 @@ impl<'a> Translator<'a> {
             }
             self.blocks[block] = new.into();
         }
-        for &block in &order {
-            self.cursor.goto_bottom(self.blocks[block].unwrap());
-            for &value in &self.source[block].insts {
-                self.values[value] = self.instruction(&self.source[value]).into();
+        for &block in order {
+            self.enter(self.blocks[block].unwrap());
+            self.instructions(&self.source[block].insts, &uses);
+            match &self.source[block].terminator {
+                Terminator::Jump(edge) => self.jump(edge),
+                Terminator::Branch(condition, edges) => {
+                    let stays = edges
+                        .each_ref()
+                        .map(|edge| loops.loop_of(block).is_none_or(|inner| loops.contains(inner, edge.block)));
+                    self.branch(*condition, edges, stays);
+                }
+                Terminator::Return(_) | Terminator::Unreachable => _ = self.ins().return_(&[]),
             }
-            self.terminator(&self.source[block].terminator);
         }
     }
 
-    /// A constant is made anew at each use, where it often becomes an operand in memory and takes no register.
-    pub fn value(&mut self, value: Value) -> ir::Value {
-        if let Some(known) = self.values[value].expand() {
-            return known;
+    fn instructions(&mut self, insts: &[Value], uses: &SecondaryMap<Value, u8>) {
+        let mut rest = insts.iter().copied().peekable();
+        while let Some(value) = rest.next() {
+            let inst = &self.source[value];
+            // Cranelift joins these two only if nothing that follows from them is used twice.
+            let extends = |&next: &Value| {
+                let next = &self.source[next];
+                matches!(inst.op, Op::Load(_))
+                    && inst.ty == Type::I32
+                    && uses[value] == 1
+                    && next.op == Op::Cast(CastOp::SignExtend)
+                    && next.args[0] == value
+            };
+            if let Some(extended) = rest.next_if(extends) {
+                let (base, offset) = self.address(inst.args[0]);
+                self.values[extended] = self.ins().sload32(MEMORY, base, offset).into();
+            } else {
+                self.values[value] = self.instruction(inst).into();
+            }
+            self.clock += 1;
         }
+    }
+
+    fn enter(&mut self, block: ir::Block) {
+        self.cursor.goto_bottom(block);
+        self.clock += CONSTANT_REACH;
+        self.last_permutation = None;
+    }
+
+    /// Cranelift's allocator would spill a constant like any value, so each is made close to its uses.
+    pub fn value(&mut self, value: Value) -> ir::Value {
+        let inst = &self.source[value];
+        if !inst.op.is_constant() {
+            return self.values[value].unwrap();
+        }
+        if self.expiries[value] <= self.clock {
+            self.values[value] = self.constant(value).into();
+        }
+        if inst.ty.is_vector() {
+            self.expiries[value] = self.clock + CONSTANT_REACH;
+        }
+        self.values[value].unwrap()
+    }
+
+    fn constant(&mut self, value: Value) -> ir::Value {
         let inst = &self.source[value];
         let bits = self.source.as_constant(value).unwrap_or(0);
         match (inst.op, inst.ty) {
@@ -110,21 +176,50 @@ impl<'a> Translator<'a> {
         (self.blocks[edge.block].unwrap(), edge.args.iter().map(|&arg| self.value(arg).into()).collect())
     }
 
-    fn terminator(&mut self, terminator: &Terminator) {
-        match terminator {
-            Terminator::Jump(edge) => {
-                let (block, args) = self.edge(edge);
-                self.ins().jump(block, &args);
+    fn jump(&mut self, edge: &Edge) {
+        let (block, args) = self.edge(edge);
+        self.ins().jump(block, &args);
+    }
+
+    /// `stays` tells which edges remain in the innermost loop.
+    fn branch(&mut self, condition: Value, edges: &[Edge; 2], stays: [bool; 2]) {
+        let inst = &self.source[condition];
+        let is_inverted = inst.op == Op::Unary(UnaryOp::Not);
+        let mut condition = self.value(if is_inverted { inst.args[0] } else { condition });
+        let mut taken = usize::from(is_inverted);
+        // Cranelift lays out what the second edge leads to first. A loop must stay together, for its allocator too.
+        if stays[taken] && !stays[1 - taken] {
+            (condition, taken) = (self.negated(condition), 1 - taken);
+        }
+        // An edge's constants are made on that edge only.
+        let mut detours = SmallVec::<[_; 2]>::new();
+        let [yes, no] = [&edges[taken], &edges[1 - taken]].map(|edge| {
+            if !edge.args.iter().any(|&arg| self.source[arg].op.is_constant()) {
+                return self.edge(edge);
             }
-            Terminator::Branch(condition, [if_true, if_false]) => {
-                let (condition, edges) = match &self.source[*condition] {
-                    Inst { op: Op::Unary(UnaryOp::Not), args, .. } => (args[0], [if_false, if_true]),
-                    _ => (*condition, [if_true, if_false]),
-                };
-                let (condition, [yes, no]) = (self.value(condition), edges.map(|edge| self.edge(edge)));
-                self.ins().brif(condition, yes.0, &yes.1, no.0, &no.1);
+            let detour = self.cursor.func.dfg.make_block();
+            detours.push((detour, edge));
+            (detour, SmallVec::new())
+        });
+        self.ins().brif(condition, yes.0, &yes.1, no.0, &no.1);
+        let is_cold = self.cursor.current_block().is_some_and(|block| self.cursor.func.layout.is_cold(block));
+        for (detour, edge) in detours {
+            self.cursor.func.layout.append_block(detour);
+            if is_cold || self.source[edge.block].cold {
+                self.cursor.func.layout.set_cold(detour);
             }
-            Terminator::Return(_) | Terminator::Unreachable => drop(self.ins().return_(&[])),
+            self.enter(detour);
+            self.jump(edge);
+        }
+    }
+
+    fn negated(&mut self, condition: ir::Value) -> ir::Value {
+        let graph = &self.cursor.func.dfg;
+        match graph.value_def(condition).inst().map(|inst| graph.insts[inst]) {
+            Some(ir::InstructionData::IntCompare { cond, args: [a, b], .. }) => {
+                self.ins().icmp(cond.complement(), a, b)
+            }
+            _ => self.ins().icmp_imm_u(IntCC::Equal, condition, 0),
         }
     }
 

@@ -167,17 +167,29 @@ impl Translator<'_> {
         self.ins().extractlane(packed, 0)
     }
 
-    fn permute(&mut self, vector: Value, indices: Value) -> ir::Value {
-        let words = Type::I32.with_lanes(4);
-        let mut bytes = self.value(indices);
-        for (op, constant) in [(BinaryOp::And, 3), (BinaryOp::Mul, 0x0404_0404), (BinaryOp::Add, 0x0302_0100)] {
-            let constant = self.vector_constant(words, &[constant]);
-            bytes = self.binary(op, bytes, constant);
+    fn byte_indices(&mut self, indices: Value) -> ir::Value {
+        if let Some((_, bytes)) = self.last_permutation.filter(|&(last, _)| last == indices) {
+            return bytes;
         }
-        let vector = self.value(vector);
-        let [vector, bytes] = [vector, bytes].map(|operand| self.bitcast(operand, types::I8X16));
-        let permuted = self.ins().swizzle(vector, bytes);
-        self.bitcast(permuted, types::I32X4)
+        let mut words = self.value(indices);
+        for (op, constant) in [(BinaryOp::And, 3), (BinaryOp::Mul, 0x0404_0404), (BinaryOp::Add, 0x0302_0100)] {
+            let constant = self.vector_constant(Type::I32.with_lanes(4), &[constant]);
+            words = self.binary(op, words, constant);
+        }
+        let bytes = self.bitcast(words, types::I8X16);
+        self.last_permutation = Some((indices, bytes));
+        bytes
+    }
+
+    fn permute(&mut self, vector: Value, indices: Value) -> ir::Value {
+        let (indices, vector) = (self.byte_indices(indices), self.value(vector));
+        let (ty, bytes) = (self.type_of(vector), self.bitcast(vector, types::I8X16));
+        let permuted = if self.emitter.is_x86 && self.emitter.has_blend {
+            self.ins().x86_pshufb(bytes, indices)
+        } else {
+            self.ins().swizzle(bytes, indices)
+        };
+        self.bitcast(permuted, ty)
     }
 
     fn shuffle_values(&mut self, a: Value, b: Value, lanes: &[u64]) -> ir::Value {

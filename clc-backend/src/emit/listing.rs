@@ -20,7 +20,15 @@ pub(super) fn disassemble(image: &[u8], functions: &[Placed]) -> String {
             formatter.options_mut().set_space_after_operand_separator(true);
             formatter.options_mut().set_use_hex_prefix(true);
             formatter.options_mut().set_uppercase_hex(false);
+            // Cranelift counts its constants, which follow the instructions, as code.
+            let mut constants = u64::MAX;
             for instruction in Decoder::with_ip(64, code, function.entry as u64, DecoderOptions::NONE) {
+                if instruction.ip() >= constants {
+                    break;
+                }
+                if instruction.is_ip_rel_memory_operand() {
+                    constants = constants.min(instruction.ip_rel_memory_address());
+                }
                 let _ = write!(text, "{:6x}  ", instruction.ip());
                 formatter.format(&instruction, &mut text);
                 text.push('\n');

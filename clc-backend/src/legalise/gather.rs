@@ -165,7 +165,13 @@ impl Writer<'_> {
     /// Gives pieces of at most 128 bits. Each lane is inserted as it is loaded, which takes one instruction.
     fn load_each_lane(&mut self, layout: Layout, addresses: &Addresses) -> Pieces {
         let spilled = self.spill_indices(addresses, 0);
-        let part = layout.piece.with_lanes(layout.piece.lanes.min((16 / layout.piece.scalar.bytes()) as u16));
+        // Whole lanes are loaded as floats, which go straight to vector registers.
+        let scalar = match layout.stored {
+            Scalar::I32 if layout.piece.is_vector() => Scalar::F32,
+            Scalar::I64 if layout.piece.is_vector() => Scalar::F64,
+            _ => layout.piece.scalar,
+        };
+        let part = Type::new(scalar, layout.piece.lanes.min((16 / scalar.bytes()) as u16));
         let lanes = addresses.indices.len() * usize::from(self.ty(addresses.indices[0]).lanes);
         let mut parts = Pieces::new();
         for first in (0..lanes).step_by(part.lanes.into()) {
@@ -175,7 +181,7 @@ impl Writer<'_> {
                 let number = self.load(part.element(), layout.stored, layout.signed, address, layout.flags);
                 vector = self.insert(vector, lane, number);
             }
-            parts.push(vector);
+            parts.push(self.bitcast(vector, layout.piece.scalar));
         }
         parts
     }

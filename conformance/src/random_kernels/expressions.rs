@@ -151,14 +151,32 @@ impl Writer<'_> {
         format!("(({ty})({}))", (0..count).map(lane).collect::<Vec<String>>().join(", "))
     }
 
+    /// The position of an item nearby in a stencil, or of this item's mirror image or partner in a butterfly.
+    fn neighbour(&mut self) -> String {
+        let (width, height) = ("(int)get_global_size(0)", "(int)get_global_size(1)");
+        let [right, down] = [(); 2].map(|()| self.random.below(5) as i32 - 2);
+        match self.random.below(4) {
+            0 => format!("(int)at0 * {height} + (int)at1"),
+            1 => format!("((int)id ^ {})", self.random.pick(&["1", "2", "8", "(knob & 15)", "(1 << (knob & 7))"])),
+            2 => format!("(int)at1 * {width} + ((int)at0 + {right} + 2 * {width}) % {width}"),
+            _ => format!(
+                "clamp((int)at1 + {down}, 0, {height} - 1) * {width} + clamp((int)at0 + {right}, 0, {width} - 1)"
+            ),
+        }
+    }
+
     fn load(&mut self, depth: usize, uniform: bool) -> (String, Type) {
         let number = self.random.below(2);
         let input = self.plan.inputs[number];
         let (ty, length) = (input.ty, format!("n * {}", input.fields));
-        let (own, ty) = match self.random.below(if uniform { 3 } else { 10 }) {
+        let (own, ty) = match self.random.below(if uniform { 3 } else { 13 }) {
             0 if depth > 0 => return (format!("table[{}]", self.index("8", 0, uniform)), Type::INT),
             1 | 2 if depth > 0 => return (format!("in{number}[{}]", self.index(&length, 0, uniform)), ty),
             _ if uniform => return (format!("in{number}[(uint){} % ({length})]", self.small(true)), ty),
+            9 if !self.scope.counters.is_empty() => {
+                let counter = &self.scope.counters[self.scope.counters.len() - 1].name;
+                return (format!("(({ty})({counter} < {length} ? in{number}[{counter}] : ({ty})(1)))"), ty);
+            }
             3 => return (format!("in{number}[clamp((int)id + {}, 0, {length} - 1)]", self.small(true)), ty),
             4 => {
                 let at = format!("(int)id {} {}", self.random.pick(&["+", "-"]), self.small(true));
@@ -166,6 +184,13 @@ impl Writer<'_> {
             }
             5 if !ty.is_vector() && input.fields > 1 => {
                 (format!("vload{}(id, in{number})", input.fields), ty.with_lanes(input.fields))
+            }
+            7 => return (format!("in{number}[min({}, {length} - 1)]", self.neighbour()), ty),
+            8 if input.fields > 1 && depth > 0 => {
+                // Several fields of a record that lies anywhere.
+                let record = format!("({}) * {}", self.index("n", 0, false), input.fields);
+                let [first, last] = [0, input.fields - 1].map(|field| format!("in{number}[{record} + {field}]"));
+                return (wrapping(ty, &first, "-", &last), ty);
             }
             6 => {
                 let output = self.plan.outputs[number];

@@ -17,7 +17,7 @@ use self::plan::Plan;
 use self::writer::{Cut, Cuts, Writer};
 use crate::Random;
 
-const WIDTHS: [Option<u16>; 9] = [None, None, None, Some(1), Some(4), Some(8), Some(16), Some(32), Some(64)];
+const WIDTHS: [u16; 6] = [1, 4, 8, 16, 32, 64];
 
 /// A way to run a kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +32,12 @@ impl Variant {
     /// Each vector back end that this processor has, at a width that the seed picks.
     pub fn for_seed(seed: u64) -> Vec<Self> {
         let mut random = Random::new(!seed);
-        let widths = Backend::ALL.map(|backend| (backend, random.pick(&WIDTHS)));
+        let widths = Backend::ALL.map(|backend| {
+            // Values of more than four registers are slow to compile, and rarely chosen.
+            let widest = if random.one_in(10) { 64 } else { backend.target().register_bits / 8 };
+            let width = random.pick(&WIDTHS[..WIDTHS.partition_point(|&width| u32::from(width) <= widest)]);
+            (backend, (!random.one_in(3)).then_some(width))
+        });
         let usable = widths.into_iter().filter(|&(backend, _)| backend != Backend::Scalar && backend.is_available());
         usable.map(|(backend, width)| Self::Compiled(backend, width)).collect()
     }

@@ -41,6 +41,12 @@ pub(super) struct Plan {
     pub has_barriers: bool,
     /// Each access tests `id < n`, rather than the kernel at its start.
     pub guards_accesses: bool,
+    /// Both outputs are one buffer.
+    pub outputs_overlap: bool,
+    /// The compiler is told that a buffer is too large for 32-bit offsets.
+    pub claims_huge_buffer: bool,
+    /// The kernel is first compiled for so many other launches that this one gets generic code.
+    pub runs_generic_code: bool,
     data_seed: u64,
 }
 
@@ -75,7 +81,11 @@ impl Plan {
             fields: random.pick(&[1, 1, 1, 2, 3, 4]),
             layout: random.pick(&[Layout::Records, Layout::Records, Layout::Columns, Layout::Reversed]),
         };
-        let (inputs, outputs) = ([table(), table()], [table(), table()]);
+        let (inputs, mut outputs) = ([table(), table()], [table(), table()]);
+        let [outputs_overlap, claims_huge_buffer, runs_generic_code] = [8, 8, 120].map(|count| random.one_in(count));
+        if outputs_overlap {
+            outputs[1] = outputs[0];
+        }
         let has_barriers = random.one_in(3);
         let guards_accesses = n < items && (has_barriers || random.one_in(3));
         let (knob, data_seed) = (random.below(12) as i32 - 2, random.bits());
@@ -91,6 +101,9 @@ impl Plan {
             palette,
             has_barriers,
             guards_accesses,
+            outputs_overlap,
+            claims_huge_buffer,
+            runs_generic_code,
             data_seed,
         }
     }

@@ -11,6 +11,8 @@ const OPTIONS: &str = "-w -cl-fp32-correctly-rounded-divide-sqrt";
 /// A multiple of every system's page size.
 const GUARD_BYTES: usize = 1 << 16;
 const SCRATCH_ALIGN: usize = 4096;
+/// More than the compiler specialises a kernel for.
+const OTHER_LAUNCHES: u64 = 13;
 
 pub(super) fn build(source: &str, optimise: bool) -> Result<Program, String> {
     let options = format!("{OPTIONS} {}", if optimise { "" } else { "-cl-opt-disable" });
@@ -76,13 +78,26 @@ pub(super) fn compiled(
         extents[index] = Extent { start, bytes: buffer.length as u64, read_only: false };
         arguments[code.layout().offsets[index]..][..8].copy_from_slice(&start.to_ne_bytes());
     }
+    if plan.outputs_overlap {
+        let offsets = &code.layout().offsets;
+        arguments.copy_within(offsets[2]..offsets[2] + 8, offsets[3]);
+        extents[3] = extents[2];
+    }
+    if plan.claims_huge_buffer {
+        extents[0].bytes = 1 << 33;
+    }
     for (&offset, number) in code.layout().offsets[buffers.len()..].iter().zip([plan.n as i32, plan.knob]) {
         arguments[offset..][..4].copy_from_slice(&number.to_ne_bytes());
     }
     let [global_size, global_offset, local_size] =
         [plan.global, plan.offset, plan.local].map(|sizes| sizes.map(|size| size as u64));
     let range = Range { global_size, global_offset, local_size, dimensions: plan.dimensions as u32 };
-    let launch = Launch { range, arguments: &arguments, extents: &extents, local_bytes: 0, threads: 1 };
+    let threads = [1, 2, 16][plan.n % 3];
+    let launch = Launch { range, arguments: &arguments, extents: &extents, local_bytes: 0, threads };
+    for size in (1..=OTHER_LAUNCHES).filter(|_| plan.runs_generic_code).map(|step| [200 + step, 1, 1]) {
+        let range = Range { global_size: size, local_size: size, ..range };
+        code.compile(&Launch { range, ..launch }).map_err(|error| error.0)?;
+    }
     let executable = code.compile(&launch).map_err(|error| error.0)?;
     let mut scratch = Guarded::new(executable.scratch_bytes(&launch).next_multiple_of(SCRATCH_ALIGN), true);
     // What a kernel finds in scratch memory is left from others.
@@ -100,8 +115,11 @@ pub(super) fn through_driver(plan: &Plan, contents: &[Vec<u8>], source: &str) ->
     let kernel = session.build(source, OPTIONS)?.kernel("run")?;
     let buffers = contents.iter().map(|bytes| session.buffer(bytes)).collect::<crate::Result<Vec<_>>>()?;
     let numbers = [plan.n as i32, plan.knob];
-    let arguments: Vec<&dyn Argument> =
+    let mut arguments: Vec<&dyn Argument> =
         buffers.iter().map(|buffer| buffer as _).chain(numbers.iter().map(|number| number as _)).collect();
+    if plan.outputs_overlap {
+        arguments[3] = arguments[2];
+    }
     let used = ..plan.dimensions;
     session.run(
         &kernel,

@@ -17,7 +17,7 @@ impl Writer<'_> {
 
     fn statement(&mut self, depth: usize) -> String {
         self.part(|writer, cut| {
-            let is_compound = writer.random.below(10) < [0, 3, 4, 6][depth];
+            let is_compound = writer.random.below(10) < [0, 2, 3, 6][depth];
             match cut {
                 Some(Cut::Away) => String::new(),
                 None if is_compound => {
@@ -33,7 +33,7 @@ impl Writer<'_> {
     }
 
     fn block(&mut self, depth: usize) -> String {
-        let count = self.random.pick(&[1, 1, 2, 2, 3]);
+        let count = self.random.pick(&[1, 1, 1, 2, 2, 3]);
         self.statements(count, depth)
     }
 
@@ -160,7 +160,11 @@ impl Writer<'_> {
             4 => format!("tile[{} - lid] = mine;\n{BARRIER}", items - 1),
             _ => format!("tile[lid] = mine;\n{BARRIER}"),
         };
-        let neighbour = format!("tile[(lid + {}) % {items}]", self.random.below(9));
+        let neighbour = match self.random.below(3) {
+            0 if items.is_power_of_two() => format!("tile[lid ^ ({} & {})]", self.small(true), items - 1),
+            1 => format!("lid >= {0} ? tile[lid - {0}] : mine", self.random.pick(&["1", "2", "(knob & 7)"])),
+            _ => format!("tile[(lid + {}) % {items}]", self.random.below(9)),
+        };
         let read = self.assignable(Some(ty)).map(|variable| format!("{} = {neighbour};\n", variable.name));
         format!("{{\n{ty} mine = {value};\n{BARRIER}{change}{}}}\n", read.unwrap_or_default())
     }
@@ -232,6 +236,10 @@ impl Writer<'_> {
             3 => format!("{{\nint {i} = 0;\nwhile ({condition} && {i}++ < 5) {{\n{body}}}\n}}\n"),
             4 => format!("for (int {i} = {bound}; {i} > 0; {i}--) {{\n{body}}}\n"),
             5 => format!("for (int {i} = max({start}, 0); {i} < n; {i} += n / 3 + 1) {{\n{body}}}\n"),
+            6 if !uniform => {
+                let items = "(int)(get_global_size(0) * get_global_size(1) * get_global_size(2))";
+                format!("for (int {i} = id; {i} < 3 * n - knob; {i} += {items}) {{\n{body}}}\n")
+            }
             _ => {
                 let pragma = self.random.pick(&["", "", "", "", "#pragma unroll 2\n", "#pragma unroll\n"]);
                 format!("{pragma}for (int {i} = 0; {i} < {bound}; {i}++) {{\n{body}}}\n")

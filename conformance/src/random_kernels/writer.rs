@@ -152,7 +152,7 @@ impl<'a> Writer<'a> {
         if !plan.has_barriers {
             self.scope.exits.push("return;".into());
         }
-        let count = 2 + self.random.below(4);
+        let count = self.random.pick(&[1, 2, 2, 2, 3, 3, 5]);
         let mut body = self.statements(count, 3);
         body += "uint hash = 0;\n";
         for variable in self.scope.variables.clone() {
