@@ -79,7 +79,7 @@ impl Emitter for Cranelift {
             Op::Binary(RotateLeft) => scalar,
             Op::Binary(Mul) => true,
             Op::Binary(SMin | SMax | UMin | UMax) => scalar || ty.scalar == Scalar::I32,
-            Op::Binary(SMulHigh | UMulHigh) | Op::Permute => ty.scalar.bits() == 32,
+            Op::Binary(SMulHigh | UMulHigh) | Op::Permute => ty.scalar.bits() == 32 && operand == ty,
             // On x86 these end in an inversion, which legalising can often fold away.
             Op::Compare(_) => !self.is_x86,
             Op::Cast(op) if ty.scalar.bits() == operand.scalar.bits() => {

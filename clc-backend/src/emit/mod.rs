@@ -21,7 +21,7 @@ pub(crate) trait Emitter {
     /// Whether it has one of the optional operations; it is asked about no others.
     ///
     /// `ty` is the type of the result, of the value stored, or of the values compared. `operand` is the type of a cast's
-    /// operand or of the indices of a gather or scatter, and otherwise `ty` again.
+    /// operand, of a `Permute`'s table or of the indices of a gather or scatter, and otherwise `ty` again.
     fn supports(&self, op: Op, ty: Type, operand: Type) -> bool;
 
     /// Appends a function to the image: position-independent code, entry first, then any constants.

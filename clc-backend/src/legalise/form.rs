@@ -20,6 +20,7 @@
 //! - A cast keeps the number of lanes, except `Bitcast`, which keeps the size.
 //! - `Insert` and `Extract` work on 128 bits. `Build` joins two vectors of one type, and `Half` undoes it.
 //! - A `Shuffle`'s operands have the result's type. So has a `Permute`'s vector, and its indices are as wide.
+//!   `Permute(low, high, indices)` reads two vectors as one, of the type that `supports` is given as `operand`.
 //! - A `Gather` or `Scatter` has as many indices as lanes, and a mask, which is often constant.
 //! - There is no `MulAdd`, `PtrAdd`, `GlobalAddress`, `Copy`, `Zero`, `Barrier`, `Query`, `HostCall` or carried value.
 //! - What `is_optional` names appears only where `Emitter::supports` allows it.
@@ -135,6 +136,7 @@ impl Checker<'_> {
             (Op::Extract(lane), &[a]) => is_data && a.bytes() == 16 && lane < a.lanes && ty == a.element(),
             (Op::Insert(lane), &[a, b]) => is_data && a.bytes() == 16 && lane < a.lanes && a == ty && b == ty.element(),
             (Op::Permute, &[a, index]) => a == ty && indexes(index, ty) && index.bytes() == ty.bytes(),
+            (Op::Permute, &[a, b, index]) => a == ty && b == ty && indexes(index, ty) && index.bytes() == ty.bytes(),
             (Op::Load(_), [Type::I64]) => is_data,
             (Op::Store(_), &[Type::I64, value]) => value.scalar != Scalar::Bool,
             (Op::LoadNarrow { .. }, [Type::I64]) => ty.scalar == Scalar::I32,
@@ -156,6 +158,7 @@ impl Checker<'_> {
             (Op::LoadNarrow { .. }, [_]) | (Op::StoreNarrow { .. }, [_, _]) => return true,
             (Op::Compare(_), &[a, _]) | (Op::MaskedStore(_) | Op::StoreNarrow { .. }, &[_, a, _]) => (a, a),
             (Op::Cast(_), &[a]) | (Op::Gather { .. }, &[_, a, _]) => (inst.ty, a),
+            (Op::Permute, &[a, _, _]) => (a, a.with_lanes(2 * a.lanes)),
             (Op::Scatter { .. }, &[_, index, value, _]) => (value, index),
             _ => (inst.ty, inst.ty),
         };

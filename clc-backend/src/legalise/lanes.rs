@@ -327,10 +327,14 @@ impl Splitter<'_> {
         self.hold_numbers(pieces, ty.scalar, self.upper_of(vector))
     }
 
+    fn pieces_per_permute(&self, piece: Type) -> usize {
+        1 + usize::from(self.out.has_with(Op::Permute, piece, piece.with_lanes(2 * piece.lanes)))
+    }
+
     fn permute_registers(&mut self, table: &[Value], indices: Value) -> Value {
         let ty = self.out.ty(table[0]);
-        if let [only] = *table {
-            return self.out.pure(Op::Permute, &[only, indices], ty);
+        if table.len() <= self.pieces_per_permute(ty) {
+            return self.out.pure(Op::Permute, &[table, &[indices]].concat(), ty);
         }
         let (low, high) = table.split_at(table.len() / 2);
         let bit = self.out.binary_constant(And, indices, low.len() as u64 * u64::from(ty.lanes));

@@ -107,10 +107,6 @@ impl<'a> Writer<'a> {
         self.function.constant(ty, bits)
     }
 
-    pub fn all_ones(&mut self, ty: Type) -> Value {
-        self.constant(ty, u64::MAX)
-    }
-
     pub fn is_zero(&self, value: Value) -> bool {
         self.function.as_constant(value) == Some(0)
     }

@@ -56,7 +56,7 @@ impl X86 {
 }
 
 impl Emitter for X86 {
-    fn supports(&self, op: Op, ty: Type, _operand: Type) -> bool {
+    fn supports(&self, op: Op, ty: Type, operand: Type) -> bool {
         use BinaryOp::*;
         let vector = ty.is_vector();
         let narrow_or_avx512 = self.avx512 || ty.scalar != Scalar::I64;
@@ -65,7 +65,7 @@ impl Emitter for X86 {
             Op::Unary(UnaryOp::PopCount) => self.has_vector_pop_count,
             Op::Unary(UnaryOp::Abs) | Op::Binary(SMin | SMax | UMin | UMax) => vector && narrow_or_avx512,
             Op::Binary(Mul | AShr) => narrow_or_avx512,
-            Op::Permute => self.avx512 || ty.scalar.bits() == 32,
+            Op::Permute => self.avx512 || (ty.scalar.bits() == 32 && operand == ty),
             Op::Unary(UnaryOp::LeadingZeros)
             | Op::Compare(Comparison::Ne | Comparison::SLe | Comparison::ULt | Comparison::ULe)
             | Op::Cast(CastOp::FloatToUnsigned | CastOp::UnsignedToFloat)

@@ -11,7 +11,7 @@ mod writer;
 
 use std::fmt;
 
-use clc_backend::Backend;
+use clc_backend::{Backend, Settings};
 
 use self::plan::Plan;
 use self::writer::{Cut, Cuts, Writer};
@@ -24,12 +24,14 @@ const WIDTHS: [u16; 6] = [1, 4, 8, 16, 32, 64];
 pub enum Variant {
     /// With this many work-items in a vector, or as many as the compiler chooses.
     Compiled(Backend, Option<u16>),
+    /// As with `FERROCL_CHECK=1`, which must find no fault.
+    Checked(Backend),
     /// Through the OpenCL API of the driver under test.
     Driver,
 }
 
 impl Variant {
-    /// Each vector back end that this processor has, at a width that the seed picks.
+    /// Each vector back end that this processor has, at a width that the seed picks, and sometimes checked code.
     pub fn for_seed(seed: u64) -> Vec<Self> {
         let mut random = Random::new(!seed);
         let widths = Backend::ALL.map(|backend| {
@@ -39,7 +41,8 @@ impl Variant {
             (backend, (!random.one_in(3)).then_some(width))
         });
         let usable = widths.into_iter().filter(|&(backend, _)| backend != Backend::Scalar && backend.is_available());
-        usable.map(|(backend, width)| Self::Compiled(backend, width)).collect()
+        let checked = random.one_in(16).then(|| Self::Checked(Backend::best()));
+        usable.map(|(backend, width)| Self::Compiled(backend, width)).chain(checked).collect()
     }
 }
 
@@ -48,6 +51,7 @@ impl fmt::Display for Variant {
         match self {
             Self::Compiled(backend, Some(width)) => write!(formatter, "{} at width {width}", backend.name()),
             Self::Compiled(backend, None) => formatter.write_str(backend.name()),
+            Self::Checked(backend) => write!(formatter, "{} with checks", backend.name()),
             Self::Driver => formatter.write_str("the driver"),
         }
     }
@@ -80,11 +84,18 @@ impl RandomKernel {
         let buffers = self.plan.buffers();
         let in_reference = |problem| format!("unoptimised scalar code: {problem}");
         let plain = run::build(&self.source, false).map_err(in_reference)?;
-        let expected = run::compiled(&self.plan, &buffers, &plain, Backend::Scalar, None).map_err(in_reference)?;
+        let settings = |backend, width, check| Settings { backend, width, check, perf_map: false };
+        let expected = run::compiled(&self.plan, &buffers, &plain, settings(Backend::Scalar, None, false))
+            .map_err(in_reference)?;
         let optimised = run::build(&self.source, true)?;
         for &variant in variants {
             let results = match variant {
-                Variant::Compiled(backend, width) => run::compiled(&self.plan, &buffers, &optimised, backend, width),
+                Variant::Compiled(backend, width) => {
+                    run::compiled(&self.plan, &buffers, &optimised, settings(backend, width, false))
+                }
+                Variant::Checked(backend) => {
+                    run::compiled(&self.plan, &buffers, &optimised, settings(backend, None, true))
+                }
                 Variant::Driver => {
                     run::through_driver(&self.plan, &buffers, &self.source).map_err(|error| error.to_string())
                 }

@@ -1,6 +1,6 @@
 //! Runs a random kernel on this thread, with every buffer and the scratch memory next to a page that faults.
 
-use clc_backend::{Backend, Extent, Host, KernelCode, Launch, Range, Settings};
+use clc_backend::{Extent, Host, KernelCode, Launch, Range, Settings};
 use clc_frontend::{CompileOptions, Program, Source};
 use memmap2::MmapMut;
 
@@ -62,12 +62,10 @@ pub(super) fn compiled(
     plan: &Plan,
     contents: &[Vec<u8>],
     program: &Program,
-    backend: Backend,
-    width: Option<u16>,
+    settings: Settings,
 ) -> Result<Vec<Vec<u8>>, String> {
     let module = program.module().ok_or("no executable")?.clone();
-    let code = KernelCode::new(module, 0, Settings { backend, width, check: false, perf_map: false })
-        .map_err(|error| error.0)?;
+    let code = KernelCode::new(module, 0, settings).map_err(|error| error.0)?;
     let mut buffers: Vec<Guarded> =
         contents.iter().map(|bytes| Guarded::new(bytes.len(), plan.knob % 4 != 0)).collect();
     let mut arguments = vec![0; code.layout().bytes];

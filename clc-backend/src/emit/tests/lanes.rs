@@ -67,7 +67,7 @@ fn interleaving() {
 
 #[test]
 fn permutations() {
-    for_each_type(&EVERY_SCALAR[..7], &[2, 4, 8, 16, 64], |case, ty| {
+    for_each_type(&EVERY_SCALAR[..7], &[2, 4, 8, 16, 32, 128], |case, ty| {
         for lanes in [1, 4, 8, 16] {
             let indices = Type::new(case.random.pick(&INTEGERS), lanes);
             case.apply(Op::Permute, &[ty, indices], ty.with_lanes(lanes));

@@ -54,5 +54,6 @@ pub const PERMUTE_QUADWORDS: Opcode = vector(P66, 3, 0x01).with(IMM8 | VEX_W | E
 pub const PERMUTE_HALVES: Opcode = vex(P66, 3, 0x06).with(IMM8);
 /// `vpermi2d`: the tied operand picks from `A` and `B`.
 pub const PERMUTE_TWO: Opcode = evex(P66, 2, 0x76).symmetry(Symmetry::Tables);
+pub const PERMUTE_TWO_QUADWORDS: Opcode = PERMUTE_TWO.with(EVEX_W);
 /// `valignd`: `B` then `A`, from the lane that the immediate names.
 pub const ALIGN: Opcode = evex(P66, 3, 0x03).with(IMM8);

@@ -255,6 +255,7 @@ impl<'a> Selector<'a> {
             (Op::Insert(lane), &[a, b]) => self.insert(a, lane, b),
             (Op::Shuffle(lanes), &[a, b]) => self.shuffle(a, b, self.function.lanes(lanes)),
             (Op::Permute, &[a, indices]) => self.permute(a, indices),
+            (Op::Permute, &[low, high, indices]) => self.permute_pair(low, high, indices),
             (Op::MaskBits, &[mask]) => self.mask_bits(mask),
             (Op::Call(callee), args) => {
                 self.call(Inst::pseudo(Action::Call).immediate(self.image.entry(callee) as i32), args, None)

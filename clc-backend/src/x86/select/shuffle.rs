@@ -142,6 +142,14 @@ impl Selector<'_> {
         }
     }
 
+    pub(super) fn permute_pair(&mut self, low: Value, high: Value, indices: Value) -> Reg {
+        let ty = self.ty(low);
+        let opcode = if ty.scalar.bits() == 64 { moves::PERMUTE_TWO_QUADWORDS } else { moves::PERMUTE_TWO };
+        let inst = Inst::new(opcode, ty.bytes()).tied(self.reg(indices));
+        let inst = self.with_sources(inst, low, high);
+        self.define(shape_of(ty), inst)
+    }
+
     pub(super) fn shuffle(&mut self, a: Value, b: Value, lanes: &[u64]) -> Reg {
         let words = self.ty(a).scalar.bytes() / 4;
         let spread = |&lane: &u64| (0..words).map(move |word| (lane != u64::MAX).then(|| lane as u32 * words + word));

@@ -58,6 +58,7 @@ impl Options {
             Variant::Compiled(backend, width) if self.backend.is_none_or(|only| only == backend) => {
                 Some(Variant::Compiled(backend, self.width.or(width)))
             }
+            Variant::Checked(_) if self.backend.is_none() && self.width.is_none() => Some(variant),
             _ => None,
         };
         Variant::for_seed(seed).into_iter().filter_map(choose).collect()
