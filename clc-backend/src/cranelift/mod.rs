@@ -40,7 +40,6 @@ impl Cranelift {
     }
 
     /// For the oldest processor of an architecture.
-    #[cfg(test)]
     pub fn baseline(triple: &str) -> Result<Self, CompileError> {
         Self::new(isa::lookup_by_name(triple).map_err(failure)?)
     }

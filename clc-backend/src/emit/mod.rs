@@ -87,6 +87,10 @@ impl MachineCode {
 
 /// Compiles functions that call each other by their index in the list, without recursion.
 pub(crate) fn compile(functions: &[Function], target: &Target, options: Options) -> Result<MachineCode, CompileError> {
+    if cfg!(debug_assertions) && target.backend == Backend::Cranelift {
+        // So every kernel that the tests run on Cranelift also shows that it would build on aarch64.
+        assemble(functions, target, &mut Cranelift::baseline("aarch64-unknown-linux-gnu")?)?;
+    }
     install(assemble(functions, target, &mut *emitter_for(target)?)?, options)
 }
 
@@ -97,11 +101,6 @@ fn install(image: Image, options: Options) -> Result<MachineCode, CompileError> 
         listing::write_perf_map(memory.bytes(), &image.functions);
     }
     Ok(MachineCode { memory, functions: image.functions })
-}
-
-/// What `compile` hands to the emitter for this function.
-pub(crate) fn legal_form(function: &Function, target: &Target) -> Result<Function, CompileError> {
-    legalise(function, target, &*emitter_for(target)?)
 }
 
 fn emitter_for(target: &Target) -> Result<Box<dyn Emitter>, CompileError> {

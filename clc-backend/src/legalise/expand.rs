@@ -354,6 +354,8 @@ impl Writer<'_> {
         if ty.is_vector() && ty.scalar == Scalar::I64 {
             return self.lane_by_lane(&[a, b], &mut |writer, lane| writer.divide(op, lane[0], lane[1], bits));
         }
+        // The test for overflow and the division must see the same dividend.
+        let a = if self.function[a].op == Op::Undef { self.constant(ty, 0) } else { a };
         let b = self.safe_divisor(a, b, signed && bits >= 32);
         if !ty.is_vector() {
             // It stays in place, as it is slow and may be rarely needed.

@@ -83,12 +83,15 @@ impl Splitter<'_> {
         let mut last: Option<(Value, Pieces)> = None;
         let mut picks: Vec<Pick> = Vec::with_capacity(lanes.len());
         for lane in lanes {
-            picks.push(lane.filter(|&(value, _)| self.source[value].op != Op::Undef).map(|(value, lane)| {
-                last.take_if(|(known, _)| *known != value);
-                let (_, pieces) = last.get_or_insert_with(|| (value, pieces_of(self, value)));
-                let lanes = self.out.ty(pieces[0]).lanes;
-                (pieces[usize::from(lane / lanes)], lane % lanes)
-            }));
+            // The lanes of an undefined mask are still 0 or -1.
+            picks.push(lane.filter(|&(value, _)| self.source[value].op != Op::Undef || scalar == Scalar::Bool).map(
+                |(value, lane)| {
+                    last.take_if(|(known, _)| *known != value);
+                    let (_, pieces) = last.get_or_insert_with(|| (value, pieces_of(self, value)));
+                    let lanes = self.out.ty(pieces[0]).lanes;
+                    (pieces[usize::from(lane / lanes)], lane % lanes)
+                },
+            ));
         }
         picks.chunks(piece.lanes.into()).map(|picks| self.out.pick(picks, piece)).collect()
     }

@@ -12,7 +12,8 @@ use ferrocl_conformance::random_kernels::{RandomKernel, Variant};
 use crate::Outcome;
 
 const KERNELS_PER_PROCESS: u64 = 100;
-const SECONDS_PER_KERNEL: u32 = 10;
+/// Of processor time, so that a busy machine causes no false alarm.
+const SECONDS_PER_KERNEL: libc::time_t = 10;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -121,8 +122,11 @@ fn isolated(work: impl FnOnce(&dyn Fn()) -> Result<(), String>) -> (u64, Result<
     assert!(child >= 0, "no process could be started");
     if child == 0 {
         let step = || {
-            // SAFETY: only sets a timer.
-            unsafe { libc::alarm(SECONDS_PER_KERNEL) };
+            let [it_interval, it_value] = [0, SECONDS_PER_KERNEL].map(|tv_sec| libc::timeval { tv_sec, tv_usec: 0 });
+            // SAFETY: only sets a timer, from a structure that outlives the call.
+            unsafe {
+                libc::setitimer(libc::ITIMER_PROF, &libc::itimerval { it_interval, it_value }, std::ptr::null_mut())
+            };
             (&writer).write_all(&[0]).expect("a parent");
         };
         step();
@@ -139,7 +143,7 @@ fn isolated(work: impl FnOnce(&dyn Fn()) -> Result<(), String>) -> (u64, Result<
     unsafe { libc::waitpid(child, &mut status, 0) };
     let problem = message.trim_start_matches('\0');
     let outcome = match libc::WIFSIGNALED(status).then(|| libc::WTERMSIG(status)) {
-        Some(libc::SIGALRM) => Err(format!("no end within {SECONDS_PER_KERNEL} s")),
+        Some(libc::SIGPROF) => Err(format!("no end within {SECONDS_PER_KERNEL} s")),
         Some(signal) => Err(format!("killed by signal {signal}")),
         None if status == 0 => Ok(()),
         None => Err(problem.into()),
