@@ -69,7 +69,7 @@ impl Splitter<'_> {
         let inst = &self.source[scatter];
         let (layout, mask) = (self.layout(inst.args[2], inst.flags), inst.args[3]);
         let (mut addresses, pieces) =
-            (self.addresses(inst.args[0], inst.args[1], scale), self.to_be_stored(inst.args[2]));
+            (self.addresses(inst.args[0], inst.args[1], scale), self.stored_form(inst.args[2]));
         if let Some(lanes) = self.native_lanes(inst.op, layout, &addresses) {
             let (indices, masks) = self.native_operands(&addresses, mask, layout, lanes);
             for (at, piece) in self.out.regroup(&pieces, lanes).into_iter().enumerate() {

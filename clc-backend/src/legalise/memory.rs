@@ -55,7 +55,7 @@ impl Splitter<'_> {
         pieces.iter().map(|&piece| self.out.compare_constant(Comparison::Ne, piece, 0)).collect::<Pieces>().into()
     }
 
-    pub fn to_be_stored(&mut self, value: Value) -> Pieces {
+    pub fn stored_form(&mut self, value: Value) -> Pieces {
         if self.source.ty(value).scalar == Scalar::Bool {
             self.mask_numbers(value, Scalar::I32, 1)
         } else {
@@ -90,13 +90,13 @@ impl Splitter<'_> {
     pub fn store(&mut self, pointer: Value, value: Value, mask: Option<Value>, flags: Flags) -> Held {
         let (layout, address) = (self.layout(value, flags), self.scalar(pointer));
         if let Some(mask) = self.partial_mask(mask) {
-            let (pieces, masks) = (self.to_be_stored(value), self.masks_for(mask, layout, true));
+            let (pieces, masks) = (self.stored_form(value), self.masks_for(mask, layout, true));
             self.out.masked_store(layout, address, &pieces, &masks);
         } else if is_narrow(self.source.ty(value).scalar) && self.packs_cheaply(value) {
             let words = self.pack(value);
             self.out.store_pieces(Scalar::I32, address, &words, flags);
         } else {
-            let pieces = self.to_be_stored(value);
+            let pieces = self.stored_form(value);
             self.out.store_pieces(layout.stored, address, &pieces, flags);
         }
         Held::default()
