@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use crate::handles::{Handle, Identity, Kind, Object};
 use crate::program::Attachment;
 use crate::sync::lock;
+use crate::work::Precedent;
 use crate::{Context, Device, Memory, Program, Sampler};
 
 pub(crate) type ArgumentBlock = SmallVec<[u8; 96]>;
@@ -37,6 +38,8 @@ pub(crate) struct Arguments {
     /// Complete, but for the offsets of local memory.
     pub(crate) block: ArgumentBlock,
     pub(crate) settings: Vec<Setting>,
+    /// Forgotten when an argument is set.
+    pub(crate) last_launch: Option<Precedent>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,7 +73,7 @@ impl Kernel {
         let common = codes.iter().flatten().next().ok_or(KernelError::NoSuchKernel)?.clone();
         let block = SmallVec::from_elem(0, common.code.layout().bytes);
         let settings = vec![Setting::Unset; common.code.kernel().parameters.len()];
-        let arguments = Mutex::new(Arguments { block, settings });
+        let arguments = Mutex::new(Arguments { block, settings, last_launch: None });
         Ok(Arc::new(Self { identity: Identity::default(), codes, common, arguments, _attachment: attachment, program }))
     }
 
@@ -129,6 +132,7 @@ impl Kernel {
 
     pub fn set_argument(&self, index: usize, argument: Argument) {
         let mut arguments = self.arguments();
+        arguments.last_launch = None;
         let place = &mut arguments.block[self.offset_of(index)..];
         let mut write = |bytes: &[u8]| place[..bytes.len()].copy_from_slice(bytes);
         arguments.settings[index] = match argument {

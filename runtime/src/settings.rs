@@ -31,6 +31,7 @@ pub struct Settings {
     pub leaks: LeakReport,
 }
 
+#[inline]
 pub fn settings() -> &'static Settings {
     static SETTINGS: OnceLock<Settings> = OnceLock::new();
     SETTINGS.get_or_init(|| {

@@ -6,6 +6,8 @@ use ferrocl_runtime::{ALIGNMENT, Backing};
 use super::prelude::*;
 use super::{memory_flags, transfer};
 
+const COPIED_BY_ONE_THREAD: usize = 1 << 20;
+
 pub(crate) fn create(context: Id<Context>, flags: cl_mem_flags, bytes: usize, host: Address) -> Result<Handle> {
     let context = context.get()?;
     let flags = memory_flags::of_new(flags, host)?;
@@ -16,13 +18,16 @@ pub(crate) fn create(context: Id<Context>, flags: cl_mem_flags, bytes: usize, ho
         "a buffer has from 1 to {most} bytes, not {bytes}"
     );
     let copies = flags.bits & CL_MEM_COPY_HOST_PTR != 0;
+    if let Some(contents) = host.bytes(bytes).filter(|_| copies && bytes <= COPIED_BY_ONE_THREAD) {
+        return Ok(publish(Memory::new(context, flags, Backing::copy_of(contents)?, None)));
+    }
     let backing =
         if flags.bits & CL_MEM_USE_HOST_PTR != 0 { host.backing(bytes) } else { Backing::allocate(bytes, copies)? };
     let buffer = Memory::new(context, flags, backing, None);
     if copies {
         let (whole, region) = (Layout::at(0), [bytes, 1, 1]);
         Transfer::new(transfer::on_host(host, whole, region)?, transfer::within(buffer.clone(), whole, region)?)
-            .run_here();
+            .run_here(&buffer.context)?;
     }
     Ok(publish(buffer))
 }

@@ -36,7 +36,7 @@ impl Cells {
         if self.released.len() >= QUARANTINE
             && let Some(handle) = self.released.pop_front()
         {
-            self.set_key(handle, key);
+            self.replace_key(handle, key);
             return handle;
         }
         if self.chunks.last().is_none_or(|chunk| chunk.len() == chunk.capacity()) {
@@ -48,22 +48,23 @@ impl Cells {
         Handle(std::ptr::from_ref(&chunk[chunk.len() - 1]).expose_provenance())
     }
 
-    pub(super) fn release(&mut self, handle: Handle) {
-        self.set_key(handle, DefaultKey::null());
+    /// Returns the key that the cell had.
+    pub(super) fn release(&mut self, handle: Handle) -> Option<DefaultKey> {
         self.released.push_back(handle);
+        self.replace_key(handle, DefaultKey::null())
     }
 
     /// Takes any address. A released cell has the null key.
+    #[inline]
     pub(super) fn key(&self, handle: Handle) -> Option<DefaultKey> {
         self.locate(handle).map(|(chunk, index)| self.chunks[chunk][index].key)
     }
 
-    fn set_key(&mut self, handle: Handle, key: DefaultKey) {
-        if let Some((chunk, index)) = self.locate(handle) {
-            self.chunks[chunk][index].key = key;
-        }
+    fn replace_key(&mut self, handle: Handle, key: DefaultKey) -> Option<DefaultKey> {
+        self.locate(handle).map(|(chunk, index)| std::mem::replace(&mut self.chunks[chunk][index].key, key))
     }
 
+    #[inline]
     fn locate(&self, handle: Handle) -> Option<(usize, usize)> {
         self.chunks.iter().enumerate().find_map(|(number, chunk)| {
             let offset = handle.0.wrapping_sub(chunk.as_ptr().addr());

@@ -81,11 +81,7 @@ impl Drop for Identity {
         let handle = Handle(*self.0.get_mut());
         if handle != Handle::default() {
             leaks::deleted(handle);
-            let mut table = table();
-            if let Some(key) = table.cells.key(handle) {
-                table.entries.remove(key);
-                table.cells.release(handle);
-            }
+            table().remove(handle);
         }
     }
 }
@@ -117,6 +113,7 @@ pub(crate) struct Table {
     entries: SlotMap<DefaultKey, Entry>,
 }
 
+#[inline]
 pub(crate) fn table() -> MutexGuard<'static, Table> {
     static TABLE: LazyLock<Mutex<Table>> = LazyLock::new(|| {
         crate::scheduler::watch_process();
@@ -126,6 +123,13 @@ pub(crate) fn table() -> MutexGuard<'static, Table> {
 }
 
 impl Table {
+    fn remove(&mut self, handle: Handle) {
+        if let Some(key) = self.cells.release(handle) {
+            self.entries.remove(key);
+        }
+    }
+
+    #[inline]
     fn entry(&mut self, handle: Handle, kind: Kind) -> Result<&mut Entry, Invalid> {
         let key = self.cells.key(handle).ok_or(Invalid::Unknown)?;
         let entry = self.entries.get_mut(key).ok_or(Invalid::Deleted)?;
@@ -184,6 +188,12 @@ pub fn release(handle: Handle, kind: Kind) -> Result<(), Invalid> {
     let entry = table.entry(handle, kind)?;
     entry.references = entry.references.checked_sub(1).ok_or(Invalid::OverReleased)?;
     let abandoned = entry.owned.take_if(|_| entry.references == 0);
+    // Mostly nothing else holds the object, and retiring its handle now saves taking the lock again.
+    let is_last_owner = abandoned.as_ref().is_some_and(|object| Arc::strong_count(object) == 1) && !leaks::is_on();
+    if let Some(object) = abandoned.as_ref().filter(|_| is_last_owner) {
+        object.identity().0.store(0, Relaxed);
+        table.remove(handle);
+    }
     drop(table);
     leaks::released(handle);
     if let Some(object) = abandoned {

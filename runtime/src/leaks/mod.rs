@@ -27,7 +27,7 @@ const USER_EVENT: &str = "user event";
 
 #[inline]
 pub(crate) fn is_on() -> bool {
-    settings().leaks != LeakReport::Off
+    !matches!(settings().leaks, LeakReport::Off)
 }
 
 pub(crate) fn ledger() -> MutexGuard<'static, Ledger> {

@@ -37,6 +37,12 @@ impl Backing {
         Ok(Self { address: storage.address, bytes, owner: Owner::Driver(storage) })
     }
 
+    /// Copies on this thread.
+    pub fn copy_of(contents: &[u8]) -> Result<Self, OutOfMemory> {
+        let storage = Storage::copy_of(contents)?;
+        Ok(Self { address: storage.address, bytes: contents.len(), owner: Owner::Driver(storage) })
+    }
+
     /// # Safety
     /// The bytes at `address` stay valid until the memory object is deleted.
     pub unsafe fn of_application(address: usize, bytes: usize) -> Self {

@@ -51,6 +51,14 @@ impl Storage {
         Ok(Self { address, bytes, source, is_orphan: false.into() })
     }
 
+    pub(super) fn copy_of(contents: &[u8]) -> Result<Self, OutOfMemory> {
+        let storage = Self::new(contents.len(), true)?;
+        let start = std::ptr::with_exposed_provenance_mut::<u8>(storage.address);
+        // SAFETY: the storage is new, and has that many bytes.
+        unsafe { start.copy_from_nonoverlapping(contents.as_ptr(), contents.len()) };
+        Ok(storage)
+    }
+
     pub(super) fn count_as_orphan(&self) {
         if self.bytes >= LARGE && !self.is_orphan.swap(true, Relaxed) {
             ORPHANED.fetch_add(self.bytes as u64, Relaxed);
@@ -71,8 +79,8 @@ fn from_system(bytes: usize) -> Option<(usize, Source)> {
     // On huge pages, equal offsets in all buffers would fall in the same cache set. So each starts a little later.
     const STAGGER: usize = 4096;
     static COUNT: AtomicUsize = AtomicUsize::new(0);
-    let offset = COUNT.fetch_add(1, Relaxed) % 16 * STAGGER;
-    let pages = Pages::huge(bytes + offset)?;
+    let offset = if bytes < 1 << 20 { 0 } else { COUNT.fetch_add(1, Relaxed) % 16 * STAGGER };
+    let pages = Pages::for_bulk(bytes + offset)?;
     Some((pages.address() + offset, Source::System { _pages: pages }))
 }
 

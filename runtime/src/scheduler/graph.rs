@@ -70,8 +70,8 @@ impl Node {
 /// What has happened since the lock was taken.
 #[derive(Default)]
 pub(super) struct News {
-    pub(super) opened: bool,
-    pub(super) completed: bool,
+    /// A command has opened seats or completed.
+    pub(super) progressed: bool,
     pub(super) concerns_sleepers: bool,
 }
 
@@ -166,7 +166,7 @@ impl Graph {
             None => self.gates -= usize::from(!node.followers.is_empty()),
         }
         self.due_callbacks.extend(node.callbacks.drain(..));
-        self.news.completed = true;
+        self.news.progressed = true;
         self.news.concerns_sleepers |= node.has_sleeper || (self.gates > 0 && self.sleeping_producers > 0);
         for (key, dependency) in node.followers {
             let Some(follower) = self.nodes.get_mut(key) else { continue };

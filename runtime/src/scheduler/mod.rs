@@ -44,14 +44,26 @@ struct State {
 
 type Locked = MutexGuard<'static, State>;
 
-/// Spinning threads watch these counters rather than the lock.
-static OPENINGS: AtomicU64 = AtomicU64::new(0);
-static COMPLETIONS: AtomicU64 = AtomicU64::new(0);
+/// A number that spinning threads watch rather than the lock, on a cache line of its own.
+#[repr(align(64))]
+struct Beacon(AtomicU64);
+
+/// For workers: the number of the oldest command with an open seat, or 0.
+static OLDEST_OPEN: Beacon = Beacon(AtomicU64::new(0));
+/// For the application's threads: goes up when a command opens seats or completes.
+static PROGRESS: Beacon = Beacon(AtomicU64::new(0));
 /// Wakes the application's threads that sleep in `wait`.
 static AWAITED: Condvar = Condvar::new();
 
 fn lock() -> Locked {
     static STATE: LazyLock<Mutex<State>> = LazyLock::new(Mutex::default);
+    // It is held for far less time than it takes to sleep and be woken.
+    for pauses in (0..24).map(|attempt| 1 << (attempt / 4)) {
+        if let Ok(state) = STATE.try_lock() {
+            return state;
+        }
+        (0..pauses).for_each(|_| std::hint::spin_loop());
+    }
     crate::sync::lock(&STATE)
 }
 
@@ -73,16 +85,17 @@ fn unlock(mut state: Locked, helper: Helper) {
 impl State {
     fn wake_ups(&mut self, helper: Helper) -> impl FnOnce() + use<> {
         let news = std::mem::take(&mut self.graph.news);
+        let oldest_open = self.graph.open.front().map_or(0, |&key| self.graph.nodes[key].number);
+        if OLDEST_OPEN.0.load(Relaxed) != oldest_open {
+            OLDEST_OPEN.0.store(oldest_open, Relaxed);
+        }
         let open = self.graph.open_seats;
         let kept = helper == Helper::Certain || (helper == Helper::Likely && open > 1);
         let summons = self.workers.summon(open.saturating_sub(kept.into()));
         let callbacks_due = !self.graph.due_callbacks.is_empty() && self.callback_thread.rouse();
         move || {
-            if news.opened {
-                OPENINGS.fetch_add(1, Relaxed);
-            }
-            if news.completed {
-                COMPLETIONS.fetch_add(1, Relaxed);
+            if news.progressed {
+                PROGRESS.0.fetch_add(1, Relaxed);
             }
             summons.send();
             if news.concerns_sleepers {

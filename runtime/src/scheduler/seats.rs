@@ -43,7 +43,7 @@ impl Graph {
         node.seats = Seats { open: 0..count, taken: 0 };
         self.open.push_back(key);
         self.open_seats += count;
-        self.news.opened = true;
+        self.news.progressed = true;
     }
 
     pub(super) fn close_seats_of(&mut self, key: NodeKey) {

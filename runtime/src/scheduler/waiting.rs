@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::graph::{Graph, NodeKey};
 use super::seats::Thread;
 use super::workers::{LINGER_NANOSECONDS, spin_until};
-use super::{AWAITED, COMPLETIONS, Helper, OPENINGS, lock, unlock};
+use super::{AWAITED, Helper, PROGRESS, lock, unlock};
 use crate::system;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,10 +31,9 @@ pub(crate) fn wait(target: NodeKey, purpose: Purpose) {
             state = seat.serve();
             idle_since = None;
         } else if let Some(patience) = patience_left(&mut idle_since) {
-            let changes = || (OPENINGS.load(Relaxed), COMPLETIONS.load(Relaxed));
-            let seen = changes();
+            let seen = PROGRESS.0.load(Relaxed);
             unlock(state, Helper::None);
-            spin_until(patience, || changes() != seen);
+            spin_until(patience, || PROGRESS.0.load(Relaxed) != seen);
             state = lock();
         } else {
             state.wake_ups(Helper::None)();

@@ -8,7 +8,7 @@ use std::thread::JoinHandle;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::seats::Thread;
-use super::{Helper, NoThread, OPENINGS, lock, unlock};
+use super::{Helper, NoThread, OLDEST_OPEN, lock, unlock};
 use crate::system;
 
 pub(crate) const WORKER_STACK_BYTES: usize = 16 << 20;
@@ -16,6 +16,8 @@ pub(crate) const WORKER_STACK_BYTES: usize = 16 << 20;
 pub(super) const LINGER_NANOSECONDS: u64 = 200_000;
 /// How long the last seat is kept for the application, which often waits for a command right after enqueuing it.
 const GRACE_NANOSECONDS: u64 = 4_000;
+/// A command that its first thread finishes within this time is only delayed by a second.
+const HOLD_OFF_NANOSECONDS: u64 = 1_000;
 /// A spinning thread offers its processor to others after this long.
 const YIELD_AFTER_NANOSECONDS: u64 = 20_000;
 
@@ -100,12 +102,24 @@ fn work() {
             state.workers.awake -= 1;
             return unlock(state, Helper::None);
         } else {
-            let seen = OPENINGS.load(Relaxed);
             unlock(state, Helper::None);
-            has_lingered = !spin_until(LINGER_NANOSECONDS, || OPENINGS.load(Relaxed) != seen);
+            has_lingered = !linger();
             state = lock();
         }
     }
+}
+
+/// Spins until a seat has stayed open for a while. False if none has opened in time.
+fn linger() -> bool {
+    let oldest_open = || OLDEST_OPEN.0.load(Relaxed);
+    while spin_until(LINGER_NANOSECONDS, || oldest_open() != 0) {
+        let command = oldest_open();
+        spin_until(HOLD_OFF_NANOSECONDS, || false);
+        if command != 0 && oldest_open() == command {
+            return true;
+        }
+    }
+    false
 }
 
 /// False if the time ran out.

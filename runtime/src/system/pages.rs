@@ -15,15 +15,20 @@ impl Pages {
         Some(Self { mapping: MmapOptions::new().len(bytes).map_anon().ok()?.into(), skipped: 0 })
     }
 
-    /// Uses huge pages as far as whole ones fit, so it takes no more memory than `new` once it is all touched.
-    pub(crate) fn huge(bytes: usize) -> Option<Self> {
-        if bytes < HUGE_PAGE {
-            return Self::new(bytes);
+    /// For memory that is likely to be touched all over, which a fault for each small page would make slow. It takes huge
+    /// pages where they would be at least half used, and if there is no such place, all its small pages at once.
+    pub(crate) fn for_bulk(bytes: usize) -> Option<Self> {
+        let huge_bytes = bytes.checked_add(HUGE_PAGE / 2)? / HUGE_PAGE * HUGE_PAGE;
+        if huge_bytes == 0 {
+            return Some(Self {
+                mapping: MmapOptions::new().len(bytes).populate().map_anon().ok()?.into(),
+                skipped: 0,
+            });
         }
-        let mut pages = Self::new(bytes.checked_add(HUGE_PAGE)?)?;
+        let mut pages = Self::new(bytes.max(huge_bytes).checked_add(HUGE_PAGE)?)?;
         pages.skipped = pages.address().wrapping_neg() % HUGE_PAGE;
         // Small pages serve too, where the system has no huge ones.
-        let _ = pages.mapping.advise_range(Advice::HugePage, pages.skipped, bytes - bytes % HUGE_PAGE);
+        let _ = pages.mapping.advise_range(Advice::HugePage, pages.skipped, huge_bytes);
         Some(pages)
     }
 

@@ -1,6 +1,7 @@
 //! What a running kernel asks of the runtime.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use clc_backend::{Fault, Host};
 use clc_ir::HostCall;
@@ -13,6 +14,7 @@ use crate::warn;
 #[derive(Default)]
 pub(super) struct HostCalls {
     printer: Printer,
+    has_printed: AtomicBool,
     /// The first of the launch's faults.
     fault: OnceLock<String>,
 }
@@ -20,7 +22,9 @@ pub(super) struct HostCalls {
 impl HostCalls {
     /// Called once, when every work-item is done and before the launch's event completes.
     pub(super) fn finish(&self) -> Result<(), Failure> {
-        self.printer.flush();
+        if self.has_printed.load(Relaxed) {
+            self.printer.flush();
+        }
         self.fault.get().map_or(Ok(()), |report| Err(Failure::Fault(report.clone())))
     }
 }
@@ -28,7 +32,10 @@ impl HostCalls {
 impl Host for HostCalls {
     fn call(&self, call: &HostCall, cells: &[u64], constants: &[u8]) -> i32 {
         match call {
-            HostCall::Printf { arguments } => self.printer.print(arguments, cells, constants),
+            HostCall::Printf { arguments } => {
+                self.has_printed.store(true, Relaxed);
+                self.printer.print(arguments, cells, constants)
+            }
             HostCall::Fault => -1,
         }
     }

@@ -24,6 +24,14 @@ pub enum LaunchError {
     LocalMemory(usize),
 }
 
+/// What was worked out for a launch, and serves the next if that is the same.
+pub(crate) struct Precedent {
+    device: usize,
+    range: Range,
+    executable: Arc<Executable>,
+    plan: Plan,
+}
+
 pub struct KernelLaunch {
     kernel: Arc<Kernel>,
     /// The device's place among those of the kernel's program.
@@ -33,7 +41,10 @@ pub struct KernelLaunch {
     extents: SmallVec<[Extent; 6]>,
     local_bytes: usize,
     operands: Operands,
-    executable: OnceLock<Arc<Executable>>,
+    /// Present if there was code for the launch when it was enqueued.
+    ready: Option<(Arc<Executable>, Plan)>,
+    /// Otherwise, `prepare` sets this.
+    compiled: OnceLock<Arc<Executable>>,
     host_calls: HostCalls,
 }
 
@@ -41,8 +52,8 @@ impl KernelLaunch {
     /// `device` comes from `Kernel::device_index`. It cannot run before `capture_arguments` has succeeded.
     #[inline]
     pub fn new(kernel: Arc<Kernel>, device: usize, range: Range) -> Self {
-        let (arguments, extents, local_bytes, operands, executable, host_calls) = Default::default();
-        Self { kernel, device, range, arguments, extents, local_bytes, operands, executable, host_calls }
+        let (arguments, extents, local_bytes, operands, ready, compiled, host_calls) = Default::default();
+        Self { kernel, device, range, arguments, extents, local_bytes, operands, ready, compiled, host_calls }
     }
 
     pub fn kernel(&self) -> &Kernel {
@@ -51,7 +62,7 @@ impl KernelLaunch {
 
     /// Call it once.
     pub fn capture_arguments(&mut self) -> Result<(), LaunchError> {
-        let current = self.kernel.arguments();
+        let mut current = self.kernel.arguments();
         self.arguments.extend_from_slice(&current.block);
         let mut local_in_use = self.kernel.resources(self.device).local_bytes;
         for (index, setting) in current.settings.iter().enumerate() {
@@ -78,10 +89,16 @@ impl KernelLaunch {
         if local_in_use > LOCAL_MEMORY_BYTES {
             return Err(LaunchError::LocalMemory(local_in_use));
         }
-        if let Some(executable) = self.code().cached(&self.as_launch()) {
-            self.executable = executable.into();
+        if current.last_launch.as_ref().is_none_or(|last| last.device != self.device || last.range != self.range) {
+            current.last_launch = self.look_for_code();
         }
+        self.ready = current.last_launch.as_ref().map(|last| (last.executable.clone(), last.plan));
         Ok(())
+    }
+
+    fn look_for_code(&self) -> Option<Precedent> {
+        let executable = self.code().cached(&self.as_launch())?;
+        Some(Precedent { device: self.device, range: self.range, plan: self.plan_of(&executable)?, executable })
     }
 
     fn code(&self) -> &KernelCode {
@@ -95,6 +112,8 @@ impl KernelLaunch {
 
     fn plan_of(&self, executable: &Executable) -> Option<Plan> {
         let launch = self.as_launch();
+        // The bound is worked out in floating point, on which the application may have asked for traps.
+        let _float_control = FloatControl::standard(false);
         let stack_bytes = executable.stack_bytes();
         let plan = Plan { units: executable.units(&launch), nanoseconds: executable.cost_bound(&launch), stack_bytes };
         (stack_bytes <= WORKER_STACK_BYTES / 2).then_some(plan)
@@ -107,7 +126,7 @@ impl KernelLaunch {
 
 impl Work for KernelLaunch {
     fn plan(&self) -> Option<Plan> {
-        self.plan_of(self.executable.get()?)
+        self.ready.as_ref().map(|(_, plan)| *plan)
     }
 
     fn prepare(&self) -> Result<Plan, Failure> {
@@ -118,12 +137,12 @@ impl Work for KernelLaunch {
                 .append_to_log(self.device, &format!("error: kernel `{}`: {}\n", self.kernel.name(), error.0));
             self.cannot_run(&error.0)
         })?;
-        self.plan_of(self.executable.get_or_init(|| executable))
-            .ok_or_else(|| self.cannot_run("it needs too much stack"))
+        self.plan_of(self.compiled.get_or_init(|| executable)).ok_or_else(|| self.cannot_run("it needs too much stack"))
     }
 
     fn run(&self, pieces: Pieces) -> Result<(), Failure> {
-        let executable = self.executable.get().ok_or_else(|| self.cannot_run("it has no code"))?;
+        let executable = self.ready.as_ref().map(|(executable, _)| executable).or(self.compiled.get());
+        let executable = executable.ok_or_else(|| self.cannot_run("it has no code"))?;
         let launch = self.as_launch();
         let scratch_bytes = executable.scratch_bytes(&launch);
         let ran = with_scratch(scratch_bytes, |scratch| {

@@ -12,6 +12,7 @@ use std::sync::{Arc, Mutex};
 use smallvec::SmallVec;
 
 use crate::{Memory, sync};
+pub(crate) use launch::Precedent;
 pub use launch::{KernelLaunch, LaunchError};
 pub use transfer::{Fill, Layout, Place, Transfer};
 

@@ -7,12 +7,13 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::{Failure, Pieces, Plan, Work};
-use crate::Memory;
+use crate::{Context, Memory, Ordering, Queue, QueueError, QueueMode, Submission};
 
 /// A long row is cut into units of this size, which is a multiple of every pattern's.
 const UNIT_BYTES: usize = 16 << 10;
 const BYTES_PER_NANOSECOND: usize = 16;
 const ROW_NANOSECONDS: usize = 4;
+const WORTH_WAKING_NANOSECONDS: u64 = 100_000;
 
 /// How a region lies in memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -150,9 +151,17 @@ impl Transfer {
         Self { from, to }
     }
 
-    /// Does it all on this thread.
-    pub fn run_here(&self) {
-        self.copy(&mut std::iter::once(0..self.to.plan().units));
+    /// Does it now, outside any queue of the application's, and on several threads if it is large.
+    pub fn run_here(self, context: &Arc<Context>) -> Result<(), QueueError> {
+        let plan = self.to.plan();
+        if plan.nanoseconds.is_some_and(|time| time < WORTH_WAKING_NANOSECONDS) {
+            self.copy(&mut std::iter::once(0..plan.units));
+            return Ok(());
+        }
+        let queue = Queue::new(context.clone(), context.devices()[0].clone(), QueueMode::default());
+        let submission =
+            Submission { command_type: 0, waits: &[], ordering: Ordering::Free, blocking: true, wants_event: false };
+        queue.enqueue(self, &submission).map(drop)
     }
 
     fn copy(&self, pieces: Pieces) {

@@ -120,7 +120,7 @@ fn make(
         let (layout, region) =
             (Layout { offset: 0, row_pitch: image.row_pitch, slice_pitch: image.slice_pitch }, image.region());
         Transfer::new(transfer::on_host(host, layout, region)?, transfer::within(memory.clone(), layout, region)?)
-            .run_here();
+            .run_here(&memory.context)?;
     }
     Ok(publish(memory))
 }
