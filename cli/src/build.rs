@@ -24,12 +24,11 @@ Examples:
   ferrocl build kernel.cl --emit asm --kernel blur"
 )]
 pub struct Options {
-    /// OpenCL C source, or - for standard input
-    file: String,
     #[command(flatten)]
     output: Output,
-    #[arg(allow_hyphen_values = true, hide = true)]
-    rest: Vec<String>,
+    /// OpenCL C source, or - for standard input, among any build options
+    #[arg(value_name = "FILE", allow_hyphen_values = true, required = true)]
+    words: Vec<String>,
 }
 
 #[derive(Parser)]
@@ -64,9 +63,11 @@ fn parse_group(text: &str) -> std::result::Result<[u64; 3], &'static str> {
     Ok([0, 1, 2].map(|dimension| sizes.get(dimension).copied().unwrap_or(1)))
 }
 
-pub fn run(Options { file, mut output, rest }: Options) -> Result<ExitCode> {
-    let (ours, build_options) = separate(rest);
+pub fn run(Options { mut output, words }: Options) -> Result<ExitCode> {
+    let Words { ours, build_options, files } = Words::sort(words);
     output.update_from(ours);
+    let [file] =
+        <[String; 1]>::try_from(files).map_err(|files| format!("name one source file, not {}", files.len()))?;
     let options = CompileOptions::from_words(build_options).map_err(|error| {
         let log = error.to_string();
         log.trim_start_matches("error: ").trim_end().to_owned()
@@ -85,18 +86,29 @@ pub fn run(Options { file, mut output, rest }: Options) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// After the first build option clap leaves every word alone, so this picks out the command's own. Each has a value.
-fn separate(words: Vec<String>) -> (Vec<String>, Vec<String>) {
-    let (mut ours, mut theirs, mut words) = (Vec::new(), Vec::new(), words.into_iter());
-    while let Some(word) = words.next() {
-        if word.starts_with("--") {
-            let value = if word.contains('=') { None } else { words.next() };
-            ours.extend([word].into_iter().chain(value));
-        } else {
-            theirs.push(word);
+/// Clap leaves alone every word from the first that it does not know, so they are sorted here.
+#[derive(Default)]
+struct Words {
+    ours: Vec<String>,
+    build_options: Vec<String>,
+    files: Vec<String>,
+}
+
+impl Words {
+    fn sort(words: Vec<String>) -> Self {
+        let (mut sorted, mut words) = (Self::default(), words.into_iter());
+        while let Some(word) = words.next() {
+            let (list, has_value) = match word.as_str() {
+                "-D" | "-I" | "-U" | "-include" | "-isystem" => (&mut sorted.build_options, true),
+                long if long.starts_with("--") => (&mut sorted.ours, !long.contains('=')),
+                short if short.starts_with('-') && short != "-" => (&mut sorted.build_options, false),
+                _ => (&mut sorted.files, false),
+            };
+            list.push(word);
+            list.extend(words.by_ref().take(has_value.into()));
         }
+        sorted
     }
-    (ours, theirs)
 }
 
 fn read(file: &str) -> std::io::Result<Vec<u8>> {

@@ -34,6 +34,14 @@ fn the_command_s_options_mix_with_build_options() {
 }
 
 #[test]
+fn options_may_come_before_the_file() {
+    let example = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/particles.cl");
+    let text = ferrocl(&["build", "-D", "relax=settle", "--emit", "preprocessed", example]).passed().stdout;
+    assert!(text.contains("void settle"), "{text}");
+    assert_refused(&ferrocl(&["build", example, example]), 1, "one source file");
+}
+
+#[test]
 fn the_ir_and_the_machine_code_are_shown() {
     let emit = |stage| build(SOURCE, &["-DVALUE=4321", "--kernel", "first", "--group", "64", "--emit", stage]).passed();
     assert!(emit("ir").stdout.contains("4321"));
