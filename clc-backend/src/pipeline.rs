@@ -126,6 +126,9 @@ impl Source {
         };
         let mut functions = vec![driver.build()];
         functions.extend(unit.widen_callees(&callees));
+        if vectors_kept && self.kernel().optimise {
+            functions.iter_mut().for_each(prepare::merge_lane_tests);
+        }
         functions.iter_mut().for_each(|function| tidy(function, &target, self.kernel().optimise));
 
         let cycles = |pick: &dyn Fn(&Choice) -> Lanes| {

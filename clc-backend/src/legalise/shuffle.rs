@@ -218,17 +218,22 @@ impl Writer<'_> {
             classes.next().filter(|&first| classes.all(|other| other == first) && sources.len().is_multiple_of(2))
         };
         let is_zipped = matches!(picks[..], [Some((_, first)), Some((_, second)), ..] if first == second);
-        let (parity, half) = (shared(&|lane| lane % 2), shared(&|lane| lane / (count / 2)));
+        // With 256 bits, the quick two-operand shuffles stay within each half. Only the last round then crosses them.
+        let span = if self.target.register_bits == 256 { (16 / ty.scalar.bytes()) as u16 } else { count };
+        let (start, side) = (|lane: u16| lane / span * span, span / 2);
+        let (parity, half) = (shared(&|lane| lane % 2), shared(&|lane| lane % span / side));
         if let Some(half) = half.filter(|_| is_zipped) {
-            let lanes: LaneBits = (0..count).map(|at| u64::from(half * count / 2 + at / 2 + at % 2 * count)).collect();
+            let lanes: LaneBits =
+                (0..count).map(|at| u64::from(start(at) + half * side + at % span / 2 + at % 2 * count)).collect();
             let (lows, highs) = sources.split_at(sources.len() / 2);
             let merges: Merges = lows.iter().zip(highs).map(|(&a, &b)| ([a, b], self.shuffle(a, b, &lanes))).collect();
-            redirect(&mut picks, &merges, |which, lane| lane % (count / 2) * 2 + which);
+            redirect(&mut picks, &merges, |which, lane| start(lane) + lane % side * 2 + which);
         } else if let Some(parity) = parity {
-            let lanes: LaneBits = (0..count).map(|at| u64::from(2 * at + parity)).collect();
+            let lanes: LaneBits =
+                (0..count).map(|at| u64::from(start(at) + at % side * 2 + parity + at % span / side * count)).collect();
             let merges: Merges =
                 sources.as_chunks().0.iter().map(|&[a, b]| ([a, b], self.shuffle(a, b, &lanes))).collect();
-            redirect(&mut picks, &merges, |which, lane| (which * count + lane) / 2);
+            redirect(&mut picks, &merges, |which, lane| start(lane) + which * side + lane % span / 2);
         } else {
             for &pair in sources.as_chunks::<2>().0 {
                 let lanes = lanes_from(&picks, pair, count);

@@ -6,6 +6,8 @@ use crate::shape::{Shape, Shapes};
 
 /// How many operations may stand in for one load. Those on strided values are scalar, and keep the stride visible.
 const BUDGET: u32 = 20;
+/// A pointer that is loaded has no likely stride, so every access through it would be a gather or a scatter.
+const POINTER_BUDGET: u32 = 60;
 const VECTOR_OPERATION: u32 = 6;
 
 pub(super) struct Carrying {
@@ -18,7 +20,8 @@ impl Carrying {
     pub fn decide(function: &Function, shapes: &Shapes, live: &[Vec<Value>]) -> Self {
         let mut this = Self { stored: Vec::new(), numbers: SecondaryMap::new() };
         for &value in live.iter().flatten() {
-            let (mut leaves, mut budget) = (Vec::new(), BUDGET);
+            let budget = if function.ty(value).scalar.is_ptr() { POINTER_BUDGET } else { BUDGET };
+            let (mut leaves, mut budget) = (Vec::new(), budget);
             if !recompute(function, shapes, value, &mut budget, &mut leaves) {
                 leaves = vec![value];
             }

@@ -53,11 +53,6 @@ impl Widener<'_, '_, '_> {
         let lanes = self.site.lanes;
         let element = accessed_type(self.source, group[0].0);
         let size = i64::from(element.bytes());
-        let piece_bytes = size * i64::from(lanes.columns);
-        let pieces: Vec<(Value, u16)> = (0..usize::from(lanes.rows))
-            .flat_map(|row| (0..interleaving.fields).map(move |piece| (rows[row % rows.len()], piece)))
-            .collect();
-
         if self.source[group[0].0].op.has_effect() {
             let mut by_field = group.clone();
             by_field.sort_unstable_by_key(|&(_, offset)| offset);
@@ -65,31 +60,40 @@ impl Widener<'_, '_, '_> {
                 let vector = self.vector(self.source[store].args[1]);
                 self.out.cast(CastOp::Bitcast, vector, self.wide_type(element))
             });
-            let fields = fields.collect();
-            let records = self.join_fields(fields);
-            for (index, &(row, piece)) in pieces.iter().enumerate() {
-                let part = self.row_of(records[index / usize::from(lanes.rows)], index % usize::from(lanes.rows));
-                let address = self.out.ptr_offset(row, i64::from(piece) * piece_bytes);
-                self.out.store(address, part, 1);
+            let fields: Vec<Value> = fields.collect();
+            let (all, count, width) = (self.out.build(&fields), fields.len() as u64, u64::from(self.width()));
+            let length = count * u64::from(lanes.columns);
+            for row in 0..usize::from(lanes.rows) {
+                let places = (row as u64 * length..).take(length as usize);
+                let picks: Vec<u64> = places.map(|at| at % count * width + at / count).collect();
+                let records = self.out.shuffle(all, all, &picks);
+                self.out.store(rows[row % rows.len()], records, 1);
             }
             return Vec::new();
         }
 
         let tail = if self.has_margin(self.out.ty(rows[0]), rows) { 0 } else { interleaving.unused_tail };
-        let loaded: Vec<Value> = (pieces.iter())
-            .map(|&(row, piece)| {
-                let back = if piece == interleaving.fields - 1 { tail } else { 0 };
-                let address = self.out.ptr_offset(row, i64::from(piece) * piece_bytes - i64::from(back) * size);
-                let vector = self.out.load(element.with_lanes(lanes.columns), address, 1);
-                let picks: Vec<u64> = (back..back + lanes.columns)
-                    .map(|lane| if lane < lanes.columns { lane.into() } else { u64::MAX })
-                    .collect();
-                if back == 0 { vector } else { self.out.shuffle(vector, vector, &picks) }
-            })
-            .collect();
-        let records = loaded.chunks(lanes.rows.into()).map(|parts| self.out.build(parts)).collect();
-        let fields = self.split_fields(records);
+        let records: Rows = rows.iter().map(|&row| self.load_row(element, row, interleaving.fields, tail)).collect();
+        let fields = self.split_fields(&records, interleaving.fields.into());
         group.iter().map(|&(load, offset)| self.as_result(load, fields[(offset / size) as usize])).collect()
+    }
+
+    /// The records of one row, without touching the last `tail` fields.
+    fn load_row(&mut self, element: Type, row: Value, fields: u16, tail: u16) -> Value {
+        let columns = self.site.lanes.columns;
+        if tail == 0 {
+            return self.out.load(element.with_lanes(fields * columns), row, 1);
+        }
+        let pieces = (0..fields).map(|piece| {
+            let back = if piece == fields - 1 { tail } else { 0 };
+            let address = self.out.ptr_offset(row, i64::from(piece * columns - back) * i64::from(element.bytes()));
+            let vector = self.out.load(element.with_lanes(columns), address, 1);
+            let picks: Vec<u64> =
+                (back..back + columns).map(|lane| if lane < columns { lane.into() } else { u64::MAX }).collect();
+            if back == 0 { vector } else { self.out.shuffle(vector, vector, &picks) }
+        });
+        let pieces: Vec<Value> = pieces.collect();
+        self.out.build(&pieces)
     }
 
     /// Where three or four neighbouring 32-bit fields are gathered, loads each lane's as one short vector instead.
@@ -138,49 +142,20 @@ impl Widener<'_, '_, '_> {
                 self.out.load(element.with_lanes(RECORD_FIELDS as u16), address, 1)
             })
             .collect();
-        let vectors = records.chunks(records.len() / RECORD_FIELDS).map(|parts| self.out.build(parts)).collect();
-        self.split_fields(vectors)
+        let vectors: Rows = records.chunks(records.len() / RECORD_FIELDS).map(|parts| self.out.build(parts)).collect();
+        self.split_fields(&vectors, RECORD_FIELDS as u64)
     }
 
     fn as_result(&mut self, load: Value, field: Value) -> Value {
         self.out.cast(CastOp::Bitcast, field, self.wide_type(self.source.ty(load)))
     }
 
-    /// From vectors that hold records one after another, to a vector for each field.
-    fn split_fields(&mut self, records: Vec<Value>) -> Vec<Value> {
-        let (count, width) = (records.len() as u64, u64::from(self.width()));
-        if count == 1 {
-            return records;
-        }
-        if count % 2 == 1 {
-            let all = self.out.build(&records);
-            let picks = |field: u64| (0..width).map(|lane| lane * count + field).collect::<Vec<_>>();
-            return (0..count).map(|field| self.out.shuffle(all, all, &picks(field))).collect();
-        }
-        let [even, odd] = [0, 1].map(|parity| {
-            let picks: Vec<u64> = (0..width).map(|lane| 2 * lane + parity).collect();
-            let halves = records.chunks(2).map(|pair| self.out.shuffle(pair[0], pair[1], &picks)).collect();
-            self.split_fields(halves)
-        });
-        even.into_iter().zip(odd).flat_map(|(even, odd)| [even, odd]).collect()
-    }
-
-    /// The inverse of `split_fields`.
-    fn join_fields(&mut self, fields: Vec<Value>) -> Vec<Value> {
-        let (count, width) = (fields.len() as u64, u64::from(self.width()));
-        if count == 1 {
-            return fields;
-        }
-        let picks = |vector: u64, count: u64| {
-            (vector * width..(vector + 1) * width).map(|at| at % count * width + at / count).collect::<Vec<_>>()
-        };
-        if count % 2 == 1 {
-            let all = self.out.build(&fields);
-            return (0..count).map(|vector| self.out.shuffle(all, all, &picks(vector, count))).collect();
-        }
-        let [even, odd] =
-            [0, 1].map(|parity| self.join_fields(fields.iter().copied().skip(parity).step_by(2).collect()));
-        let pairs = even.into_iter().zip(odd);
-        pairs.flat_map(|(even, odd)| [0, 1].map(|half| self.out.shuffle(even, odd, &picks(half, 2)))).collect()
+    /// From vectors that hold records one after another, to a vector for each of `count` fields. If there are the
+    /// records of one row only, every row gets those. The legaliser shares the steps that the fields have in common.
+    fn split_fields(&mut self, records: &[Value], count: u64) -> Vec<Value> {
+        let (all, width) = (self.out.build(records), u64::from(self.width()));
+        let distinct = u64::from(self.out.ty(all).lanes) / count;
+        let picks = |field: u64| (0..width).map(|lane| lane % distinct * count + field).collect::<Vec<_>>();
+        (0..count).map(|field| self.out.shuffle(all, all, &picks(field))).collect()
     }
 }

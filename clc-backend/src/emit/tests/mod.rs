@@ -3,6 +3,7 @@
 mod arithmetic;
 mod case;
 mod control;
+mod lane_tests;
 mod lanes;
 mod memory;
 mod pressure;

@@ -1,6 +1,8 @@
 //! Each way of reaching memory: in runs, in records, by gathers, and lane by lane.
 
-use super::{at_every_width, check, check_with};
+use ferrocl_conformance::prelude::*;
+
+use super::{at_every_width, check, check_with, input};
 
 #[test]
 fn guessed_strides_hold_at_the_edges_too() {
@@ -88,5 +90,30 @@ fn butterflies_load_and_store_under_a_mask() {
                 if item.x() & 1 == 1 { item.input[item.i ^ (item.g - 3)] } else { -((item.l ^ (item.g - 7)) as i32) }
             },
         );
+    });
+}
+
+#[test]
+fn rows_of_a_narrow_group_share_records_or_have_their_own() {
+    at_every_width(|| {
+        let session = session();
+        let source = "kernel void run(global const int *in, global int4 *out) {
+            int x = get_global_id(0), y = get_global_id(1), at = y * get_global_size(0) + x;
+            int4 shared = vload4(x, in), own = vload4(at, in);
+            int3 odd = vload3(x, in);
+            out[at] = shared * 100 + own.yzwx + (int4)(odd, in[2 * x]) * 10000;
+        }";
+        let kernel = session.kernel(source, "run").unwrap();
+        for (columns, rows) in [(4, 16), (8, 8)] {
+            let (input, output) = (input(256), session.zeroed::<i32>(256).unwrap());
+            let grid = Grid::new(&[columns, rows]).group(&[columns, rows]);
+            session.run(&kernel, grid, &[&session.buffer(&input).unwrap(), &output]).unwrap();
+            let expected = (0..256).map(|index| {
+                let (at, x, field) = (index / 4, index / 4 % columns, index % 4);
+                let last = if field < 3 { input[3 * x + field] } else { input[2 * x] };
+                input[4 * x + field] * 100 + input[4 * at + (field + 1) % 4] + last * 10000
+            });
+            assert_eq!(session.read(&output).unwrap(), expected.collect::<Vec<_>>(), "{columns} columns");
+        }
     });
 }
