@@ -46,11 +46,27 @@ fn estimates_and_rare_ranges_hold_on_every_backend() {
     });
 }
 
+/// A call, its oracle, the range of `x`, and a bound on the error over the larger of the result and 1.
+type Approximation = (&'static str, fn(f64) -> f64, [f64; 2], f64);
+
+fn assert_close(options: &str, cases: &[Approximation]) -> Result<()> {
+    let (session, mut random) = (session(), Random::new(SEED));
+    for &(call, oracle, [low, high], bound) in cases {
+        let source = format!("kernel void k(global float *p) {{ p += get_global_id(0); float x = *p; *p = {call}; }}");
+        let xs: Vec<_> = (0..SAMPLES).map(|_| random.uniform(low, high) as f32).collect();
+        let buffer = session.buffer(&xs)?;
+        session.run(&session.build(source, options)?.kernel("k")?, xs.len(), &[&buffer])?;
+        for (x, result) in xs.into_iter().zip(session.read(&buffer)?) {
+            let expected = oracle(x.into());
+            assert!((f64::from(result) - expected).abs() <= bound * expected.abs().max(1.0), "{call} at {x}: {result}");
+        }
+    }
+    Ok(())
+}
+
 #[test]
 fn approximate_functions_are_as_close_as_documented() -> Result<()> {
-    type Case = (&'static str, fn(f64) -> f64, [f64; 2], f64);
-    // The last number bounds the error over the larger of the result and 1.
-    let cases: [Case; 9] = [
+    let cases: [Approximation; 9] = [
         ("native_sin(x)", f64::sin, [-6.3, 6.3], 2e-6),
         ("native_cos(x)", f64::cos, [-6.3, 6.3], 3e-6),
         ("native_tan(x)", f64::tan, [-6.3, 6.3], 1e-6),
@@ -61,16 +77,24 @@ fn approximate_functions_are_as_close_as_documented() -> Result<()> {
         ("half_rsqrt(x)", |x| x.powf(-0.5), [0.001, 1.0], 4e-4),
         ("half_recip(x)", f64::recip, [0.001, 1.0], 4e-4),
     ];
-    let (session, mut random) = (session(), Random::new(SEED));
-    for (call, oracle, [low, high], bound) in cases {
-        let source = format!("kernel void k(global float *p) {{ p += get_global_id(0); float x = *p; *p = {call}; }}");
-        let xs: Vec<_> = (0..SAMPLES).map(|_| random.uniform(low, high) as f32).collect();
-        let buffer = session.buffer(&xs)?;
-        session.run(&session.kernel(&source, "k")?, xs.len(), &[&buffer])?;
-        for (x, result) in xs.into_iter().zip(session.read(&buffer)?) {
-            let expected = oracle(x.into());
-            assert!((f64::from(result) - expected).abs() <= bound * expected.abs().max(1.0), "{call} at {x}: {result}");
-        }
-    }
-    Ok(())
+    assert_close("", &cases)
+}
+
+#[test]
+fn relaxed_functions_stay_close() -> Result<()> {
+    let cases: [Approximation; 6] = [
+        ("sin(x)", f64::sin, [-6.3, 6.3], 2e-6),
+        ("(sincos(x, &x), x)", f64::cos, [-6.3, 6.3], 3e-6),
+        ("exp10(x)", |x| 10f64.powf(x), [-4.0, 4.0], 1e-6),
+        ("pow(x, 19.0f)", |x| x.powi(19), [-2.0, 2.0], 4e-6),
+        ("normalize((float2)(x, 1)).x", |x| x / x.hypot(1.0), [-9.0, 9.0], 1e-6),
+        ("fmax(x, 0.5f)", |x| x.max(0.5), [0.0, 1.0], 0.0),
+    ];
+    assert_close("-cl-fast-relaxed-math", &cases)
+}
+
+/// PyOpenCL's tests ask for more than the specification does.
+#[test]
+fn steep_arctangents_are_within_an_ulp_or_so() -> Result<()> {
+    assert_close("", &[("atan(x)", f64::atan, [1.6, 10.0], 1.2e-7)])
 }

@@ -21,7 +21,8 @@ T __acos(T x, T radian, T right_angle) {
 // The angle of a slope between 0 and 1, or of its inverse where it is steep.
 T __atan_folded(T slope, int is_steep, T radian, T right_angle) {
     T z = slope * slope, angle = mad(slope * z, __polynomial(z, ATAN_TAIL), slope);
-    return is_steep ? mad(angle, -radian, right_angle) : angle * radian;
+    T right_angle_error = radian == 1 ? (HALF_PI_HIGH - right_angle) + HALF_PI_MIDDLE : 0;
+    return is_steep ? right_angle + mad(angle, -radian, right_angle_error) : angle * radian;
 }
 
 T __atan(T x, T radian, T right_angle) {
