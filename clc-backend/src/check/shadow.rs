@@ -4,8 +4,8 @@
 //! store its result's shadow, and in the library the position of its call.
 
 use clc_ir::{
-    AddressSpace, BinaryOp, Block, Builder, CastOp, EntityRef, FuncId, Function, Op, SecondaryMap, Terminator, Type,
-    Value,
+    AddressSpace, BinaryOp, Block, Builder, CastOp, EntityRef, FuncId, Function, Op, Query, SecondaryMap, Terminator,
+    Type, Value,
 };
 
 use super::Instrumenter;
@@ -115,12 +115,18 @@ impl Shadowing<'_> {
         }
     }
 
+    /// Whether it is the checks' own pointer to a flag of the host's.
+    fn is_from_limits(&self, pointer: Value) -> bool {
+        let function = &self.out.function;
+        matches!(function[pointer].args[..], [address] if matches!(function[address].op, Op::Query(Query::Limit(_))))
+    }
+
     pub fn shadow(&mut self, pointer: Value) -> Shadow {
         if let Some(shadow) = self.shadows[pointer] {
             return shadow;
         }
         let object = match self.out.function[pointer].op {
-            _ if self.is_library => {
+            _ if self.is_library || self.is_from_limits(pointer) => {
                 return Shadow::from_parts([TRUSTED, 1 << 62, u64::MAX, u64::MAX].map(|part| self.number(part)));
             }
             Op::SlotAddress(slot) => self.first_slot + slot.index() as u64,

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::conversions::{Fit, Purpose};
 use super::{Checker, predefined_type};
 use crate::interner::Symbol;
-use crate::library::{self, Element, Instance, Mismatch, Pointer, Ty};
+use crate::library::{self, Instance, Mismatch, Pointer, Ty};
 use crate::source::Loc;
 use crate::tree::{ExprId, ExprKind, FunctionId, Qualified, Qualifiers, Type};
 
@@ -107,7 +107,8 @@ impl Checker<'_> {
         if let Some(ty) = name.strip_prefix("as_").and_then(predefined_type).filter(|ty| ty.has_numbers()) {
             return if self.check_count(1, args, loc) { self.reinterpret(args[0], ty, loc) } else { self.poison(loc) };
         }
-        if let Some(extension) = name.strip_prefix("__builtin_").map(str::to_owned) {
+        if let Some(extension) = name.strip_prefix("__builtin_").filter(|_| !library::is_builtin(name, self.caller)) {
+            let extension = extension.to_owned();
             return self.call_extension(&extension, args, loc).unwrap_or_else(|| self.undeclared(symbol, loc));
         }
         match self.resolve(name, args) {
@@ -125,20 +126,8 @@ impl Checker<'_> {
     }
 
     pub(super) fn resolve(&self, name: &str, args: &[ExprId]) -> Result<Instance, Mismatch> {
-        let describe = |&arg: &ExprId| {
-            let target = self.tree.types.pointee(self.ty(arg));
-            let (element, lanes) = match target.map_or(self.ty(arg), |target| target.ty) {
-                Type::Basic(element, lanes) => (element, lanes),
-                _ => (Element::Other, 1),
-            };
-            let pointer = target.map(|target| Pointer {
-                space: target.space(),
-                is_const: target.qualifiers.is_const,
-                is_volatile: target.qualifiers.is_volatile,
-            });
-            Ty { element, lanes, pointer }
-        };
-        library::resolve(name, &args.iter().map(describe).collect::<SmallVec<[Ty; 8]>>(), self.caller)
+        let types: SmallVec<[Ty; 8]> = args.iter().map(|&arg| self.tree.types.for_library(self.ty(arg))).collect();
+        library::resolve(name, &types, self.caller)
     }
 
     fn library_type(&mut self, ty: Ty) -> Type {

@@ -27,7 +27,7 @@ impl Checker<'_> {
     /// GNU's `a ?: b`, which evaluates `a` once.
     pub fn first_unless_zero(&mut self, a: ExprId, b: ExprId, loc: Loc) -> ExprId {
         let a = self.rvalue(a);
-        if self.tree.constant(a).is_some() || !self.ty(a).is_scalar() {
+        if self.tree.constant(a).is_some() || !(self.ty(a).is_scalar() || self.ty(a).is_vector()) {
             return self.conditional(a, a, b, loc);
         }
         let (variable, declaration) = self.temporary(a);

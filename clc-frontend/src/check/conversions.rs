@@ -75,6 +75,7 @@ impl Checker<'_> {
         match (self.tree.types.pointee(from), self.tree.types.pointee(to)) {
             _ if from == to && to != Type::VOID => Fit::Exact,
             _ if from == Type::Error || to == Type::Error => Fit::Exact,
+            _ if to == Type::HALF && self.tree.constant(value) != Some(0) => Fit::None,
             (_, Some(_)) if self.is_null(value) => Fit::Conversion,
             (Some(from), Some(to)) => self.pointer_fit(from, to),
             (Some(_), None) if to == Type::BOOL => Fit::Conversion,

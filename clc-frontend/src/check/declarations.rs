@@ -63,10 +63,6 @@ pub struct Declarator {
 impl Checker<'_> {
     pub fn declare_typedef(&mut self, name: Symbol, declarator: &Declarator) {
         let Declarator { mut ty, loc, ref attributes, .. } = *declarator;
-        let from_bytes = attributes.vector_bytes.map(|bytes| bytes / self.tree.types.bytes(ty.ty).max(1));
-        if let Some(lanes) = attributes.vector_lanes.or(from_bytes) {
-            ty = self.vector_type(ty, lanes, loc);
-        }
         if let Some(align) = attributes.align {
             ty = ty.aligned(align);
         }
@@ -160,7 +156,7 @@ impl Checker<'_> {
         if ty.ty == Type::Error || (init.is_none() && storage == Storage::Extern) {
             return None;
         }
-        if !self.tree.types.is_complete(ty.ty) && !(is_array && init.is_some()) {
+        if !(self.tree.types.is_complete(ty.ty) || (is_array && init.is_some())) {
             self.tree.variables[id].ty = self.bad_type(loc, "variable has incomplete type {}", ty.ty);
             return None;
         }

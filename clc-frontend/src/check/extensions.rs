@@ -1,15 +1,14 @@
-//! The `__builtin_` functions of clang and GCC that kernels use, each written in terms of ordinary nodes.
+//! The `__builtin_` functions that must be constant or that take any type, each written in terms of ordinary nodes.
+//! The library has the others.
 
 use clc_ir::{UnaryOp, Unroll};
 
 use super::conversions::Purpose;
 use super::type_rules::is_vector_length;
 use super::{Checker, Operator};
-use crate::library::Element;
+use crate::library::{Caller, Element, is_builtin};
 use crate::source::Loc;
-use crate::tree::{
-    Arithmetic, ExprId, ExprKind, Loop, Qualified, Relation, Stmt, Type, evaluate, fold, integer_element,
-};
+use crate::tree::{Arithmetic, ExprId, ExprKind, Loop, Qualified, Relation, Stmt, Type, evaluate, fold};
 
 #[derive(Clone, Copy)]
 enum Extension {
@@ -20,23 +19,16 @@ enum Extension {
     IsConstant,
     Choose,
     CountBits(UnaryOp, Type),
-    SwapBytes(Type),
-    Rotate(Type, Arithmetic, Arithmetic),
+    Load,
+    Store,
     Copy,
     Fill,
 }
 
 impl Extension {
     fn named(name: &str) -> Option<Self> {
-        let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
-        let bytes = name[stem.len()..].parse::<u32>().ok().filter(|bits| matches!(bits, 8 | 16 | 32 | 64));
-        let sized = bytes.map(|bits| Type::scalar(integer_element(bits / 8, false)));
         let counted = if name.ends_with('l') { Type::ULONG } else { Type::UINT };
-        Some(match stem {
-            "bswap" => Self::SwapBytes(sized.filter(|&ty| ty != Type::UCHAR)?),
-            "rotateleft" => Self::Rotate(sized?, Arithmetic::Shl, Arithmetic::Shr),
-            "rotateright" => Self::Rotate(sized?, Arithmetic::Shr, Arithmetic::Shl),
-            _ if stem != name => return None,
+        Some(match name {
             "inff" | "huge_valf" => Self::Float(Element::Float, f64::INFINITY),
             "inf" | "huge_val" => Self::Float(Element::Double, f64::INFINITY),
             "nanf" => Self::Float(Element::Float, f64::NAN),
@@ -48,6 +40,8 @@ impl Extension {
             "clz" | "clzl" | "clzll" => Self::CountBits(UnaryOp::LeadingZeros, counted),
             "ctz" | "ctzl" | "ctzll" => Self::CountBits(UnaryOp::TrailingZeros, counted),
             "popcount" | "popcountl" | "popcountll" => Self::CountBits(UnaryOp::PopCount, counted),
+            "nontemporal_load" => Self::Load,
+            "nontemporal_store" => Self::Store,
             "memcpy" => Self::Copy,
             "memset" => Self::Fill,
             _ => return None,
@@ -57,19 +51,31 @@ impl Extension {
     fn argument_count(self) -> Option<usize> {
         match self {
             Self::Float(..) | Self::Hint => None,
-            Self::IsConstant | Self::CountBits(..) | Self::SwapBytes(_) => Some(1),
-            Self::Expect | Self::Rotate(..) => Some(2),
+            Self::IsConstant | Self::CountBits(..) | Self::Load => Some(1),
+            Self::Expect | Self::Store => Some(2),
             Self::Choose | Self::Copy | Self::Fill => Some(3),
         }
     }
 }
 
-/// What `__has_builtin` answers. It leaves out the C library's functions, which have built-ins of their own.
+/// The answer of `__has_builtin`.
 pub fn has_builtin(name: &str) -> bool {
-    const OTHERS: &str =
-        "assume_aligned astype convertvector offsetof printf shufflevector types_compatible_p unpredictable";
-    let is_known = |name| Extension::named(name).is_some() || OTHERS.split(' ').any(|known| known == name);
-    name.strip_prefix("__builtin_").is_some_and(is_known)
+    let Some(stem) = name.strip_prefix("__builtin_") else {
+        return name.starts_with("__") && is_builtin(name, Caller::User);
+    };
+    let in_library =
+        [name, stem, stem.strip_suffix('f').unwrap_or(stem)].iter().any(|name| is_builtin(name, Caller::User));
+    let special = [
+        "assume_aligned",
+        "astype",
+        "convertvector",
+        "offsetof",
+        "printf",
+        "shufflevector",
+        "types_compatible_p",
+        "unpredictable",
+    ];
+    in_library || special.contains(&stem) || Extension::named(stem).is_some()
 }
 
 impl Checker<'_> {
@@ -107,27 +113,19 @@ impl Checker<'_> {
                 let count = self.unary(op, value, loc);
                 self.convert(count, Type::INT)
             }
-            Extension::SwapBytes(ty) => {
-                let (value, count) = (self.coerce(args[0], ty, Purpose::Pass), self.tree.types.bytes(ty) as u8);
-                let bytes = self.reinterpret(value, Type::Basic(Element::UChar, count), loc);
-                let reversed = self.pick_lanes(bytes, &(0..count).rev().collect::<Vec<_>>(), loc);
-                self.reinterpret(reversed, ty, loc)
+            Extension::Load => self.deref(args[0], loc),
+            Extension::Store => {
+                let place = self.deref(args[1], loc);
+                self.assign(place, args[0], loc)
             }
-            Extension::Rotate(ty, towards, away) => self.rotate(ty, [towards, away], args, loc),
             Extension::Copy | Extension::Fill => self.write_memory(matches!(extension, Extension::Copy), args, loc),
         })
     }
 
-    /// A function of C's library, such as `sqrtf`, `sqrt` or `labs`, as the built-in that does the same.
+    /// A function of C's library, such as `sqrtf` or `sqrt`, as the built-in that does the same.
     fn call_c_function(&mut self, name: &str, args: &[ExprId], loc: Loc) -> Option<ExprId> {
-        let is_known = |name| crate::library::is_builtin(name, self.caller);
+        let is_known = |name| is_builtin(name, self.caller);
         let (name, float) = match name {
-            "abs" | "labs" | "llabs" => {
-                let ty = if name == "abs" { Type::INT } else { Type::LONG };
-                let value = [self.coerce(*args.first()?, ty, Purpose::Pass)];
-                let magnitude = self.call_builtin(self.resolve("abs", &value).ok()?, &value, loc);
-                return Some(self.convert(magnitude, ty));
-            }
             "isnan" | "isinf" | "isfinite" | "isnormal" | "signbit" => (name, self.ty(*args.first()?)),
             _ if is_known(name) => (name, Type::DOUBLE),
             _ => (name.strip_suffix('f')?, Type::FLOAT),
@@ -136,23 +134,6 @@ impl Checker<'_> {
         let convert = |(index, &arg)| if keeps_type(index, self.ty(arg)) { arg } else { self.convert(arg, float) };
         let args: Vec<ExprId> = args.iter().enumerate().map(convert).collect();
         Some(self.call_builtin(self.resolve(name, &args).ok()?, &args, loc))
-    }
-
-    fn rotate(&mut self, ty: Type, shifts: [Arithmetic; 2], args: &[ExprId], loc: Loc) -> ExprId {
-        let [(value, set_value), (count, set_count)] = [args[0], args[1]].map(|arg| {
-            let arg = self.coerce(arg, ty, Purpose::Pass);
-            self.temporary(arg)
-        });
-        let [ahead, behind] = shifts.map(|op| {
-            let [value, count] = [value, count].map(|variable| {
-                let place = self.variable(variable, loc);
-                self.rvalue(place)
-            });
-            let count = if op == shifts[0] { count } else { self.unary(UnaryOp::Neg, count, loc) };
-            self.combine(op, value, count, ty, loc)
-        });
-        let result = self.combine(Arithmetic::Or, ahead, behind, ty, loc);
-        self.sequence(vec![set_value, set_count], Some(result), loc)
     }
 
     fn shuffle_vector(&mut self, args: &[ExprId], loc: Loc) -> ExprId {

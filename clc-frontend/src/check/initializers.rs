@@ -3,6 +3,7 @@
 //! A list is read with a path from the object that its braces belong to down to the part that comes next. A designator
 //! sets the path, a value without braces lengthens it until the types fit, and a finished aggregate shortens it.
 
+use clc_ir::AddressSpace;
 use smallvec::{SmallVec, smallvec};
 
 use super::Checker;
@@ -76,6 +77,13 @@ impl Checker<'_> {
             ty.ty = self.sized_array_type(element, Some(length.into()), loc).ty;
         }
         let bytes = self.tree.types.bytes(ty.ty);
+        if out.reach > bytes && ty.ty != Type::Error {
+            if ty.space() != AddressSpace::Constant {
+                self.error(loc, "a flexible array member can only be initialized in the constant address space");
+            } else if !self.spend_on_initializer(out.reach.into(), loc) {
+                out.parts.clear();
+            }
+        }
         if out.covered < bytes {
             out.parts.insert(0, Part::Zero { offset: 0, bytes });
         }
@@ -170,7 +178,7 @@ impl Checker<'_> {
             Type::Record(id) => {
                 let field = types.records[id].fields.get(step.index as usize);
                 field
-                    .filter(|field| types.is_complete(field.ty.ty))
+                    .filter(|field| step.offset == 0 || types.is_complete(field.ty.ty))
                     .map(|field| (field.ty.ty, step.offset + field.offset))
             }
             _ => None,
@@ -290,7 +298,7 @@ impl Checker<'_> {
     fn index_step(&mut self, ty: Type, offset: u32, index: ExprId) -> Option<Step> {
         let loc = self.loc(index);
         let number = self.integer_constant(index, "an array designator")?;
-        if !matches!(ty, Type::Array(_)) || (offset > 0 && !self.tree.types.is_complete(ty)) {
+        if !matches!(ty, Type::Array(_)) {
             self.fail_on(loc, "array designator cannot initialize type {}", ty);
             return None;
         }

@@ -21,7 +21,10 @@ fn integer(radix: u32, text: &str) -> Result<(Element, u64), String> {
     let radix = if radix == 10 && digits.starts_with('0') { 8 } else { radix };
     let length = suffix.strip_prefix(['u', 'U']).or(suffix.strip_suffix(['u', 'U']));
     let (is_unsigned, length) = (length.is_some(), length.unwrap_or(suffix));
-    if digits.is_empty() || !matches!(length, "" | "l" | "L" | "ll" | "LL") {
+    if digits.is_empty() {
+        return Err("integer constant has no digits".into());
+    }
+    if !matches!(length, "" | "l" | "L" | "ll" | "LL") {
         return Err(format!("invalid suffix '{suffix}' on integer constant"));
     }
     if let Some(digit) = digits.chars().find(|digit| !digit.is_digit(radix)) {

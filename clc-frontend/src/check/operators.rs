@@ -119,11 +119,11 @@ impl Checker<'_> {
     /// Converts both operands to `ty`, and applies `op`.
     pub(super) fn combine(&mut self, op: Arithmetic, left: ExprId, right: ExprId, ty: Type, loc: Loc) -> ExprId {
         let (left, right) = (self.convert(left, ty), self.convert(right, ty));
-        let divisor = self.tree.constant(right);
-        if divisor == Some(0) && ty.is_integer() && matches!(op, Arithmetic::Div | Arithmetic::Rem) {
-            self.warning(loc, "division by zero is undefined");
-        }
-        let folded = self.tree.constant(left).zip(divisor).and_then(|(a, b)| fold::binary(op, ty.element(), a, b));
+        let folded = self
+            .tree
+            .constant(left)
+            .zip(self.tree.constant(right))
+            .and_then(|(a, b)| fold::binary(op, ty.element(), a, b));
         self.value(
             folded.map_or(ExprKind::Binary { op, left, right, fuse: self.contracts }, ExprKind::Constant),
             ty,

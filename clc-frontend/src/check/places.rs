@@ -44,7 +44,7 @@ impl Checker<'_> {
     fn suggestion(&self, name: Symbol, known: impl Iterator<Item = Symbol>) -> String {
         const LONGEST: usize = 64;
         let name = self.text(name);
-        let allowed = if name.len() <= LONGEST { name.len() / 3 } else { 0 };
+        let allowed = if name.len() <= LONGEST { (name.len() + 1) / 3 } else { 0 };
         let near = known.map(|known| self.text(known)).filter(|known| known.len().abs_diff(name.len()) <= allowed);
         let best = near.filter(|_| allowed > 0).map(|known| (edit_distance(name, known), known)).min();
         let best = best.filter(|&(distance, _)| distance <= allowed);

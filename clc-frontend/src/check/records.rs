@@ -142,15 +142,28 @@ impl Checker<'_> {
         list.values.push((name, number, loc));
     }
 
-    /// Gives the smallest type that holds every value. Enumerators that do not fit an `int` take that type.
-    pub fn complete_enum(&mut self, list: Enumeration, name: Option<Symbol>, is_packed: bool, loc: Loc) -> Type {
+    /// Gives the smallest type that holds every value, unless one is `fixed`.
+    /// Enumerators that do not fit an `int` take that type.
+    pub fn complete_enum(
+        &mut self,
+        list: Enumeration,
+        name: Option<Symbol>,
+        fixed: Option<Type>,
+        is_packed: bool,
+        loc: Loc,
+    ) -> Type {
         let signed = list.values.iter().any(|&(_, number, _)| number < 0);
         let sizes = if is_packed { &[1, 2, 4][..] } else { &[4] };
         let holds_all = |&element: &Element| list.values.iter().all(|&(_, number, _)| fold::fits(element, number));
         let element = sizes.iter().map(|&bytes| integer_element(bytes, signed)).find(holds_all);
-        let element = element.unwrap_or(integer_element(8, signed));
+        let mut element = element.unwrap_or(integer_element(8, signed));
+        match fixed {
+            Some(ty) if ty.is_integer() && holds_all(&ty.element()) => element = ty.element(),
+            Some(ty) => _ = self.fail_on(loc, "the enumeration's values do not fit {}", ty),
+            None => {}
+        }
         for (name, number, loc) in list.values {
-            if !fold::fits(Element::Int, number) {
+            if fixed.is_some() || !fold::fits(Element::Int, number) {
                 self.names.bind(name, Meaning::Enumerator(element, number as u64), loc);
             }
         }

@@ -7,7 +7,7 @@ use super::Checker;
 use super::conversions::Purpose;
 use crate::interner::Symbol;
 use crate::source::Loc;
-use crate::tree::{Case, ExprId, ExprKind, LabelId, Stmt, Switch, Type, fold};
+use crate::tree::{Case, ExprId, ExprKind, LabelId, Relation, Stmt, Switch, Type, fold};
 
 /// What is known of the jumps in the function being read.
 #[derive(Default)]
@@ -67,7 +67,20 @@ impl Checker<'_> {
 
     /// An expression whose value is not used.
     pub fn discard(&mut self, expr: ExprId) -> ExprId {
-        if self.ty(expr) == Type::HALF { self.address_of(expr, self.loc(expr)) } else { self.rvalue(expr) }
+        match self.tree.exprs[expr].kind {
+            ExprKind::Deref(pointer) if matches!(self.ty(expr), Type::HALF | Type::VOID) => pointer,
+            _ => self.rvalue(expr),
+        }
+    }
+
+    /// An expression as a statement. A comparison there was probably meant as an assignment.
+    pub fn expression_statement(&mut self, expr: ExprId) -> Stmt {
+        let is_in_macro = self.session.sources.macro_use(self.loc(expr)).is_some();
+        let is_comparison = matches!(self.tree.exprs[expr].kind, ExprKind::Compare(Relation::Eq, ..));
+        if is_comparison && !is_in_macro && self.flow.enclosure == 0 {
+            self.warning(self.loc(expr), "equality comparison result unused; did you mean '='?");
+        }
+        Stmt::Expr(self.discard(expr))
     }
 
     /// Gives the labels to which `continue` and `break` lead.

@@ -113,8 +113,11 @@ impl Checker<'_> {
         Qualified { ty: array, qualifiers: Qualifiers { align_shift: None, ..element.qualifiers } }
     }
 
-    /// The type of a typedef with `ext_vector_type` or `vector_size`.
-    pub(super) fn vector_type(&mut self, element: Qualified, lanes: u32, loc: Loc) -> Qualified {
+    /// A declarator's base type, which `ext_vector_type` or `vector_size` makes a vector.
+    pub fn base_type(&mut self, declarator: &Declarator) -> Qualified {
+        let Declarator { ty: element, loc, ref attributes, .. } = *declarator;
+        let from_bytes = attributes.vector_bytes.map(|bytes| bytes / self.tree.types.bytes(element.ty).max(1));
+        let Some(lanes) = attributes.vector_lanes.or(from_bytes) else { return element };
         match element.ty {
             ty if !ty.is_number() || ty == Type::BOOL => self.bad_type(loc, "invalid vector element type {}", ty),
             ty if !is_vector_length(lanes.into()) => {

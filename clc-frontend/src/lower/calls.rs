@@ -29,6 +29,9 @@ impl Lowering<'_, '_> {
     }
 
     pub fn call(&mut self, function: FunctionId, args: ExprList, result_address: Option<Value>, loc: Loc) -> Value {
+        if let Some(instance) = self.linker.redeclared_builtin(self.tree, function) {
+            return self.builtin(&instance, args, loc);
+        }
         let mut args = self.values(args);
         args.insert_from_slice(0, result_address.as_slice());
         let callee = self.linker.callee(self.source, function, loc);

@@ -46,6 +46,7 @@ impl Lowering<'_, '_> {
         let ty = expr.ty.ty;
         match expr.kind {
             ExprKind::Binary { op, right, fuse, .. } => {
+                self.check_divisor(op, right, expr);
                 let right = self.term(right);
                 self.locate(expr.loc);
                 self.arithmetic(op, [left, right], ty, fuse)
@@ -63,6 +64,13 @@ impl Lowering<'_, '_> {
             }
             ExprKind::Comma(_, right) => self.term(right),
             _ => left,
+        }
+    }
+
+    fn check_divisor(&mut self, op: Arithmetic, divisor: ExprId, expr: &Expr) {
+        let is_zero = self.tree.constant(divisor) == Some(0) && self.tree.ty(divisor).is_integer();
+        if is_zero && matches!(op, Arithmetic::Div | Arithmetic::Rem) {
+            self.warn(expr.loc, "division by zero is undefined".into());
         }
     }
 
@@ -137,6 +145,7 @@ impl Lowering<'_, '_> {
     fn update(&mut self, expr: &Expr) -> Value {
         let ExprKind::Update { op, place, operand, fuse, gives_old } = expr.kind else { return self.nothing() };
         let (ty, working) = (expr.ty.ty, self.tree.ty(operand));
+        self.check_divisor(op, operand, expr);
         let (operand, place) = (self.term(operand), self.place(place));
         self.locate(expr.loc);
         let old = self.read(place);

@@ -11,8 +11,8 @@ use crate::tree::{ExprId, FunctionId, Initializer, LabelId, Part, Qualified, Tre
 
 /// A constant initialiser with more values than this is copied from `constant` memory.
 const MOST_STORES: usize = 64;
-/// A larger private array is never kept as a constant, since it may be mostly zeros.
-const LARGEST_TABLE: u32 = 1 << 20;
+/// A private array with more bytes than this for each value is mostly zeros, and is not kept as a constant.
+const SPARSE_BYTES: usize = 256;
 
 #[derive(Clone, Copy)]
 pub struct Call {
@@ -31,6 +31,8 @@ pub struct Lowering<'f, 'a> {
     pub result_address: Option<Value>,
     pub labels: SecondaryMap<LabelId, Option<Block>>,
     pub calls: Vec<(Block, Call)>,
+    /// Given only if their blocks turn out to be reachable, since macros often make code that is dead.
+    warnings: Vec<(Block, Loc, String)>,
     /// Operators whose left operands are being lowered.
     pub spine: Vec<ExprId>,
     /// The source place of `builder.position`.
@@ -72,6 +74,7 @@ pub fn lower(linker: &mut Linker<'_>, source: Numbered<'_>, id: FunctionId, func
         result_address: if tree.signature(id).result.is_aggregate() { params.next() } else { None },
         labels: SecondaryMap::new(),
         calls: Vec::new(),
+        warnings: Vec::new(),
         spine: Vec::new(),
         loc: Loc::NONE,
         variables: FxHashMap::default(),
@@ -84,10 +87,13 @@ pub fn lower(linker: &mut Linker<'_>, source: Numbered<'_>, id: FunctionId, func
     let fallen_off = result.map(|ty| lowering.builder.constant(ty, 0));
     lowering.builder.terminate(Terminator::Return(fallen_off));
 
-    let calls = lowering.calls;
+    let Lowering { calls, warnings, .. } = lowering;
     let mut reached = EntitySet::new();
-    if !calls.is_empty() {
+    if !calls.is_empty() || !warnings.is_empty() {
         reached.extend(function.reverse_postorder());
+    }
+    for (_, loc, message) in warnings.into_iter().filter(|&(block, ..)| reached.contains(block)) {
+        linker.session.diagnostics.warning(loc, message);
     }
     calls.into_iter().filter(|&(block, _)| reached.contains(block)).map(|(_, call)| call).collect()
 }
@@ -97,6 +103,12 @@ impl Lowering<'_, '_> {
     pub fn locate(&mut self, loc: Loc) {
         if !self.tree.is_library && std::mem::replace(&mut self.loc, loc) != loc {
             self.builder.position = self.linker.session.sources.position(loc);
+        }
+    }
+
+    pub fn warn(&mut self, loc: Loc, message: String) {
+        if !self.tree.is_library {
+            self.warnings.push((self.builder.block, loc, message));
         }
     }
 
@@ -177,8 +189,9 @@ impl Lowering<'_, '_> {
             self.variables.insert(id, Base::Value(value));
             return;
         }
-        let is_table =
-            ty.is_aggregate() && (needs_no_memory || parts.len() > MOST_STORES) && self.bytes(ty) <= LARGEST_TABLE;
+        let is_table = ty.is_aggregate()
+            && (needs_no_memory || parts.len() > MOST_STORES)
+            && self.bytes(ty) as usize <= SPARSE_BYTES * parts.len();
         let table = is_table.then(|| evaluate::data(self.tree, parts).ok()).flatten().map(|data| {
             let global = self.linker.add_global(self.source, id, AddressSpace::Constant, &data);
             let address =

@@ -51,7 +51,8 @@ impl Linker<'_> {
             name: variable.name.map_or("literal", |name| self.session.interner.text(name)).to_owned(),
             space,
             declared_private: variable.ty.space() == AddressSpace::Private,
-            bytes: types.bytes(variable.ty.ty),
+            // A flexible array member lies past the end of its struct.
+            bytes: types.bytes(variable.ty.ty).max(data.bytes.len() as u32),
             align: types.align(variable.ty),
             contents: data.bytes.clone(),
             relocations: Vec::new(),

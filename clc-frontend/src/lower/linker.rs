@@ -9,7 +9,7 @@ use super::function::{self, Call};
 use super::globals::PendingGlobal;
 use super::kernels;
 use crate::interner::Symbol;
-use crate::library::{Instance, Text, Ty};
+use crate::library::{Caller, Instance, Text, Ty, resolve};
 use crate::parse::{Words, parse};
 use crate::preprocess;
 use crate::session::Session;
@@ -217,6 +217,18 @@ impl<'a> Linker<'a> {
         let tree = &self.trees[unit];
         let declare = |session: &Session| function::declare(tree, function, is_launched, &session.interner);
         self.reserve(Origin::Program { unit, function, is_launched }, declare)
+    }
+
+    /// The built-in that a function is, if the program declares it again but defines it nowhere.
+    pub(super) fn redeclared_builtin(&self, tree: &Tree, id: FunctionId) -> Option<Instance> {
+        if tree.functions[id].body.is_some() || self.external_functions.contains_key(&link_name(tree, id)) {
+            return None;
+        }
+        let signature = tree.signature(id);
+        let params: Vec<Ty> = signature.params.iter().map(|&param| tree.types.for_library(param)).collect();
+        let found = resolve(self.session.interner.text(tree.functions[id].name), &params, Caller::User).ok()?;
+        let takes_the_same = found.params.iter().zip(&params).all(|(a, b)| a.ir() == b.ir());
+        (takes_the_same && found.result.ir() == tree.types.ir(signature.result)).then_some(found)
     }
 
     /// The function that a call means: the unit's own, or else another unit's.

@@ -4,7 +4,7 @@ use clc_ir::{Access, AddressSpace, Flags, Op, Value};
 use smallvec::SmallVec;
 
 use super::function::Lowering;
-use crate::tree::{Category, ExprId, ExprKind, Lanes, Type};
+use crate::tree::{Arithmetic, Category, Expr, ExprId, ExprKind, Lanes, Type};
 
 #[derive(Clone, Copy)]
 pub struct Memory {
@@ -150,7 +150,25 @@ impl Lowering<'_, '_> {
         }
     }
 
+    /// Warns of a constant index that is outside an array variable.
+    fn check_index(&mut self, place: &Expr) {
+        let kind = |id: ExprId| self.tree.exprs[id].kind;
+        if let ExprKind::Deref(address) = place.kind
+            && let ExprKind::Offset { op: Arithmetic::Add, pointer, index } = kind(address)
+            && let (ExprKind::AddressOf(array), ExprKind::Constant(index)) = (kind(pointer), kind(index))
+            && let (ExprKind::Variable(_), Type::Array(id)) = (kind(array), self.tree.ty(array))
+            && let Some(length @ 1..) = self.tree.types.arrays[id].length
+            && index >= length.into()
+        {
+            self.warn(
+                place.loc,
+                format!("array index {} is outside the array, whose length is {length}", index as i64),
+            );
+        }
+    }
+
     pub fn place(&mut self, id: ExprId) -> Place {
+        self.check_index(&self.tree.exprs[id]);
         let expr = &self.tree.exprs[id];
         let (ExprKind::Swizzle { vector, .. } | ExprKind::Lane { vector, .. }) = expr.kind else {
             return Place { base: self.base(id), ty: self.ir(expr.ty.ty), selection: Selection::Whole };

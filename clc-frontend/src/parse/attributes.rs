@@ -28,6 +28,7 @@ const IGNORED: &[&str] = &[
     "format",
     "gnu_inline",
     "hot",
+    "intel_reqd_sub_group_size",
     "internal_linkage",
     "malloc",
     "may_alias",
@@ -49,11 +50,23 @@ const IGNORED: &[&str] = &[
     "weak",
 ];
 
-/// What `__has_attribute` answers.
+const HONOURED: &[&str] = &[
+    "aligned",
+    "always_inline",
+    "ext_vector_type",
+    "noinline",
+    "opencl_unroll_hint",
+    "overloadable",
+    "packed",
+    "reqd_work_group_size",
+    "vec_type_hint",
+    "vector_size",
+    "work_group_size_hint",
+];
+
+/// The answer of `__has_attribute`, for a name without its underscores.
 pub fn has_attribute(name: &str) -> bool {
-    const OBEYED: &str = "aligned always_inline ext_vector_type noinline opencl_unroll_hint overloadable packed \
-                          reqd_work_group_size vec_type_hint vector_size work_group_size_hint";
-    IGNORED.contains(&name) || OBEYED.split(' ').any(|known| known == name)
+    HONOURED.contains(&name) || IGNORED.contains(&name)
 }
 
 impl Parser<'_> {

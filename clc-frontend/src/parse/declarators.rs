@@ -34,6 +34,7 @@ impl Parser<'_> {
         let mut out = Declarator { name: None, loc: self.token.loc, ty, spelling, attributes, params: Vec::new() };
         let mut steps = Vec::new();
         self.derivations(naming, &mut out, &mut steps)?;
+        out.ty = self.check.base_type(&out);
         for (step, loc) in steps {
             out.ty = match step {
                 Derivation::Pointer(qualifiers) => Qualified { qualifiers, ..self.check.pointer_type(out.ty, loc) },

@@ -19,8 +19,8 @@ use crate::source::Loc;
 use crate::token::{Token, TokenKind};
 use crate::tree::Tree;
 use crate::unit::Unit;
-use words::Word;
 pub use attributes::has_attribute;
+use words::Word;
 pub use words::Words;
 
 /// How deep expressions, statements, declarators and initialisers may nest. It bounds all recursion over the tree.

@@ -122,8 +122,11 @@ impl Parser<'_> {
                 Word::Extension => drop(self.advance()),
                 Word::Name(predefined) if base.is_empty() => {
                     let Some(ty) = self.type_in_hand(predefined) else { break };
-                    base.add_named(ty);
                     out.spelling = Some(Spelling::Typedef(self.advance().symbol));
+                    // An unknown word before a real type is likely a macro that was not defined.
+                    if ty.ty != Type::Error || !self.starts_type(self.at) {
+                        base.add_named(ty);
+                    }
                 }
                 _ => break,
             }
@@ -160,11 +163,8 @@ impl Parser<'_> {
                 out.spelling = name.map(|name| Spelling::Tag(kind, name));
             }
             Specifier::Typeof => base.add_named(self.nested(|parser| parser.in_parentheses(Self::type_or_expression))?),
-            Specifier::Storage(storage) => {
-                if ![Storage::None, storage].contains(&std::mem::replace(&mut out.storage, storage)) {
-                    self.check.error(token.loc, "a declaration may have only one storage class");
-                }
-            }
+            Specifier::Storage(storage) if [Storage::None, storage].contains(&out.storage) => out.storage = storage,
+            Specifier::Storage(_) => self.check.error(token.loc, "a declaration may have only one storage class"),
             Specifier::ForbiddenStorage => {
                 let name = self.check.text(token.symbol);
                 self.check
@@ -207,13 +207,19 @@ impl Parser<'_> {
         let mut attributes = Attributes::default();
         self.attributes(&mut attributes)?;
         let mut name = None;
-        if !self.is(TokenKind::LeftBrace) {
+        if self.is(TokenKind::Identifier) {
             let symbol;
             (symbol, loc) = self.identifier()?;
             name = Some(symbol);
-            if !self.is(TokenKind::LeftBrace) {
-                return Ok((self.check.use_tag(kind, symbol, self.is(TokenKind::Semicolon), loc), name));
-            }
+        }
+        let mut fixed = None;
+        if kind == TagKind::Enum && self.is(TokenKind::Colon) && self.starts_type(self.at + 1) {
+            self.advance();
+            fixed = Some(self.specifiers()?.ty.ty);
+        }
+        if !self.is(TokenKind::LeftBrace) {
+            let Some(symbol) = name else { return self.expected("a name or '{'") };
+            return Ok((self.check.use_tag(kind, symbol, self.is(TokenKind::Semicolon), loc), name));
         }
         let (pack, open) = (self.unit.pragmas.pack_at(self.at), self.advance());
         let ty = self.check.define_tag(kind, name, loc);
@@ -228,7 +234,7 @@ impl Parser<'_> {
         self.close(TokenKind::RightBrace, open)?;
         self.attributes(&mut attributes)?;
         let Type::Record(record) = ty else {
-            return Ok((self.check.complete_enum(enumerators, name, attributes.is_packed, loc), name));
+            return Ok((self.check.complete_enum(enumerators, name, fixed, attributes.is_packed, loc), name));
         };
         self.check.complete_record(record, &members, &attributes, pack);
         Ok((ty, name))
@@ -266,7 +272,7 @@ impl Parser<'_> {
                 return self.abandon(member.loc, "bit-fields are not supported in OpenCL");
             }
             if !self.eat(TokenKind::Comma) {
-                return self.semicolon("a member");
+                return if self.is(TokenKind::RightBrace) { Ok(()) } else { self.semicolon("a member") };
             }
         }
     }

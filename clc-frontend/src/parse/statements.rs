@@ -6,7 +6,7 @@ use super::words::{Specifier, Word};
 use super::{Parsed, Parser};
 use crate::check::Attributes;
 use crate::token::TokenKind;
-use crate::tree::{ExprId, Loop, Stmt};
+use crate::tree::{ExprId, ExprKind, Loop, Stmt};
 
 impl Parser<'_> {
     /// A block, in the scope that the caller has opened.
@@ -105,7 +105,7 @@ impl Parser<'_> {
             }
             _ => {
                 let expr = self.expression()?;
-                (Stmt::Expr(self.check.discard(expr)), "expression")
+                (self.check.expression_statement(expr), "expression")
             }
         };
         self.semicolon(what)?;
@@ -128,7 +128,13 @@ impl Parser<'_> {
     }
 
     fn condition(&mut self) -> Parsed<ExprId> {
-        self.in_parentheses(Self::expression).map(|expr| self.check.condition(expr))
+        let has_own_parentheses = self.peek().kind == TokenKind::LeftParen;
+        let expr = self.in_parentheses(Self::expression)?;
+        if !has_own_parentheses && matches!(self.check.tree.exprs[expr].kind, ExprKind::Assign(..)) {
+            self.check
+                .warning(self.check.loc(expr), "using the result of an assignment as a condition; did you mean '=='?");
+        }
+        Ok(self.check.condition(expr))
     }
 
     fn if_chain(&mut self) -> Parsed<Stmt> {

@@ -342,6 +342,21 @@ impl Types {
         }
     }
 
+    /// The type as the built-in library knows it.
+    pub fn for_library(&self, ty: Type) -> library::Ty {
+        let target = self.pointee(ty);
+        let (element, lanes) = match target.map_or(ty, |target| target.ty) {
+            Type::Basic(element, lanes) => (element, lanes),
+            _ => (Element::Other, 1),
+        };
+        let pointer = target.map(|target| library::Pointer {
+            space: target.space(),
+            is_const: target.qualifiers.is_const,
+            is_volatile: target.qualifiers.is_volatile,
+        });
+        library::Ty { element, lanes, pointer }
+    }
+
     /// As it would be written in a cast.
     pub fn describe(&self, mut ty: Qualified) -> String {
         const LONGEST: usize = 200;

@@ -7,3 +7,5 @@ mod printf;
 mod random_kernels;
 mod runtime;
 mod widening;
+mod faults;
+mod language;

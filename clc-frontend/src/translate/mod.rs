@@ -18,3 +18,6 @@ pub fn translate(session: &mut Session, units: &[Unit], kind: ProgramKind) -> Op
     let linker = Linker::new(session, words, &trees);
     (kind == ProgramKind::Executable).then(|| linker.link())
 }
+
+#[cfg(test)]
+mod tests;

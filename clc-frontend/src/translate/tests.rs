@@ -1,0 +1,199 @@
+use clc_ir::{Module, Op, Unroll};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::{CompileOptions, LinkOptions, Outcome, Source, build, compile, link};
+
+fn built(text: &str, options: &str) -> Outcome {
+    let outcome = build(Source { name: "a.cl", text: text.as_bytes() }, &CompileOptions::parse(options).unwrap());
+    assert!(!outcome.log.contains("internal compiler error"), "{}\n{text}", outcome.log);
+    if let Some(program) = &outcome.product {
+        assert_eq!(clc_ir::verify_module(program.module().unwrap()), Ok(()), "{text}");
+    }
+    outcome
+}
+
+fn in_kernel(body: &str) -> String {
+    format!("kernel void k(global int *out) {{\n{body}\n}}")
+}
+
+fn module(text: &str, options: &str) -> Module {
+    let outcome = built(text, options);
+    Module::clone(outcome.product.expect(&outcome.log).module().unwrap())
+}
+
+fn count(module: &Module, is_wanted: impl Fn(Op) -> bool) -> usize {
+    module.functions.values().flat_map(|function| function.values.values()).filter(|inst| is_wanted(inst.op)).count()
+}
+
+/// The logs of the files in `tests/diagnostics` are in `snapshots`.
+#[test]
+fn diagnostics() {
+    let files = [
+        ("syntax", include_str!("../../tests/diagnostics/syntax.cl")),
+        ("expressions", include_str!("../../tests/diagnostics/expressions.cl")),
+        ("vectors", include_str!("../../tests/diagnostics/vectors.cl")),
+        ("declarations", include_str!("../../tests/diagnostics/declarations.cl")),
+        ("statements", include_str!("../../tests/diagnostics/statements.cl")),
+        ("warnings", include_str!("../../tests/diagnostics/warnings.cl")),
+    ];
+    for (name, text) in files {
+        let outcome = built(text, "");
+        assert_eq!(outcome.product.is_some(), name == "warnings", "{}", outcome.log);
+        insta::assert_snapshot!(name, outcome.log);
+    }
+}
+
+#[test]
+fn link_errors() {
+    let linked = |units: &[&str]| {
+        let options = CompileOptions::default();
+        let objects =
+            units.iter().map(|text| compile(Source::unnamed(text.as_bytes()), &[], &options).product.unwrap());
+        link(&objects.collect::<Vec<_>>().iter().collect::<Vec<_>>(), &LinkOptions::default())
+    };
+    let user = "int f(int); extern constant int C; kernel void k(global int *out) { *out = f(C); }";
+    let (inline, constant) = ("inline int f(int a) { return a; }", "constant int C = 1;");
+    assert!(linked(&[user, inline, inline, constant]).product.is_some());
+    for (units, message) in [
+        (&[user, constant][..], "undefined reference to function 'f'"),
+        (&[user, inline], "undefined reference to variable 'C'"),
+        (&[user, constant, "static int f(int a) { return a; }"], "undefined reference to function 'f'"),
+        (&[user, inline, constant, constant], "multiple definitions of 'C'"),
+        (&[user, user, inline, constant], "multiple definitions of 'k'"),
+        (&[user, constant, "int f(float a) { return a; }"], "does not match"),
+        (
+            &[user, constant, "int g(int); int f(int a) { return g(a); }", "int f(int); int g(int a) { return f(a); }"],
+            "recursion",
+        ),
+    ] {
+        let outcome = linked(units);
+        assert!(outcome.product.is_none() && outcome.log.contains(message), "{message}: {}", outcome.log);
+    }
+}
+
+#[test]
+fn chains_may_be_of_any_length() {
+    for link in [" + 1", " < 2.0f", " && *out", ", *out"] {
+        module(&in_kernel(&format!("*out = (*out{});", link.repeat(10_000))), "");
+    }
+    let calls: String = (1..5000).map(|n| format!("int f{n}(int a) {{ return f{}(a); }}\n", n - 1)).collect();
+    module(&format!("int f0(int a) {{ return a; }}\n{calls}{}", in_kernel("*out = f4999(1);")), "");
+    let cases: String = (0..5000).map(|n| format!("case {n}: ")).collect();
+    module(&in_kernel(&format!("switch (*out) {{ {cases} *out = 1; }}")), "");
+}
+
+#[test]
+fn nesting_works_up_to_its_limit_and_is_refused_beyond() {
+    let forms = [
+        ("*out = ", "(1 + ", "*out", ")", ";"),
+        ("*out = ", "- ", "*out", "", ";"),
+        ("", "*out = ", "1", "", ";"),
+        ("*out = ", "*out ? 1 : ", "2", "", ";"),
+        ("", "{", "", "}", ""),
+        ("", "while (*out) ", ";", "", ""),
+        ("int ", "(", "x", ")", ";"),
+        ("int x = ", "{", "1", "}", ";"),
+        ("", "struct { ", "int x; ", "} m; ", ""),
+        ("struct S { struct S *n; } s; s.n = &s; s.n", "->n", "", "", ";"),
+        ("*out = ", "sizeof(char[", "1", "])", ";"),
+    ];
+    for (before, opening, middle, closing, after) in forms {
+        let text = |n| in_kernel(&format!("{before}{}{middle}{}{after}", opening.repeat(n), closing.repeat(n)));
+        module(&text(1000), "");
+        let log = built(&text(5000), "").log;
+        assert!(log.contains("nesting is deeper than the limit") && log.matches("error:").count() == 1, "{log}");
+    }
+}
+
+#[test]
+fn sizes_are_limited() {
+    for text in [
+        "typedef int Big[1 << 29];",
+        "typedef char Half[1 << 29]; struct S { Half a, b, c; };",
+        "constant char A[] = {[1 << 29] = 1};",
+        "constant char A[1 << 28] = {[0 ... (1 << 28) - 1] = 1};",
+    ] {
+        let log = built(text, "").log;
+        assert!(log.contains("too large") && log.contains("limit"), "{text}: {log}");
+    }
+}
+
+#[test]
+fn only_what_kernels_reach_is_lowered() {
+    let module = module(&format!("int unused(int a) {{ return unused(a); }}\n{}", in_kernel("*out = 1;")), "");
+    assert_eq!(module.functions.len(), 1);
+}
+
+#[test]
+fn variables_that_are_only_read_take_no_memory() {
+    let module = module(&in_kernel("int table[] = {1, 2, 3}, i = *out, sum = 0; sum += table[i]; *out = sum;"), "");
+    let names: Vec<_> = module
+        .functions
+        .values()
+        .flat_map(|function| function.slots.values())
+        .map(|slot| slot.name.as_deref())
+        .collect();
+    assert_eq!(names, [Some("sum")]);
+}
+
+#[test]
+fn contraction_follows_its_pragma() {
+    let text = in_kernel("float a = *out; *out = a * a + a;");
+    assert_eq!(count(&module(&text, ""), |op| op == Op::MulAdd), 1);
+    assert_eq!(count(&module(&format!("#pragma OPENCL FP_CONTRACT OFF\n{text}"), ""), |op| op == Op::MulAdd), 0);
+}
+
+#[test]
+fn hints_reach_their_blocks() {
+    let body = "#pragma unroll 4\nwhile (*out) if (!__builtin_expect(out[1], 1)) out[2] = 1;";
+    let module = module(&in_kernel(body), "");
+    let function = &module.functions[module.kernels[0].function];
+    assert_eq!(function.blocks.values().filter(|block| block.unroll == Unroll::By(4)).count(), 1);
+    let stores =
+        |block: &clc_ir::BlockData| block.insts.iter().any(|&value| matches!(function[value].op, Op::Store(_)));
+    assert!(function.blocks.values().all(|block| block.cold == stores(block)));
+}
+
+#[test]
+fn kernels_describe_their_arguments() {
+    let text = "typedef float Real; struct S { int a; };
+        kernel __attribute__((vec_type_hint(uint4), reqd_work_group_size(2 * 4, 1, 1)))
+        void k(global const Real *restrict a, unsigned b, struct S c, local volatile int2 *d, write_only image2d_t e) {}";
+    let kernel = module(text, "").kernels.remove(0);
+    assert_eq!(kernel.attributes, "vec_type_hint(uint4) reqd_work_group_size(8,1,1)");
+    let names: Vec<_> = kernel.parameters.iter().map(|parameter| &parameter.type_name).collect();
+    assert_eq!(names, ["Real*", "uint", "struct S", "int2*", "image2d_t"]);
+    assert!(kernel.parameters[0].is_const && kernel.parameters[0].is_restrict && kernel.parameters[3].is_volatile);
+}
+
+const SEED: &str = include_str!("../../tests/fuzz_seed.cl");
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..ProptestConfig::default() })]
+
+    /// The seed has a space between any two tokens. `PROPTEST_CASES` makes the run longer.
+    #[test]
+    fn a_mutated_program_gives_errors_or_valid_code(edits in prop::collection::vec(any::<(u16, u16, u8)>(), 1..4)) {
+        let code = SEED.lines().filter(|line| !line.starts_with("//"));
+        let mut tokens: Vec<&str> = code.flat_map(str::split_whitespace).collect();
+        for (at, from, how) in edits {
+            let (at, other) = (usize::from(at) % tokens.len(), tokens[usize::from(from) % tokens.len()]);
+            let is_word = |token: &str| token.starts_with(|letter: char| letter.is_alphanumeric());
+            match how % 8 {
+                0 => _ = tokens.remove(at),
+                1 => tokens.insert(at, other),
+                // A token of the same sort mostly keeps the syntax, and so reaches the checker's rules.
+                _ if is_word(other) == is_word(tokens[at]) || how % 8 == 2 => tokens[at] = other,
+                _ => {}
+            }
+        }
+        let outcome = built(&tokens.join(" "), "-w");
+        prop_assert_eq!(outcome.product.is_none(), outcome.log.contains("error"));
+    }
+}
+
+#[test]
+fn the_seed_is_valid() {
+    module(SEED, "");
+}
