@@ -1,7 +1,8 @@
 //! The compiler's intermediate representation: typed SSA with block parameters, short vectors and source positions.
 //!
 //! The same IR serves every stage. The front end makes code for one work-item; widening turns that into code for a
-//! work-group with long vectors; legalising restricts it to what a processor has. This interface is internal to ferrocl.
+//! work-group with long vectors; legalising restricts it to what a processor has. This interface is internal to
+//! ferrocl.
 
 #![forbid(unsafe_code)]
 

@@ -61,7 +61,8 @@ pub enum Op {
         bytes: u32,
         align: u32,
     },
-    /// `(pointer, value)`, or `(pointer, expected, value)` for `CompareExchange`, on `I32` or `I64`. Gives the old value.
+    /// `(pointer, value)`, or `(pointer, expected, value)` for `CompareExchange`, on `I32` or `I64`. Gives the old
+    /// value.
     Atomic(AtomicOp),
     /// Orders this work-item's memory accesses.
     Fence,

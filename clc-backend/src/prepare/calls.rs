@@ -11,7 +11,7 @@ pub(super) fn flatten_vectors(code: &mut Code) {
     }
     for function in code.functions_mut() {
         rewrite(function, &[], flatten_call);
-        let is_wide = |value: Value| function.ty(value).is_vector() && function[value].op == Op::Build;
+        let is_wide = |value: Value| function.ty(value).is_vector() || matches!(function[value].op, Op::Extract(_));
         if instructions(function).any(is_wide) {
             passes::simplify(function);
         }

@@ -40,7 +40,7 @@ impl Folder<'_> {
     }
 
     /// Whether truncating a value takes no instruction beyond one that the wide value needs.
-    fn truncates_freely(&self, value: Value, to: Scalar, depth: u32) -> bool {
+    pub(super) fn truncates_freely(&self, value: Value, to: Scalar, depth: u32) -> bool {
         match self.op(value) {
             Op::Const(_) | Op::ConstLanes(_) => true,
             Op::Query(_) => to == Scalar::I32,
@@ -82,6 +82,16 @@ impl Folder<'_> {
                 }
                 let [x, y] = [x, y].map(|wide| self.cast(Truncate, wide, to));
                 Some(self.binary(op, x, y))
+            }
+            Op::Binary(op @ (SMin | SMax | UMin | UMax)) => {
+                let ((first, x), (second, y)) =
+                    (self.as_extension(self.arg(a, 0))?, self.as_extension(self.arg(a, 1))?);
+                let op = match (op, first) {
+                    (SMin, ZeroExtend) => UMin,
+                    (SMax, ZeroExtend) => UMax,
+                    _ => op,
+                };
+                (first == second && self.ty(x).scalar == to && self.ty(y).scalar == to).then(|| self.binary(op, x, y))
             }
             // The upper half of a widening product.
             Op::Binary(LShr | AShr) if to == Scalar::I32 && self.bits(self.arg(a, 1)) == Some(32) => {

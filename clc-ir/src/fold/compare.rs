@@ -101,6 +101,18 @@ impl Folder<'_> {
     }
 
     fn fold_equality(&mut self, op: Comparison, a: Value, b: Value) -> Option<Value> {
+        // What `x % 2 == 0` becomes for a signed `x`: whether rounding towards zero leaves it as it is.
+        for (x, rounded) in [(a, b), (b, a)] {
+            if let Some((biased, mask)) = self.as_binary_constant(rounded, BinaryOp::And)
+                && let Some(bias) = self.partner(biased, BinaryOp::Add, x)
+                && let low = !mask & self.ty(x).scalar.all_ones()
+                && low & low.wrapping_add(1) == 0
+                && self.range(bias).bits & mask == 0
+            {
+                let rest = self.binary_constant(BinaryOp::And, x, low);
+                return Some(self.compare_constant(op, rest, 0));
+            }
+        }
         let bits = self.bits(b)?;
         match self.op(a) {
             Op::Binary(BinaryOp::Sub | BinaryOp::Xor) if bits == 0 => {

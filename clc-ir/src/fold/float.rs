@@ -102,6 +102,12 @@ impl Folder<'_> {
         }
     }
 
+    fn is_scaled_integer(&self, product: Value) -> bool {
+        let is_modest_power = |number: f64| number.to_bits() << 12 == 0 && (1e-25..1e15).contains(&number.abs());
+        matches!(self.op(self.arg(product, 0)), Op::Cast(CastOp::SignedToFloat | CastOp::UnsignedToFloat))
+            && self.number(self.arg(product, 1)).is_some_and(is_modest_power)
+    }
+
     /// One operation in `F64` on `F32` values, as `x * 0.5` gives. Rounding twice is harmless with so many more digits.
     pub(super) fn fold_float_narrowing(&mut self, a: Value) -> Option<Value> {
         match self.op(a) {
@@ -111,6 +117,11 @@ impl Folder<'_> {
                 (self.ty(integer).scalar != Scalar::I64).then(|| self.cast(op, integer, Scalar::F32))
             }
             Op::Unary(op) => self.as_single(self.arg(a, 0)).map(|x| self.unary(op, x)),
+            // A random integer scaled by a power of two, which rounds the same before and after.
+            Op::Binary(FMul) if self.is_scaled_integer(a) => {
+                let [x, y] = [0, 1].map(|index| self.cast(CastOp::FloatResize, self.arg(a, index), Scalar::F32));
+                Some(self.binary_with(FMul, x, y, self.flags(a)))
+            }
             Op::Binary(op) => {
                 let (x, y) = (self.as_single(self.arg(a, 0))?, self.as_single(self.arg(a, 1))?);
                 Some(self.binary_with(op, x, y, self.flags(a)))

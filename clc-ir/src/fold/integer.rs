@@ -172,11 +172,9 @@ impl Folder<'_> {
         Some(self.cast(extension, narrow, scalar))
     }
 
-    /// Two `I64` values as `I32` ones that keep their order, and the extension that brings them back.
+    /// Two `I64` values as `I32` ones that keep their order, if that is free, and the extension that brings them back.
     pub(super) fn narrow_pair(&mut self, a: Value, b: Value, signed: bool) -> Option<(Value, Value, CastOp)> {
-        // A vector that is not an extension has to be packed, which costs more than it saves.
-        let is_free = |value: Value| self.as_extension(value).is_some() || self.op(value).is_constant();
-        if self.ty(a).is_vector() && !(is_free(a) && is_free(b)) {
+        if !self.truncates_freely(a, Scalar::I32, 2) || !self.truncates_freely(b, Scalar::I32, 2) {
             return None;
         }
         let both = self.range(a).union(self.range(b));

@@ -82,7 +82,18 @@ impl Folder<'_> {
         let Op::Compare(op) = self.op(condition) else { return None };
         let (low, high) = (self.arg(condition, 0), self.arg(condition, 1));
         let ty = self.ty(a);
-        if self.ty(low) != ty || ty.scalar.is_ptr() {
+        if ty.scalar.is_ptr() {
+            return None;
+        }
+        // Small integers are compared as `int`s, but fill a vector better as they are.
+        let (op, low, high) = match (op, self.as_extension(low), self.as_extension(high)) {
+            _ if self.ty(low) == ty => (op, low, high),
+            (Comparison::SLt | Comparison::SLe, Some((first, low)), Some((second, high))) if first == second => {
+                (if first == CastOp::SignExtend { Comparison::SLe } else { Comparison::ULe }, low, high)
+            }
+            _ => return None,
+        };
+        if self.ty(low) != ty || self.ty(high) != ty || ty.scalar == Scalar::Bool {
             return None;
         }
         // `x <= c` has become `x < c + 1`, and `c <= x` has become `c - 1 < x`.

@@ -1,4 +1,5 @@
-//! A hash table that finds an earlier instruction like a new one. It holds values, and reads their keys in the function.
+//! A hash table that finds an earlier instruction like a new one. It holds values, and reads their keys in the
+//! function.
 
 use std::hash::{Hash, Hasher};
 

@@ -84,7 +84,8 @@ pub(super) fn add_loop_blocks(function: &mut Function, shape: Shape) -> Shape {
     for &block in cfg.order() {
         let Some(id) = loops.loop_of(block) else { continue };
         for index in 0..function[block].terminator.edges().len() {
-            // A new block stands for the header that it jumps to, and may have several predecessors if it has parameters.
+            // A new block stands for the header that it jumps to, and may have several predecessors if it has
+            // parameters.
             let target = function[block].terminator.edges()[index].block;
             let is_new = target.index() >= count;
             let meant = if is_new { function[target].terminator.edges()[0].block } else { target };

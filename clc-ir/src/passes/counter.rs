@@ -66,7 +66,7 @@ impl Counter {
     pub fn range(&self, function: &Function, start: Range, bound: Range) -> Option<Range> {
         let scalar = function.ty(self.param).scalar;
         let limits = Range::full(scalar);
-        if !self.is_signed() && !(start.is_non_negative() && bound.is_non_negative()) {
+        if !self.is_signed() && !start.union(bound).is_non_negative() {
             return None;
         }
         let strictness = i128::from(self.comparison == self.comparison.strict());

@@ -25,6 +25,9 @@ const BUDGET: usize = 16_000;
 /// Instructions, once simplified, past which a kernel is refused.
 pub(super) const LIMIT: usize = 4_000_000;
 
+/// Instructions, as the front end makes them, past which no folding could bring a kernel within `LIMIT`.
+const HOPELESS: usize = 64 * LIMIT;
+
 #[derive(Clone, Default)]
 struct Callee<'m> {
     is_mandatory: bool,
@@ -32,6 +35,8 @@ struct Callee<'m> {
     touches_shared: bool,
     /// With every call inlined.
     whole_size: usize,
+    /// With the calls inlined that must be.
+    mandatory_size: usize,
     /// How many calls to it the kernel and its callees hold.
     sites: usize,
     /// Its code, ready to copy, and the size of that.
@@ -72,13 +77,16 @@ impl<'m> Inliner<'m> {
                 stack.pop();
             }
         }
-        inliner.fits_whole = inliner.whole_size(kernel) <= WHOLE_BUDGET;
+        inliner.fits_whole = inliner.size_with(kernel, |callee| callee.whole_size) <= WHOLE_BUDGET;
+        if inliner.size_with(kernel, |callee| callee.mandatory_size) > HOPELESS {
+            inliner.total = usize::MAX;
+        }
         inliner
     }
 
-    fn whole_size(&self, function: &Function) -> usize {
+    fn size_with(&self, function: &Function, size_of: fn(&Callee) -> usize) -> usize {
         let own = function.blocks.values().map(|block| block.insts.len() + 1).sum();
-        calls(function).fold(own, |size: usize, callee| size.saturating_add(self.callees[callee].whole_size))
+        calls(function).fold(own, |size: usize, callee| size.saturating_add(size_of(&self.callees[callee])))
     }
 
     fn summarise(&mut self, id: FuncId) {
@@ -98,9 +106,16 @@ impl<'m> Inliner<'m> {
         // An image's format must be a constant where it is read.
         let takes_image = function.params().iter().any(|&param| function.ty(param) == Type::new(Scalar::I64, 2));
         let is_mandatory = reaches_barrier || takes_image || function.inline == Inline::Always;
-        let whole_size = self.whole_size(function);
-        self.callees[id] =
-            Callee { is_mandatory, reaches_barrier, touches_shared, whole_size, ..self.callees[id].clone() };
+        let whole_size = self.size_with(function, |callee| callee.whole_size);
+        let mandatory_size = if is_mandatory { self.size_with(function, |callee| callee.mandatory_size) } else { 0 };
+        self.callees[id] = Callee {
+            is_mandatory,
+            reaches_barrier,
+            touches_shared,
+            whole_size,
+            mandatory_size,
+            ..self.callees[id].clone()
+        };
         self.order.push(id);
     }
 
@@ -135,7 +150,7 @@ impl<'m> Inliner<'m> {
         let size = self.template(site.callee).1;
         let is_cold = site.folder.function[site.folder.block].cold;
         // Calls outside loops leave most of the budget to those inside.
-        let reserve = if is_cold { BUDGET } else { BUDGET * 3 / 4 >> (2 * site.loop_depth.min(8)) };
+        let reserve = if is_cold { BUDGET } else { (BUDGET * 3 / 4) >> (2 * site.loop_depth.min(8)) };
         if size + reserve <= self.budget {
             self.budget -= size;
             return true;

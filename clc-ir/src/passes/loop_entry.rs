@@ -54,7 +54,7 @@ impl LoopEntry<'_> {
     }
 
     /// The loop's instructions, each with its block.
-    pub fn insts<'f>(&self, function: &'f Function) -> impl Iterator<Item = (Block, Value)> {
+    pub fn insts(&self, function: &Function) -> impl Iterator<Item = (Block, Value)> {
         let blocks = self.shape.loops.blocks(self.id).iter();
         blocks.flat_map(|&block| function[block].insts.iter().map(move |&value| (block, value)))
     }
@@ -106,8 +106,8 @@ impl LoopEntry<'_> {
     }
 }
 
-/// Offers each loop to `change`, inner ones first, and says whether it changed any, in which case the shape is no longer
-/// true. A loop around one that changed has to wait for another call.
+/// Offers each loop to `change`, inner ones first, and says whether it changed any, in which case the shape is no
+/// longer true. A loop around one that changed has to wait for another call.
 pub(super) fn change_loops(
     function: &mut Function,
     shape: &Shape,

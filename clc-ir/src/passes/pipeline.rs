@@ -17,7 +17,7 @@ use super::loop_entry::{LoopEntry, change_loops};
 use super::reassociate::reassociate;
 use super::rebuild::{Source, rebuild};
 use super::relax::relax;
-use super::scalarise::split_vectors;
+use super::scalarise::{split_new_vectors, split_vectors};
 use super::simplify::{clean_up, simplify_with};
 use super::spread_arrays::spread_arrays;
 use super::thread_jumps::thread_jumps;
@@ -79,6 +79,9 @@ pub fn optimise<'m>(module: &'m Module, mut kernel: Function, options: &Options<
         verbatim: !options.optimise,
     };
     let mut inliner = Inliner::new(module, &kernel, facts);
+    if inliner.is_past_limit() {
+        return Err(TooLarge);
+    }
     let mut called = EntitySet::<FuncId>::new();
     let finish = |source: Source<'m>, kernel_classes, inliner: &mut Inliner<'m>, called: &mut EntitySet<FuncId>| {
         let mut function = rebuild(source, facts, inliner);
@@ -127,7 +130,7 @@ fn improve(function: &mut Function, facts: Facts, keep_vectors: bool, surroundin
         // Copies wait for as long as their slots may yet be promoted, which splits them better.
         is_stale = unroll_fully(function, facts, &mut budget) | promote(function);
         if !is_stale || round + 2 >= MAX_ROUNDS {
-            is_stale |= expand_copies(function, keep_vectors) | split_vectors(function, keep_vectors);
+            is_stale |= expand_copies(function, keep_vectors) | split_new_vectors(function, keep_vectors);
             is_stale |=
                 improve_choices(function, facts, keep_vectors, is_kernel) | improve_loads(function, surroundings);
         }
@@ -140,7 +143,7 @@ fn improve(function: &mut Function, facts: Facts, keep_vectors: bool, surroundin
     if reassociate(function, &shape, &varying) | relax(function, shape.cfg.order(), &varying) | is_stale {
         simplify_with(function, facts);
     }
-    improve_loops(function, facts, surroundings);
+    improve_loops(function, facts, keep_vectors, surroundings);
 }
 
 /// The passes that trade branches and indexing for selects.
@@ -160,7 +163,7 @@ fn improve_loads(function: &mut Function, surroundings: Surroundings) -> bool {
     forward_loads(function, &shape, &Aliases::new(function, shape.cfg.order(), surroundings))
 }
 
-fn improve_loops(function: &mut Function, facts: Facts, surroundings: Surroundings) {
+fn improve_loops(function: &mut Function, facts: Facts, keep_vectors: bool, surroundings: Surroundings) {
     for round in (0..MAX_LOOP_ROUNDS).rev() {
         let shape = Shape::new(function);
         if shape.loops.is_empty() {
@@ -177,6 +180,7 @@ fn improve_loops(function: &mut Function, facts: Facts, surroundings: Surroundin
             return number_values(function);
         }
         promote(function);
+        split_new_vectors(function, keep_vectors);
         simplify_with(function, facts);
     }
 }

@@ -1,6 +1,6 @@
 //! Regroups sums, products and logic so that constants meet, and so that what is the same for all work-items or for all
-//! trips of a loop is combined first, once. Of the rest, what is ready last is combined last: in a round of a hash, that
-//! halves the chain of dependent instructions.
+//! trips of a loop is combined first, once. Of the rest, what is ready last is combined last: in a round of a hash,
+//! that halves the chain of dependent instructions.
 
 use smallvec::SmallVec;
 

@@ -1,5 +1,5 @@
-//! Moves a loop's test from its top to its bottom, so that a trip takes one branch rather than two. A copy of the header
-//! runs once before the loop, and the block after the header becomes the new one.
+//! Moves a loop's test from its top to its bottom, so that a trip takes one branch rather than two. A copy of the
+//! header runs once before the loop, and the block after the header becomes the new one.
 
 use rustc_hash::FxHashMap;
 

@@ -1,12 +1,13 @@
 //! Replaces short vectors by their lanes, so that widening sees only scalars.
 //!
-//! Vectors remain as parameters and results of functions and as operands of calls, made by `Build` and read by
-//! `Extract`. With `keep_vectors`, only those of two or three lanes are split.
+//! Vectors remain as parameters and results of functions and as operands of calls, made by `Build` (which `simplify`
+//! may turn into a constant, `Splat` or `Shuffle`) and read by `Extract`. With `keep_vectors`, only those of two or
+//! three lanes are split.
 
 use super::expand_copies::expand_copies;
 use crate::{
-    Access, Args, BinaryOp, Block, Builder, CastOp, Comparison, EntityRef, Function, Inst, Op, Scalar, Terminator,
-    Type, Value,
+    Access, Args, BinaryOp, Block, BlockData, Builder, CastOp, Comparison, EntityRef, Function, Inst, Op, Scalar,
+    Terminator, Type, Value,
 };
 
 type Lanes = smallvec::SmallVec<[Value; 16]>;
@@ -17,9 +18,26 @@ pub fn scalarise(function: &mut Function, keep_vectors: bool) {
     split_vectors(function, keep_vectors);
 }
 
+fn most_lanes(keep_vectors: bool) -> u16 {
+    if keep_vectors { 3 } else { u16::MAX }
+}
+
+/// Splits again if a pass has brought vectors back, as `promote` may. Those that only serve calls do not count.
+pub(super) fn split_new_vectors(function: &mut Function, keep_vectors: bool) -> bool {
+    let is_new = |value: &Value| {
+        let Inst { op, ty, .. } = function[*value];
+        (2..=most_lanes(keep_vectors)).contains(&ty.lanes)
+            && !matches!(op, Op::Build | Op::Splat | Op::Shuffle(_) | Op::Call(_))
+    };
+    let has_new = |(block, data): (Block, &BlockData)| {
+        data.insts.iter().any(is_new) || (block != function.entry && data.params.iter().any(is_new))
+    };
+    function.blocks.iter().any(has_new) && split_vectors(function, keep_vectors)
+}
+
 /// Says whether there was a vector to split.
 pub(super) fn split_vectors(function: &mut Function, keep_vectors: bool) -> bool {
-    let most_lanes = if keep_vectors { 3 } else { u16::MAX };
+    let most_lanes = most_lanes(keep_vectors);
     if !function.values.values().any(|inst| (2..=most_lanes).contains(&inst.ty.lanes)) {
         return false;
     }

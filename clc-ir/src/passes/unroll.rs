@@ -155,8 +155,8 @@ fn make_plans(function: &Function, shape: &Shape, budget: usize) -> (SecondaryMa
         if let Some(id) = loops.loop_of(block) {
             let cost = |&value: &Value| match function[value].op {
                 Op::PtrAdd | Op::Cast(_) | Op::Compare(_) => 0,
-                // Each barrier that is copied is another region to widen.
-                Op::Barrier => SMALL,
+                // Each copy of a barrier would be another region to widen.
+                Op::Barrier => REQUESTED,
                 Op::Call(_) | Op::HostCall(_) => 50,
                 _ => 1,
             };

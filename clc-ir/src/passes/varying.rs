@@ -1,5 +1,5 @@
-//! A guess at which values differ between work-items. It follows data and simple branches, and steers only choices that are correct
-//! either way; the back end's classification is the exact one.
+//! A guess at which values differ between work-items. It follows data and simple branches, and steers only choices that
+//! are correct either way; the back end's classification is the exact one.
 
 use crate::analysis::Cfg;
 use crate::{AddressSpace, EntityRef, Function, Op, Query, Terminator, Value};

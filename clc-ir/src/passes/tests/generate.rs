@@ -190,6 +190,14 @@ impl Generator<'_> {
                 let operand = self.expression(other.with_lanes((ty.bytes() / other.scalar.bytes()) as u16), 0);
                 self.builder.cast(CastOp::Bitcast, operand, ty)
             }
+            19 if ty.scalar.bits() < 32 => {
+                let (pair, signed) = ([(); 2].map(|()| self.expression(ty, depth)), self.random.below(2) == 0);
+                let [a, b] = pair.map(|narrow| self.builder.resize(narrow, Scalar::I32, signed));
+                let less = self.builder.compare(self.random.pick(&[Comparison::SLt, Comparison::SLe]), a, b);
+                let extreme = self.builder.binary(self.random.pick(&[SMin, SMax, UMin, UMax]), a, b);
+                let picked = self.builder.select(less, self.random.pick(&pair), self.random.pick(&pair));
+                if self.random.below(2) == 0 { picked } else { self.builder.resize(extreme, ty.scalar, false) }
+            }
             18 => self.lane_operation(ty, depth),
             _ => self.leaf(ty),
         };

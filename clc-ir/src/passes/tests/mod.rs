@@ -1,9 +1,26 @@
+mod cases;
+mod division;
 mod generate;
 mod interpret;
+mod limits;
 mod random;
 mod shape;
+mod verifier;
 
-use crate::{Function, passes};
+use crate::{Function, Options, Query, passes};
+
+/// A launch with groups of 8 and small ids, whose buffers do not overlap.
+const OPTIONS: Options = Options {
+    optimise: true,
+    keep_vectors: false,
+    has_fma: true,
+    query_range: &|query| match query {
+        Query::LocalSize(_) => (8, 8),
+        Query::LocalId(_) => (0, 7),
+        _ => (0, 1 << 30),
+    },
+    overlap_classes: &[1, 2, 3, 4],
+};
 
 fn pass_named(name: &str) -> fn(&mut Function) {
     match name {

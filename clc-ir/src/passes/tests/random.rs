@@ -3,6 +3,7 @@
 use super::generate::{OBJECT_BYTES, Random, program};
 use super::interpret::{Machine, QUERY_ANSWER, address};
 use super::pass_named;
+use crate::passes::edit::operands;
 use crate::{FuncId, Function, Module, Options, Scalar, optimise, parse_function, verify};
 
 fn seeds(usual: u64) -> std::ops::Range<u64> {
@@ -30,6 +31,11 @@ fn behaviour(
     (0..3).map(run).collect()
 }
 
+fn has_vector(function: &Function) -> bool {
+    let is_vector = |value| function.ty(value).is_vector();
+    function.reverse_postorder().into_iter().any(|block| operands(function, block).any(is_vector))
+}
+
 #[test]
 fn optimising_keeps_behaviour() {
     for seed in seeds(150) {
@@ -42,6 +48,9 @@ fn optimising_keeps_behaviour() {
             overlap_classes: &[0, seed as u32 % 2, 0],
         };
         let optimised = optimise(&module, kernel.clone(), &options).unwrap();
+        if !options.keep_vectors {
+            assert!(!has_vector(&optimised.kernel), "seed {seed}");
+        }
         let found = behaviour(&module, &optimised.callees, &optimised.kernel, seed);
         assert!(found == behaviour(&module, &[], &kernel, seed), "seed {seed}:\n{kernel}\n{}", optimised.kernel);
     }

@@ -1,0 +1,50 @@
+//! Code that would explode if it were inlined or unrolled whole.
+
+use std::fmt::Write;
+
+use super::OPTIONS;
+use crate::passes::edit::size;
+use crate::{Module, Optimised, TooLarge, optimise, parse_module};
+
+fn optimise_first(module: &Module) -> Result<Optimised, TooLarge> {
+    optimise(module, module.functions.values().next().unwrap().clone(), &OPTIONS)
+}
+
+#[test]
+fn a_barrier_behind_exponentially_many_calls_is_refused() {
+    let mut text = String::new();
+    for next in 1..=60 {
+        writeln!(text, "fn twice {{\nb0:\ncall f{next}\ncall f{next}\nreturn\n}}").unwrap();
+    }
+    text += "fn wait {\nb0:\nbarrier\nreturn\n}";
+    assert!(optimise_first(&parse_module(&text).unwrap()).is_err());
+}
+
+#[test]
+fn a_long_chain_of_calls_needs_no_stack() {
+    let mut text = String::new();
+    for next in 1..=3000 {
+        writeln!(text, "fn link -> i32 {{\nb0(x: i32):\ny: i32 = add x, 1\nz: i32 = call f{next} y\nreturn z\n}}")
+            .unwrap();
+    }
+    text += "fn last -> i32 {\nb0(x: i32):\nreturn x\n}";
+    let run = move || optimise_first(&parse_module(&text).unwrap()).unwrap().kernel.to_string();
+    let kernel = std::thread::Builder::new().stack_size(256 << 10).spawn(run).unwrap().join().unwrap();
+    assert!(kernel.contains(", 3000\n") && !kernel.contains("call"), "{kernel}");
+}
+
+#[test]
+fn nested_requests_to_unroll_stay_within_the_budget() {
+    const DEPTH: usize = 12;
+    let mut text = "fn nest {\nentry(p: global):\njump head0(0)\n".to_owned();
+    for level in 0..DEPTH {
+        let inner = if level + 1 < DEPTH { format!("head{}(0)", level + 1) } else { format!("latch{level}") };
+        let outer = level.checked_sub(1).map_or("end".to_owned(), |outer| format!("latch{outer}"));
+        writeln!(text, "head{level}(i{level}: i32) unroll fully:\nc{level}: bool = slt i{level}, 8:i32").unwrap();
+        writeln!(text, "branch c{level}, {inner}, {outer}\nlatch{level}:\nstore 4 volatile p, i{level}").unwrap();
+        writeln!(text, "n{level}: i32 = add i{level}, 1\njump head{level}(n{level})").unwrap();
+    }
+    text += "end:\nreturn\n}";
+    let kernel = optimise_first(&parse_module(&text).unwrap()).unwrap().kernel;
+    assert!((512..100_000).contains(&size(&kernel, &kernel.reverse_postorder())));
+}
