@@ -3,6 +3,7 @@
 mod harness;
 mod builtins;
 mod images;
+mod optimiser;
 mod printf;
 mod random_kernels;
 mod runtime;
