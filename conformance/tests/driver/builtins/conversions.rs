@@ -11,7 +11,7 @@ use super::{INTEGERS, evaluate};
 const MODES: [(&str, fn(f64) -> f64); 4] =
     [("rte", f64::round_ties_even), ("rtz", f64::trunc), ("rtp", f64::ceil), ("rtn", f64::floor)];
 
-/// How many numbers further from zero than the nearest one a mode rounds to, given how that compares with the exact one.
+/// How many numbers further from zero than the nearest a mode rounds, given how that compares with the exact one.
 fn steps_from_nearest(mode: &str, is_negative: bool, nearest: Option<Ordering>) -> i32 {
     let outward = if is_negative { -1 } else { 1 };
     match (mode, nearest, is_negative) {

@@ -28,6 +28,7 @@ fn round_arguments_give_round_results() {
         "cbrt(-27 * one) == -3 && hypot(3 * one, 4 * one) == 5 && rsqrt(4 * one) == 0.5f",
         "tgamma(11 * big_one) == 3628800 && erf(5 * one) == 1 && tanh(20 * one) == 1",
         "native_exp(zero) == 1 && native_cos(zero) == 1 && native_log(one) == 0 && native_powr(zero, one) == 0",
+        "fabs(half_cos(0x1p121f * one)) <= 1 && fabs(native_sin(0x1p121f * one)) <= 1",
         "native_rsqrt(zero) == inf && native_rsqrt(inf) == 0",
     ]);
 }

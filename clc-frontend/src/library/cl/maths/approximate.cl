@@ -56,6 +56,13 @@ T native_cos(T x) {
     return __polynomial(t * t, NATIVE_COS_SERIES);
 }
 
+T native_tan(T x) { return native_sin(x) / native_cos(x); }
+
+// A bound in ulp needs the accurate functions near the zeros of these.
+T half_sin(T x) { return sin(x); }
+T half_cos(T x) { return cos(x); }
+T half_tan(T x) { return tan(x); }
+
 T half_exp(T x) { return native_exp(x); }
 T half_exp2(T x) { return native_exp2(x); }
 T half_exp10(T x) { return native_exp10(x); }
@@ -80,13 +87,3 @@ T __relaxed_sincos(T x, SPACE T *cosine) {
 
 #pragma widths lanewise
 T __relaxed_pow(T x, T y) { return __signed_power(half_powr(fabs(x), y), x, y); }
-
-// These are defined up to 2^16, so they need no far reduction.
-T half_sin(T x) { return __sincos_near(x).x; }
-T half_cos(T x) { return __sincos_near(x).y; }
-T half_tan(T x) { return native_tan(x); }
-
-T native_tan(T x) {
-    T2 pair = __sincos_near(x);
-    return pair.x / pair.y;
-}

@@ -28,10 +28,14 @@ T __ir_max(T x, T y);
 T __flip_sign(T x, T sign) { return as_T(as_U(x) ^ (as_U(sign) & as_U((T)-0.0f))); }
 
 // The power of two at or below a magnitude, kept to where it and its inverse are normal.
-T __binade(T magnitude) { return clamp(as_T(as_U(magnitude) & as_U((T)INFINITY)), SMALLEST_NORMAL, 1 / SMALLEST_NORMAL); }
+T __binade(T magnitude) {
+    return clamp(as_T(as_U(magnitude) & as_U((T)INFINITY)), SMALLEST_NORMAL, 1 / SMALLEST_NORMAL);
+}
+
 T __inverse_binade(T power) { return as_T(2 * as_U((T)1) - as_U(power)); }
 
 #pragma types float
 #pragma widths all
+// The estimate of 14 bits is also right for subnormals, which `rsqrt` counts on.
 T __ir_rsqrt_estimate(T x);
 int __estimate_bits(void);

@@ -18,12 +18,6 @@ T2 __sincos_reduced(T r, U k) {
                 as_T(as_U(is_odd ? -sine : cosine) ^ (half_turn & sign)));
 }
 
-T2 __sincos_near(T x) {
-    T shifted = mad(x, (T)M_2_PI, SHIFTER), k = shifted - SHIFTER;
-    T r = fma(k, -HALF_PI_LOW, fma(k, -HALF_PI_MIDDLE, fma(k, -HALF_PI_HIGH, x)));
-    return __sincos_reduced(r, as_U(shifted));
-}
-
 // A float times a piece of 2/pi is exact in a double, and so is what that leaves over whole turns.
 #pragma types float
 __attribute__((noinline)) T2 __sincos_far(T x) {
@@ -72,7 +66,9 @@ T2 __sincospi(T x) {
 }
 
 T2 __sincos(T x) {
-    T2 pair = __sincos_near(x);
+    T shifted = mad(x, (T)M_2_PI, SHIFTER), k = shifted - SHIFTER;
+    T r = fma(k, -HALF_PI_LOW, fma(k, -HALF_PI_MIDDLE, fma(k, -HALF_PI_HIGH, x)));
+    T2 pair = __sincos_reduced(r, as_U(shifted));
     if (__builtin_expect(fabs(x) > NEAR_ANGLES, 0)) pair = __sincos_far(x);
     return pair;
 }
