@@ -283,8 +283,10 @@ fn tidy(function: &mut Function, target: &Target, optimise: bool) {
     }
     passes::promote(function);
     passes::simplify(function);
-    passes::make_reducible(function);
     if optimise {
+        if passes::rotate_loops(function) {
+            passes::simplify(function);
+        }
         passes::hoist(function, target.registers as usize);
         passes::sink(function);
     }
