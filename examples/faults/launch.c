@@ -19,7 +19,8 @@ int main(int argc, char **argv) {
 
     float numbers[ITEMS] = {0};
     cl_int status;
-    cl_mem in = clCreateBuffer(device.context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, sizeof numbers, numbers, &status);
+    const cl_mem_flags flags = CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR;
+    cl_mem in = clCreateBuffer(device.context, flags, sizeof numbers, numbers, &status);
     check(status, "clCreateBuffer");
     cl_mem out = new_buffer(&device, sizeof numbers, NULL);
     CHECK(clSetKernelArg(kernel, 0, sizeof in, &in));

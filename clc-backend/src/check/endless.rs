@@ -1,7 +1,7 @@
 //! Ends the loops that a fault would make endless.
 //!
-//! A search that runs off its array reads zeros for ever. So a loop whose exit depends on what it reads also leaves once
-//! the host has seen a great many faults. A loop with a barrier does not, since a group must leave that together.
+//! A search that runs off its array reads zeros for ever. So a loop whose exit depends on what it reads also leaves
+//! once the host has seen a great many faults. A loop with a barrier does not, since a group must leave that together.
 
 use clc_ir::analysis::{Cfg, Dominators, Loops};
 use clc_ir::{

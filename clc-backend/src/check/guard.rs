@@ -75,7 +75,7 @@ impl Shadowing<'_> {
         }
     }
 
-    /// Gives the block that is reached if the access is allowed, and leaves the builder where a fault has been reported.
+    /// Gives the block for an access that is allowed, and leaves the builder where a fault has been reported.
     fn test(&mut self, access: Access) -> Block {
         let shadow = self.shadow(access.pointer);
         let (object, space) = (self.out.function.as_constant(shadow.object), self.out.ty(access.pointer).space());

@@ -159,7 +159,8 @@ fn hints_reach_their_blocks() {
 fn kernels_describe_their_arguments() {
     let text = "typedef float Real; struct S { int a; };
         kernel __attribute__((vec_type_hint(uint4), reqd_work_group_size(2 * 4, 1, 1)))
-        void k(global const Real *restrict a, unsigned b, struct S c, local volatile int2 *d, write_only image2d_t e) {}";
+        void k(global const Real *restrict a, unsigned b, struct S c, local volatile int2 *d,
+               write_only image2d_t e) {}";
     let kernel = module(text, "").kernels.remove(0);
     assert_eq!(kernel.attributes, "vec_type_hint(uint4) reqd_work_group_size(8,1,1)");
     let names: Vec<_> = kernel.parameters.iter().map(|parameter| &parameter.type_name).collect();
@@ -169,8 +170,12 @@ fn kernels_describe_their_arguments() {
 
 const SEED: &str = include_str!("../../tests/fuzz_seed.cl");
 
+fn seeded() -> ProptestConfig {
+    ProptestConfig { rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..ProptestConfig::default() }
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded())]
 
     /// The seed has a space between any two tokens. `PROPTEST_CASES` makes the run longer.
     #[test]

@@ -88,7 +88,8 @@ TEST(pointers) {
 constant int PRIMES[] = {2, 3, 5, 7};
 constant int LENGTH = sizeof PRIMES / sizeof *PRIMES;
 constant char *constant NAMES[] = {"zero", "one"};
-constant struct Link { constant struct Link *next; constant int *prime; } SECOND = {0, PRIMES + 3}, FIRST = {&SECOND, &PRIMES[1]};
+constant struct Link { constant struct Link *next; constant int *prime; } SECOND = {0, PRIMES + 3};
+constant struct Link FIRST = {&SECOND, &PRIMES[1]};
 constant struct Flexible LONGER = {2, {8, 9}};
 extern constant float LATER;
 
