@@ -10,7 +10,7 @@ use crate::{ArgumentLayout, Launch, Target};
 pub(crate) const MAX_LANES: u16 = 64;
 /// A variant for groups of any size has vectors of this many lanes at most.
 pub(crate) const GENERIC_LANES: u16 = 16;
-pub(crate) const MAX_GROUP_SIZE: usize = 4096;
+pub const MAX_GROUP_SIZE: usize = 4096;
 /// Ids below this fit an `int`, even in the lanes past the end of a row.
 const SMALL_IDS: u64 = (1 << 31) - 2 * MAX_LANES as u64;
 const SMALL_MEMORY: u64 = 1 << 30;

@@ -15,6 +15,8 @@ const SPECIAL_VARIANTS: usize = 12;
 const MAX_VARIANTS: usize = 32;
 /// For each work-item.
 const MAX_PRIVATE_BYTES: usize = 16 << 20;
+/// For each work-group: its variables and arguments together.
+pub const LOCAL_MEMORY_BYTES: usize = 256 << 10;
 /// For a whole group, whose private memory is alive at once if it has barriers.
 const GROUP_PRIVATE_BYTES: usize = 64 << 20;
 /// Cranelift recurses; only what is touched of this is ever committed.
@@ -57,10 +59,14 @@ impl KernelCode {
     pub fn new(module: Arc<Module>, index: usize, settings: Settings) -> Result<Self, CompileError> {
         let kernel = &module.kernels[index];
         let (layout, survey) = (ArgumentLayout::of(kernel), Survey::of(&module, kernel));
-        if survey.private_bytes > MAX_PRIVATE_BYTES {
+        let needs = [
+            ("private", survey.private_bytes, "work-item", MAX_PRIVATE_BYTES),
+            ("local", survey.local_bytes, "work-group", LOCAL_MEMORY_BYTES),
+        ];
+        if let Some((space, bytes, owner, limit)) = needs.into_iter().find(|&(_, bytes, _, limit)| bytes > limit) {
             return Err(CompileError(format!(
-                "kernel '{}' has too large private variables: {} bytes for each work-item, and the limit is {MAX_PRIVATE_BYTES}",
-                kernel.name, survey.private_bytes
+                "the {space} variables of kernel '{}' are too large: {bytes} bytes for each {owner}, and the limit is {limit}",
+                kernel.name
             )));
         }
         let (module, index, checks) =

@@ -5,9 +5,6 @@ use std::sync::{Arc, LazyLock};
 use crate::handles::{self, Handle, Identity, Kind, Object};
 use crate::{Context, system};
 
-pub const LOCAL_MEMORY_BYTES: usize = 256 << 10;
-pub const MAX_GROUP_SIZE: usize = 4096;
-
 pub struct Device {
     identity: Identity,
     partition: Option<Partition>,

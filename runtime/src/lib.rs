@@ -19,12 +19,12 @@ mod sync;
 pub mod system;
 pub mod work;
 
-pub use clc_backend::{Range, Resources, Target};
+pub use clc_backend::{LOCAL_MEMORY_BYTES, MAX_GROUP_SIZE, Range, Resources, Target};
 pub use clc_frontend::EXTENSIONS;
 pub use clc_ir::{AccessQualifier, AddressSpace, ImageKind, Parameter, ParameterKind};
 
 pub use context::{Context, Notify};
-pub use device::{Device, LOCAL_MEMORY_BYTES, MAX_GROUP_SIZE};
+pub use device::Device;
 pub use event::{Event, Status, Times};
 pub use kernel::{Argument, Kernel, KernelError};
 pub use leaks::history_of_released;

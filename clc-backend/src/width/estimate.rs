@@ -13,7 +13,7 @@ use crate::widen::{Analysed, Exchange, Lanes, Leap, Table, accessed_type};
 const ROUNDS: f32 = 16.0;
 const COLD: f32 = 0.01;
 /// How many instructions the processor looks through for independent work.
-const WINDOW: f32 = 200.0;
+const WINDOW: f32 = 120.0;
 
 /// The cost of a loop's body apart from the loops inside it, or of what is outside all loops.
 #[derive(Clone, Copy, Default)]
@@ -112,7 +112,7 @@ impl<'a> Estimate<'a> {
             let exposed = body.longest * (body.operations / WINDOW).min(1.0);
             // Issue and latency overlap, but never perfectly.
             let latency = exposed.max(body.recurrence);
-            let round = issue.max(latency) + 0.25 * issue.min(latency);
+            let round = issue.max(latency) + 0.4 * issue.min(latency);
             let loops =
                 index.checked_sub(1).into_iter().flat_map(|index| order.loops_around(order.loops[index].header));
             // A divergent loop goes on until its last lane is done.

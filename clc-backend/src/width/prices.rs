@@ -7,11 +7,11 @@ pub(super) const SCALAR_ACCESS: f32 = 0.4;
 /// A line that a loop leaps to, even with a prefetch.
 pub(super) const FAR_CACHE_LINE: f32 = 6.0;
 /// For each register.
-pub(super) const VECTOR: f32 = 0.35;
+pub(super) const VECTOR: f32 = 0.3;
 pub(super) const VECTOR_ACCESS: f32 = 0.6;
 pub(super) const INTERLEAVED_ACCESS: f32 = 1.5;
 /// An operation on a value that has no register. Most such values become memory operands.
-pub(super) const SPILL: f32 = 0.3;
+pub(super) const SPILL: f32 = 0.2;
 /// For each register of a table.
 pub(super) const TABLE_REGISTER: f32 = 0.6;
 /// For each lane.
@@ -65,12 +65,14 @@ pub(super) fn latency(inst: &Inst, is_vector: bool) -> f32 {
             }
         }
         Op::Fma | Op::MulAdd | Op::Binary(Mul | SMulHigh | UMulHigh) | Op::Compare(_) if is_vector => 4.0,
+        // Two shifts and an `Or`, before AVX-512.
+        Op::Binary(RotateLeft) if is_vector => 3.5,
         Op::Cast(CastOp::Bitcast) => 0.0,
         _ if matches!(inst.ty.scalar, Scalar::F32 | Scalar::F64) => 3.0,
         Op::Binary(Mul | SMulHigh | UMulHigh) => 3.0,
         _ => {
             if is_vector {
-                1.7
+                2.0
             } else {
                 1.0
             }

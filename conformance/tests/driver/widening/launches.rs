@@ -71,3 +71,14 @@ fn a_buffer_passed_twice_is_not_taken_for_two() {
         assert_eq!(session.read(&first).unwrap(), [expected; 64]);
     }
 }
+
+#[test]
+fn memory_past_the_limits_fails_the_build() {
+    for (declaration, limit) in
+        [("local int a[1 << 17]", "262144"), ("int a[3 << 20], b[3 << 20]; b[*p] = 1", "16777216")]
+    {
+        let source = format!("kernel void run(global int *p) {{ {declaration}; a[*p] = 2; *p = a[p[1]]; }}");
+        let error = session().build(source, "").err().expect("a failure");
+        assert!(error.log.contains("too large") && error.log.contains(limit), "{error}");
+    }
+}
