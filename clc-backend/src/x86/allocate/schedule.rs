@@ -69,7 +69,9 @@ pub(super) fn relieve_pressure(x86: X86, code: &mut Code, liveness: &Liveness) -
     let mut changed = false;
     for index in 0..code.blocks.len() {
         let (block, pressure) = (&code.blocks[index], liveness.blocks[index].pressure);
-        let range = block.insts.clone();
+        // Nothing may come before the function's parameters are taken from their registers.
+        let takes = code.insts[block.insts.clone()].iter().take_while(|inst| matches!(inst.action, Action::Take(_)));
+        let range = block.insts.start + takes.count()..block.insts.end;
         let crowded =
             [Class::Mask, Class::Vector].iter().any(|&class| pressure[class as usize] > registers[class as usize]);
         if !crowded || block.cold || code.insts[range.clone()].iter().any(|inst| inst.action == Action::Clobber) {

@@ -25,7 +25,8 @@ impl Selector<'_> {
         let shape = shape_of(ty);
         let bits = bits & ty.scalar.all_ones();
         let bits = match shape.class {
-            Class::Mask => bits * ((1 << ty.lanes) - 1),
+            // Eight lanes may have anything above them, and sixteen set bits need no load.
+            Class::Mask => bits * if ty.lanes < 8 { (1 << ty.lanes) - 1 } else { 0xffff },
             Class::Vector if ty.scalar.bits() == 32 => bits << 32 | bits,
             _ => bits,
         };
