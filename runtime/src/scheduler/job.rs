@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
 use super::shares::Shares;
+use crate::system::Claims;
 use crate::work::{Failure, Plan, Work};
 use crate::{Event, Queue, Status};
 
@@ -14,6 +15,7 @@ pub(super) struct Job {
     shares: OnceLock<Shares>,
     /// An application thread has taken a seat.
     pub(super) is_helped: AtomicBool,
+    pub(super) processors: Claims,
     event: Option<Arc<Event>>,
     queue: Arc<Queue>,
 }
@@ -21,7 +23,7 @@ pub(super) struct Job {
 impl Job {
     pub(super) fn new(queue: Arc<Queue>, event: Option<Arc<Event>>, work: Box<dyn Work>, plan: Option<Plan>) -> Self {
         let shares = plan.map_or_else(OnceLock::new, |plan| Shares::new(plan, queue.device.threads()).into());
-        Self { work, shares, is_helped: false.into(), event, queue }
+        Self { work, shares, is_helped: false.into(), processors: Claims::default(), event, queue }
     }
 
     pub(super) fn is_prepared(&self) -> bool {

@@ -33,6 +33,7 @@ pub(super) struct Seat {
     key: NodeKey,
     number: usize,
     task: Task,
+    thread: Thread,
     pub(super) job: Arc<Job>,
 }
 
@@ -75,7 +76,7 @@ impl Graph {
             None if job.is_prepared() => Task::Run,
             None => Task::Prepare,
         };
-        let seat = Seat { key, number, task, job: job.clone() };
+        let seat = Seat { key, number, task, thread, job: job.clone() };
         node.seats.taken += 1;
         self.open_seats -= 1;
         if node.seats.open.is_empty() {
@@ -91,7 +92,10 @@ impl Graph {
 impl Seat {
     /// Does the seat's work, and completes the command if no other thread is still at it. Call it without the lock.
     pub(super) fn serve(self) -> Locked {
-        let Self { key, number, task, job } = self;
+        let Self { key, number, task, thread, job } = self;
+        if job.seats() > 1 && !job.processors.claim() && thread == Thread::Worker {
+            job.processors.move_aside();
+        }
         let outcome = if task == Task::Discard { Ok(()) } else { job.serve(number) };
         drop(job);
 

@@ -1,0 +1,74 @@
+//! Keeps the threads of one command on different processors.
+//!
+//! Linux often wakes a thread on its waker's processor, above all in a virtual machine, and can leave the two there for
+//! seconds while another processor idles.
+
+use std::cell::Cell;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::now;
+
+const WORDS: usize = libc::CPU_SETSIZE as usize / 64;
+/// On a machine that other programs keep busy, moving gains nothing.
+const NANOSECONDS_BETWEEN_MOVES: u64 = 5_000_000;
+
+type Mask = [u64; WORDS];
+
+/// The processors that a command's threads have started on.
+#[derive(Default)]
+pub(crate) struct Claims([AtomicU64; WORDS]);
+
+impl Claims {
+    /// Claims this thread's processor. False if another thread has.
+    pub(crate) fn claim(&self) -> bool {
+        // SAFETY: the call takes no arguments.
+        let processor = unsafe { libc::sched_getcpu() } as usize;
+        let bit = 1 << (processor % 64);
+        self.0.get(processor / 64).is_none_or(|word| word.fetch_or(bit, Relaxed) & bit == 0)
+    }
+
+    /// Moves this thread to an unclaimed processor, if it may use one. Its affinity ends as it was.
+    pub(crate) fn move_aside(&self) {
+        thread_local!(static NEXT_MOVE: Cell<u64> = const { Cell::new(0) });
+        if now() < NEXT_MOVE.get() {
+            return;
+        }
+        NEXT_MOVE.set(now() + NANOSECONDS_BETWEEN_MOVES);
+        let Some(allowed) = affinity() else { return };
+        let free: Mask = std::array::from_fn(|word| allowed[word] & !self.0[word].load(Relaxed));
+        if free != [0; WORDS] {
+            set_affinity(&free);
+            self.claim();
+            set_affinity(&allowed);
+        }
+    }
+}
+
+fn affinity() -> Option<Mask> {
+    let mut mask = [0; WORDS];
+    // SAFETY: a `cpu_set_t` is this many words of bits, and the size given is the array's.
+    (unsafe { libc::sched_getaffinity(0, size_of::<Mask>(), mask.as_mut_ptr().cast()) } == 0).then_some(mask)
+}
+
+/// A refusal leaves the thread where it is, which is only slower.
+fn set_affinity(mask: &Mask) {
+    // SAFETY: as in `affinity`.
+    unsafe { libc::sched_setaffinity(0, size_of::<Mask>(), mask.as_ptr().cast()) };
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_thread_moves_to_a_free_processor_and_keeps_its_affinity() {
+        let (claims, before) = (Claims::default(), affinity().unwrap());
+        assert!(claims.claim());
+        claims.move_aside();
+        assert_eq!(affinity(), Some(before));
+        let allowed: u32 = before.iter().map(|word| word.count_ones()).sum();
+        let claimed: u32 = claims.0.iter().map(|word| word.load(Relaxed).count_ones()).sum();
+        assert_eq!(claimed, allowed.min(2));
+    }
+}
