@@ -11,7 +11,7 @@ pub const OBJECT_BYTES: u32 = 128;
 
 const BUFFER: Type = Type::ptr(AddressSpace::Global);
 const INTEGERS: [Scalar; 6] = [Scalar::I8, Scalar::I16, Scalar::I32, Scalar::I32, Scalar::I32, Scalar::I64];
-const OPERATIONS: [BinaryOp; 28] = [
+pub const OPERATIONS: [BinaryOp; 28] = [
     Add, Add, Add, Sub, Sub, Mul, SMulHigh, UMulHigh, SDiv, UDiv, SRem, URem, And, And, And, Or, Or, Xor, Xor, Shl,
     Shl, LShr, AShr, RotateLeft, SMin, SMax, UMin, UMax,
 ];
@@ -30,7 +30,7 @@ impl Random {
         self.next() % bound
     }
 
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[self.below(choices.len() as u64) as usize]
     }
 

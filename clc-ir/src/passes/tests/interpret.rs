@@ -59,7 +59,6 @@ impl Machine<'_> {
                     Op::Permute => Some(args[1].iter().map(|&pick| args[0][pick as usize % args[0].len()]).collect()),
                     Op::Load(_) => Some(from_bytes(self.memory(args[0][0], inst.ty.bytes()), inst.ty.scalar)),
                     Op::Query(_) => Some(vec![QUERY_ANSWER]),
-                    Op::Barrier => Some(Vec::new()),
                     Op::Call(id) => {
                         let replacement = self.callees.iter().find(|callee| callee.0 == id);
                         self.call(replacement.map_or(&self.module.functions[id], |callee| &callee.1), args.to_vec())

@@ -1,5 +1,6 @@
 mod cases;
 mod division;
+mod expressions;
 mod generate;
 mod interpret;
 mod limits;

@@ -6,7 +6,7 @@ use super::pass_named;
 use crate::passes::edit::operands;
 use crate::{FuncId, Function, Module, Options, Scalar, optimise, parse_function, verify};
 
-fn seeds(usual: u64) -> std::ops::Range<u64> {
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
     let chosen = std::env::var("FERROCL_TEST_SEEDS").ok();
     let bounds = chosen.as_ref().and_then(|text| text.split_once(".."));
     bounds.map_or(0..usual, |(start, end)| start.parse().unwrap()..end.parse().unwrap())
