@@ -8,6 +8,7 @@ use clc_ir::{Function, Op};
 use smallvec::SmallVec;
 
 use super::{Order, Place};
+use crate::Target;
 use crate::shape::Shapes;
 
 /// Running this many instructions for no lane costs about as much as a test and a branch that may be mispredicted.
@@ -41,11 +42,11 @@ struct Arrival {
 }
 
 impl Linearised {
-    pub fn of(function: &Function, order: &Order, shapes: &Shapes) -> Self {
+    pub fn of(function: &Function, order: &Order, shapes: &Shapes, target: &Target) -> Self {
         let mut steps = vec![Step::default(); order.len()];
         let mut arrivals = vec![Arrival::default(); order.len()];
         let reconverges = reconvergence(function, order);
-        let weights = weights(function, order);
+        let weights = weights(function, order, target);
         for place in 0..order.exit() {
             let arrival = std::mem::take(&mut arrivals[place]);
             let divergent_header = order.loop_headed_at(place).is_some_and(|index| shapes.divergence.is_loop(index));
@@ -140,11 +141,11 @@ fn reconvergence(function: &Function, order: &Order) -> Vec<bool> {
 }
 
 /// Running sums of what it costs to run each place for no lane. What must not be run so counts as worth skipping.
-fn weights(function: &Function, order: &Order) -> Vec<usize> {
+fn weights(function: &Function, order: &Order, target: &Target) -> Vec<usize> {
     let mut sums = vec![0];
     for place in 0..order.len() {
         let weight = match order.block(place).map(|block| &function[block]) {
-            Some(data) if !data.cold => data.insts.iter().map(|&value| inst_weight(function[value].op)).sum(),
+            Some(data) if !data.cold => data.insts.iter().map(|&value| inst_weight(function[value].op, target)).sum(),
             _ => WORTH_SKIPPING,
         };
         sums.push(sums[place] + weight);
@@ -152,9 +153,11 @@ fn weights(function: &Function, order: &Order) -> Vec<usize> {
     sums
 }
 
-fn inst_weight(op: Op) -> usize {
+fn inst_weight(op: Op, target: &Target) -> usize {
     use clc_ir::BinaryOp::{FDiv, SDiv, SRem, UDiv, URem};
     match op {
+        // Masks of few lanes are often empty and often not, so their tests are mispredicted more.
+        Op::Binary(FDiv) | Op::Unary(clc_ir::UnaryOp::Sqrt) if target.register_bits == 128 => WORTH_SKIPPING / 3,
         Op::Binary(FDiv | SDiv | UDiv | SRem | URem) | Op::Unary(clc_ir::UnaryOp::Sqrt) => WORTH_SKIPPING,
         _ if op.is_pure() => 1,
         _ => WORTH_SKIPPING,

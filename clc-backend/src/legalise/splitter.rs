@@ -83,8 +83,18 @@ pub(super) struct Splitter<'a> {
 impl<'a> Splitter<'a> {
     pub fn new(source: &'a Function, cfg: &Cfg, target: &'a Target, emitter: &'a dyn Emitter) -> Self {
         let mut read_as_signed = vec![false; source.values.len()];
-        for inst in cfg.order().iter().flat_map(|&block| &source[block].insts).map(|&value| &source[value]) {
-            if super::arithmetic::reads_as_signed(inst.op) {
+        for data in cfg.order().iter().rev().map(|&block| &source[block]) {
+            for edge in data.terminator.edges() {
+                for (param, arg) in source[edge.block].params.iter().zip(&edge.args) {
+                    read_as_signed[arg.index()] |= read_as_signed[param.index()];
+                }
+            }
+            for inst in data
+                .insts
+                .iter()
+                .map(|&value| &source[value])
+                .filter(|inst| super::arithmetic::reads_as_signed(inst.op))
+            {
                 inst.args.iter().for_each(|arg| read_as_signed[arg.index()] = true);
             }
         }
@@ -104,6 +114,7 @@ impl<'a> Splitter<'a> {
         }
         for &block in cfg.order() {
             self.out.start_chain(block);
+            self.settle_params(block, cfg);
             for &value in &self.source[block].insts {
                 let inst = &self.source[value];
                 let varies =
@@ -126,6 +137,20 @@ impl<'a> Splitter<'a> {
             let piece = if ty.scalar == Scalar::Bool { self.out.mask_type(data) } else { data };
             let pieces = (0..ty.lanes / piece.lanes).map(|_| self.out.add_param(block, piece, block)).collect();
             self.held[param.index()] = Held::mask(pieces, lanes);
+        }
+    }
+
+    /// Outside loop headers every edge is known by now, and so is what they all leave above narrow lanes.
+    fn settle_params(&mut self, block: Block, cfg: &Cfg) {
+        let sources = cfg.predecessors(block);
+        for (index, &param) in self.source[block].params.iter().enumerate() {
+            if !is_narrow(self.source.ty(param).scalar) || sources.iter().any(|&from| cfg.is_retreating(from, block)) {
+                continue;
+            }
+            let edges = sources.iter().flat_map(|&from| self.source[from].terminator.edges());
+            let uppers = edges.filter(|edge| edge.block == block).map(|edge| self.upper_of(edge.args[index]));
+            self.held[param.index()].upper =
+                uppers.reduce(|a, b| if a == b { a } else { Upper::Any }).unwrap_or_default();
         }
     }
 

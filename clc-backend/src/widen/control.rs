@@ -78,7 +78,7 @@ impl Widener<'_, '_, '_> {
 
     fn plan(&mut self) -> Flow {
         let order = self.analysed.order;
-        let Linearised(steps) = Linearised::of(self.source, order, &self.analysed.shapes);
+        let Linearised(steps) = Linearised::of(self.source, order, &self.analysed.shapes, &self.unit.program.target);
         let (mask_type, result_type) = (self.wide_type(Type::BOOL), self.wide_type(self.source.result));
         let mut flow = Flow {
             starts: (0..order.len()).map(|_| self.out.function.add_block()).collect(),

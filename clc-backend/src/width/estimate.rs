@@ -1,13 +1,13 @@
 //! The cycles that one vector of work-items takes to run a function.
 
-use clc_ir::{AddressSpace, Op, Position, Scalar, SecondaryMap, Terminator, Type, Value};
+use clc_ir::{AddressSpace, BinaryOp, Op, Position, Scalar, SecondaryMap, Terminator, Type, Value};
 
 use super::prices::{self, *};
-use crate::MaskForm;
 use crate::flow::Place;
 use crate::prepare::Prepared;
 use crate::shape::Shape;
 use crate::widen::{Analysed, Exchange, Lanes, Leap, Table, accessed_type};
+use crate::{Backend, MaskForm};
 
 /// How many rounds a loop is taken to make.
 const ROUNDS: f32 = 16.0;
@@ -152,6 +152,9 @@ impl<'a> Estimate<'a> {
                 let is_vector = is_wide && self.is_vector(value) || ty.is_vector();
                 let operations = share * if is_vector { self.pieces(lanes, ty) } else { 1.0 };
                 body.issue += share * self.issue(value, lanes);
+                if is_vector {
+                    body.issue += share * self.unfolded(value);
+                }
                 body.operations += operations;
                 body.vector_operations += if is_vector { operations } else { 0.0 };
                 ready[value] =
@@ -179,6 +182,17 @@ impl<'a> Estimate<'a> {
             }
         }
         bodies
+    }
+
+    /// What Cranelift adds to a vector operation, once for all its registers: it folds fewer operands than `x86` does.
+    fn unfolded(&self, value: Value) -> f32 {
+        let function = self.analysed.function;
+        match function[value].op {
+            _ if self.program.target.backend != Backend::Cranelift => 0.0,
+            Op::Load(_) => 2.0 * SCALAR,
+            Op::Binary(BinaryOp::Shl | BinaryOp::LShr | BinaryOp::AShr | BinaryOp::RotateLeft) | Op::PtrAdd => 0.0,
+            _ => VECTOR * function[value].args.iter().filter(|&&arg| function[arg].op.is_constant()).count() as f32,
+        }
     }
 
     /// How many registers hold a varying value.
