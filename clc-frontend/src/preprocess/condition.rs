@@ -74,7 +74,7 @@ impl Evaluator<'_, '_> {
         }
     }
 
-    /// Takes the operators that bind at least as tightly as `level`. Where `live` is false, division by zero is no error.
+    /// Takes the operators that bind at least as tightly as `level`. Only `live` code can divide by zero.
     fn expression(&mut self, level: u8, live: bool) -> Evaluated {
         let admitted = self.preprocessor.admit_nesting("the preprocessor expression is", self.next.loc);
         let value = if admitted { self.operators(level, live) } else { Err((self.next.loc, String::new())) };

@@ -79,7 +79,9 @@ impl Preprocessor<'_> {
                 let operands = self.expand_line(&tokens[1..], loc);
                 match self.pack(&operands, loc) {
                     Some(()) => self.pragmas.found.pack.push((here, self.pragmas.pack)),
-                    None => self.warning(loc, "ignoring #pragma pack: expected (), (N), (push), (push, N) or (pop), with N of 1, 2, 4, 8 or 16"),
+                    None => {
+                        self.warning(loc, "ignoring #pragma pack: expected 1, 2, 4, 8, 16, push or pop in parentheses")
+                    }
                 }
             }
             ["OPENCL" | "STDC", "FP_CONTRACT", setting] | ["clang", "fp", "contract", "(", setting, ")"] => {

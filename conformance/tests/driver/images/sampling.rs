@@ -25,6 +25,7 @@ impl Sampler {
         let modes = [
             (false, CL_ADDRESS_CLAMP_TO_EDGE),
             (false, CL_ADDRESS_CLAMP),
+            (false, CL_ADDRESS_NONE),
             (true, CL_ADDRESS_REPEAT),
             (true, CL_ADDRESS_MIRRORED_REPEAT),
         ];
@@ -53,7 +54,7 @@ impl Sampler {
         };
         let place = |index: f64| match self.addressing {
             CL_ADDRESS_REPEAT => Some(index.rem_euclid(scale)),
-            CL_ADDRESS_CLAMP => Some(index).filter(|index| (0.0..scale).contains(index)),
+            CL_ADDRESS_CLAMP | CL_ADDRESS_NONE => Some(index).filter(|index| (0.0..scale).contains(index)),
             _ => Some(index.clamp(0.0, scale - 1.0)),
         };
         taps.into_iter().filter_map(|(index, weight)| Some((place(index)? as usize, weight))).collect()
@@ -130,6 +131,27 @@ fn no_coordinate_leaves_the_image() -> Result<()> {
     }";
     session.run(&session.kernel(source, "run")?, count, &[&image, &places])?;
     assert_eq!(memory, untouched);
+    Ok(())
+}
+
+/// The pitch is so great that the last row lies past 2 GiB. Only the pages of the pixels are ever touched.
+#[test]
+fn offsets_may_pass_31_bits() -> Result<()> {
+    const PITCH: usize = (1 << 20) + (1 << 10);
+    let session = session();
+    let (mut memory, last) = (vec![0f32; 2048 * PITCH / 4], 2047 * PITCH / 4);
+    memory[last..last + 2].copy_from_slice(&[2.0, 4.0]);
+    let pitched = cl_image_desc { image_row_pitch: PITCH, ..shape(CL_MEM_OBJECT_IMAGE2D, [2, 2048, 1]) };
+    let image = create(&session, CL_MEM_USE_HOST_PTR, format(CL_R, CL_FLOAT), pitched, memory.as_mut_ptr().cast());
+    if session.platform().device_info::<u64>(CL_DEVICE_MAX_MEM_ALLOC_SIZE)? < 2048 * PITCH as u64 {
+        assert_eq!(image.err(), Some(CL_INVALID_IMAGE_SIZE));
+        return Ok(());
+    }
+    let sampler = Sampler { normalised: false, addressing: CL_ADDRESS_CLAMP_TO_EDGE, filter: CL_FILTER_LINEAR };
+    let places = session.buffer([[1.0f32, 2047.5, 0.0, 0.0]; 64].as_flattened())?;
+    let (kernel, out) = (reader(&session, "image2d_t", "at.xy")?, session.zeroed::<f32>(64)?);
+    session.run(&kernel, 64, &[&image.unwrap(), &sampler.create(&session), &places, &out])?;
+    assert_eq!(session.read(&out)?, [3.0; 64]);
     Ok(())
 }
 

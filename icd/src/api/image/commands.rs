@@ -203,8 +203,8 @@ pub(crate) fn map(
 ) -> Result<usize> {
     let command = Command::new(queue, wait_count, waits, event)?;
     let Part { memory, image, layout, .. } = Part::new(&command, image, origin, region)?;
-    let has_room = !row_pitch.is_null() && !(has_slices(image.kind) && slice_pitch.is_null());
-    require!(has_room, CL_INVALID_VALUE, "the pointer for a pitch is null");
+    let lacks_room = row_pitch.is_null() || (has_slices(image.kind) && slice_pitch.is_null());
+    require!(!lacks_room, CL_INVALID_VALUE, "the pointer for a pitch is null");
     let address = mapping::map(&command, CL_COMMAND_MAP_IMAGE, blocking, flags, &memory, layout.offset)?;
     row_pitch.write(image.row_pitch);
     slice_pitch.write(if has_slices(image.kind) { image.slice_pitch } else { 0 });

@@ -11,7 +11,7 @@ pub use format::{ChannelOrder, ChannelType, ImageFormat};
 pub struct Image {
     pub kind: ImageKind,
     pub format: ImageFormat,
-    /// Width, height, and depth or number of layers; 1 where the kind has none. The layers of a 1D array are slices too.
+    /// Width, height, and depth or number of layers; 1 where the kind has none. A 1D array's layers are slices too.
     pub size: [usize; 3],
     pub row_pitch: usize,
     pub slice_pitch: usize,

@@ -223,4 +223,6 @@ int2 get_image_dim(T image) { return (int2)(get_image_width(image), get_image_he
 
 #pragma types image3d_t
 int get_image_depth(T object) { ulong2 image = __image_lanes(object); return IMAGE_DEPTH; }
-int4 get_image_dim(T image) { return (int4)(get_image_width(image), get_image_height(image), get_image_depth(image), 0); }
+int4 get_image_dim(T image) {
+    return (int4)(get_image_width(image), get_image_height(image), get_image_depth(image), 0);
+}

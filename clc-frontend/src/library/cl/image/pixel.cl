@@ -74,7 +74,8 @@ float4 __float_channels(ulong2 image, uint4 words) {
     case CLK_FLOAT: return as_float4(words);
     case CLK_HALF_FLOAT: return __from_half(convert_ushort4(channels));
     case CLK_SNORM_INT8:
-    case CLK_SNORM_INT16: return __ir_max(convert_float4(__signed_channels(image, words)), (float4)-__image_unit(image));
+    case CLK_SNORM_INT16:
+        return __ir_max(convert_float4(__signed_channels(image, words)), (float4)-__image_unit(image));
     default: return convert_float4(as_int4(channels));
     }
 }
@@ -100,7 +101,9 @@ float4 __scaled_colour(ulong2 image, float4 channels) {
 }
 
 float4 __float_colour(ulong2 image, uint4 words) { return __scaled_colour(image, __float_channels(image, words)); }
-int4 __int_colour(ulong2 image, uint4 words) { return as_int4(__to_colour(image, as_uint4(__signed_channels(image, words)), 1u)); }
+int4 __int_colour(ulong2 image, uint4 words) {
+    return as_int4(__to_colour(image, as_uint4(__signed_channels(image, words)), 1u));
+}
 uint4 __uint_colour(ulong2 image, uint4 words) { return __to_colour(image, __unsigned_channels(image, words), 1u); }
 
 // A colour as the numbers to store, each within its channel's bits.

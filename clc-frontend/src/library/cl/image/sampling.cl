@@ -7,7 +7,9 @@
 #define SAMPLER_IS_LINEAR ((sampler & CLK_FILTER_LINEAR) != 0)
 
 int __image_layer(ulong2 image, int layer) { return clamp(layer, 0, IMAGE_DEPTH - 1); }
-int __image_layer(ulong2 image, float layer) { return (int)rint(__ir_min(__ir_max(layer, 0.0f), (float)(IMAGE_DEPTH - 1))); }
+int __image_layer(ulong2 image, float layer) {
+    return (int)rint(__ir_min(__ir_max(layer, 0.0f), (float)(IMAGE_DEPTH - 1)));
+}
 
 bool __is_in_image(ulong2 image, int axes, int x, int y, int z) {
     return (uint)x < IMAGE_WIDTH && (axes < 2 || (uint)y < IMAGE_HEIGHT) && (axes < 3 || (uint)z < IMAGE_DEPTH);
@@ -58,8 +60,8 @@ uint4 __nearest_words(ulong2 image, int sampler, int axes, float x, float y, flo
 // The two pixels around a coordinate, and the bits of the second one's weight.
 int4 __linear_axis(int sampler, float at, int size) {
     at = __image_coordinate(sampler, at, size, 0.5f);
-    int first = (int)floor(at);
-    return (int4)(__image_wrap(sampler, first, size), __image_wrap(sampler, first + 1, size), as_int(at - floor(at)), 0);
+    int first = (int)floor(at), weight = as_int(at - floor(at));
+    return (int4)(__image_wrap(sampler, first, size), __image_wrap(sampler, first + 1, size), weight, 0);
 }
 
 // The difference of two floating-point pixels could overflow, or be a NaN where they are infinite.
