@@ -102,7 +102,9 @@ pub fn run(options: &Options) -> Outcome {
         let scratch = Scratch::new()?;
         let report = scratch.path().join("report.json");
         let mut command = command(&programs, test.command_line);
-        command.args(&options.arguments).arg(&test.name).env("CL_CONFORMANCE_RESULTS_FILENAME", &report);
+        // This program would take its one test's name for a pair of types, skip that, and pass.
+        let name = (test.suite != "conversions").then_some(&test.name);
+        command.args(&options.arguments).args(name).env("CL_CONFORMANCE_RESULTS_FILENAME", &report);
         scratch.select_driver(&driver, &mut command)?;
         let start = Instant::now();
         let finished = run_with_limit(&mut command, Duration::from_secs(options.time_limit))?;
