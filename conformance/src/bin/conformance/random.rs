@@ -86,8 +86,8 @@ impl Options {
         else {
             return println!("seed {seed} went wrong once, and not again");
         };
-        let name = variant.map_or("the reference".into(), |variant| variant.to_string());
-        println!("seed {seed}, {name}: {}", first.lines().next().unwrap_or_default());
+        let name = variant.map_or("unoptimised scalar code".into(), |variant| variant.to_string()) + ": ";
+        println!("seed {seed}, {name}{}", first.trim_start_matches(&name).lines().next().unwrap_or_default());
         if !self.brief {
             let reduced = kernel.reduced(|kernel| problem(kernel, variant.as_slice()).is_some());
             println!("{reduced}{}\n", problem(&reduced, variant.as_slice()).unwrap_or_default());
