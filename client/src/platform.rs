@@ -39,7 +39,7 @@ impl Platform {
     pub fn load(path: &Path) -> std::result::Result<Self, Box<dyn std::error::Error>> {
         let library = library_named_by(path).map_err(|error| format!("{}: {error}", path.display()))?;
         // SAFETY: the caller names an OpenCL driver, whose initialisers are sound to run.
-        let library = Box::leak(Box::new(unsafe { libloading::Library::new(library) }?));
+        let library = std::mem::ManuallyDrop::new(unsafe { libloading::Library::new(library) }?);
         // SAFETY: cl_khr_icd gives this symbol its type, and the library is never unloaded.
         Ok(unsafe { Self::from_icd(*library.get(b"clGetExtensionFunctionAddress")?) }?)
     }

@@ -92,6 +92,11 @@ pub(crate) fn create_sub_devices(
             "the list must be one positive size, then 0"
         );
         require!(
+            size as usize <= threads,
+            CL_INVALID_DEVICE_PARTITION_COUNT,
+            "the device has only {threads} compute units"
+        );
+        require!(
             (size as usize) < threads,
             CL_DEVICE_PARTITION_FAILED,
             "a part must have fewer than the device's {threads} compute units"

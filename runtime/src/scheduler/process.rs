@@ -1,8 +1,9 @@
 //! What `fork` and `exit` do to the driver's threads.
 
 use std::cell::Cell;
-use std::sync::MutexGuard;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{MutexGuard, OnceLock};
+use std::thread::Thread;
 use std::time::Duration;
 
 use super::graph::{Graph, NodeKey};
@@ -86,6 +87,7 @@ pub(crate) extern "C" fn at_exit() {
             leaks::report();
         }
         stop_idle_threads();
+        tidy_for_leak_checkers();
     });
 }
 
@@ -99,4 +101,14 @@ fn stop_idle_threads() {
             let _ = thread.join();
         }
     }
+}
+
+/// Valgrind calls a block "possibly lost" if only a pointer into its middle is left, as there is to two things that our
+/// libraries keep.
+fn tidy_for_leak_checkers() {
+    // The records of rayon's ended threads, which are freed two epochs later.
+    (0..3).for_each(|_| crossbeam_epoch::pin().flush());
+    // The standard library's record of this thread.
+    static THREAD: OnceLock<Thread> = OnceLock::new();
+    THREAD.get_or_init(std::thread::current);
 }

@@ -24,6 +24,10 @@ fn a_sub_device_lives_while_its_children_do() {
         );
         assert_eq!(partition(root, &[CL_DEVICE_PARTITION_EQUALLY, 7, 0]).err(), Some(CL_DEVICE_PARTITION_FAILED));
         assert_eq!(partition(root, &[CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, 1, 0]).err(), Some(CL_INVALID_VALUE));
+        assert_eq!(
+            partition(root, &[CL_DEVICE_PARTITION_EQUALLY, 8, 0]).err(),
+            Some(CL_INVALID_DEVICE_PARTITION_COUNT)
+        );
         let parts = partition(root, &[CL_DEVICE_PARTITION_BY_COUNTS, 5, 1, 0, 0]).unwrap();
         let halves = partition(parts[0].raw(), &[CL_DEVICE_PARTITION_EQUALLY, 2, 0]).unwrap();
         assert_eq!(Vec::from_iter(parts.iter().chain(&halves).map(units)), [5, 1, 2, 2]);
