@@ -30,7 +30,8 @@ counts() {
     compile counting.c -O1 && expect '^1000 bytes, then 0$' "$built/ferrocl" run --leaks -- ./program
 }
 
-tally "overwritten event" leaks overwritten_event.cpp 'possible leak' '9999 events .* in upload' 'keeps alive 1 command queue'
+tally "overwritten event" leaks overwritten_event.cpp \
+    'possible leak' '9999 events .* in upload' 'keeps alive 1 command queue'
 tally "extra retain" leaks extra_retain.cpp '20 buffers \(20.0 MiB\)' 'retained 20 times in .*SharedBuffer'
 tally "missing release" leaks missing_release.c '5 objects never' '5 programs .* in run_round' 'keeps alive 5 contexts'
 tally "context only" leaks context_only.c '3 objects never' '3 buffers \(12.0 MiB\)' 'keeps alive 3 contexts'

@@ -147,7 +147,8 @@ pub(crate) static TABLE: cl_icd_dispatch = table! {
         clEnqueueSVMMemcpy clEnqueueSVMMemFill clEnqueueSVMMap clEnqueueSVMUnmap clSetKernelArgSVMPointer
         clSetKernelExecInfo clGetKernelSubGroupInfoKHR clCloneKernel clCreateProgramWithIL clEnqueueSVMMigrateMem
         clGetDeviceAndHostTimer clGetHostTimer clGetKernelSubGroupInfo clSetDefaultDeviceCommandQueue
-        clSetProgramReleaseCallback clSetProgramSpecializationConstant clSetContextDestructorCallback clGetKernelSuggestedLocalWorkSize
+        clSetProgramReleaseCallback clSetProgramSpecializationConstant clSetContextDestructorCallback
+        clGetKernelSuggestedLocalWorkSize
     }
     others {
         clUnloadCompiler: Some(unload_compiler),

@@ -56,10 +56,12 @@ pub(crate) struct DeviceCode {
     pub(crate) resources: Resources,
 }
 
+/// For each of the program's devices; `None` where it is not built.
+pub(crate) type Codes = Vec<Option<Arc<DeviceCode>>>;
+
 pub struct Kernel {
     identity: Identity,
-    /// For each of the program's devices; `None` where it is not built.
-    codes: Vec<Option<Arc<DeviceCode>>>,
+    codes: Codes,
     /// Any of `codes`, for what they have in common.
     common: Arc<DeviceCode>,
     arguments: Mutex<Arguments>,

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use crate::event::Progress;
-use crate::handles::{Handle, Identity, Kind, Object};
+use crate::handles::{Identity, Kind, Object};
 use crate::scheduler::{self, Backlog, Order, Purpose};
 use crate::sync::{self, lock};
 use crate::work::{Failure, Plan, Work};
@@ -207,9 +207,5 @@ impl Object for Queue {
 
     fn owner(&self) -> Option<&Arc<Context>> {
         Some(&self.context)
-    }
-
-    fn holds(&self) -> Vec<Handle> {
-        vec![self.context.handle()]
     }
 }

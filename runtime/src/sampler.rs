@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::Context;
-use crate::handles::{Handle, Identity, Kind, Object};
+use crate::handles::{Identity, Kind, Object};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Addressing {
@@ -50,9 +50,5 @@ impl Object for Sampler {
 
     fn owner(&self) -> Option<&Arc<Context>> {
         Some(&self.context)
-    }
-
-    fn holds(&self) -> Vec<Handle> {
-        vec![self.context.handle()]
     }
 }

@@ -41,6 +41,8 @@ impl Shape {
         }
     }
 
+    /// Inlined, it becomes a harmless branch on the unused bytes of `Varying`, which Valgrind reports in users' programs.
+    #[inline(never)]
     pub fn is_per_row(self) -> bool {
         matches!(self, Self::Strided { per_row: true, .. })
     }

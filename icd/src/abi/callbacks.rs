@@ -1,4 +1,4 @@
-//! The application's functions. It vouches for each, and for calling it from any thread with the data that came with it.
+//! The application's functions. It vouches for each, and for calling it from any thread with its user data.
 
 use std::ffi::{CString, c_char, c_void};
 

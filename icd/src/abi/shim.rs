@@ -94,7 +94,9 @@ macro_rules! shims {
             F: Fn($($Parameter),*) -> Result + Copy,
         {
             const SHIM: unsafe extern "C" fn($($Raw),*) -> cl_int = {
-                unsafe extern "C" fn shim<N: Name, F, $($Parameter: FromRaw<$Raw>, $Raw),*>($($argument: $Raw),*) -> cl_int
+                unsafe extern "C" fn shim<N: Name, F, $($Parameter: FromRaw<$Raw>, $Raw),*>(
+                    $($argument: $Raw),*
+                ) -> cl_int
                 where
                     F: Fn($($Parameter),*) -> Result + Copy,
                 {
@@ -129,7 +131,8 @@ macro_rules! shims {
         }
 
         impl<N: Name, F, $($Parameter: FromRaw<$Raw>, $Raw),*>
-            Entry<N, [($($Parameter,)*); 0], unsafe extern "C" fn($($Raw,)* usize, *mut c_void, *mut usize) -> cl_int> for F
+            Entry<N, [($($Parameter,)*); 0], unsafe extern "C" fn($($Raw,)* usize, *mut c_void, *mut usize) -> cl_int>
+            for F
         where
             F: Fn($($Parameter,)* Query) -> Result + Copy,
         {
@@ -144,8 +147,9 @@ macro_rules! shims {
                     F: Fn($($Parameter,)* Query) -> Result + Copy,
                 {
                     // SAFETY: these are the arguments of this call.
-                    let ($($argument,)* value, size) =
-                        unsafe { ($($Parameter::from_raw($argument),)* FromRaw::from_raw(value), FromRaw::from_raw(size)) };
+                    let ($($argument,)* value, size) = unsafe {
+                        ($($Parameter::from_raw($argument),)* FromRaw::from_raw(value), FromRaw::from_raw(size))
+                    };
                     let outcome = guarded(|| function::<F>()($($argument,)* Query { room, value, size }));
                     as_status(N::NAME, $first.handle(), outcome)
                 }

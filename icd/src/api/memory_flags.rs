@@ -41,7 +41,7 @@ pub(super) fn of_new(flags: cl_mem_flags, host: Address) -> Result<MemoryFlags> 
     Ok(settled(if flags == 0 { CL_MEM_READ_WRITE } else { flags }))
 }
 
-/// For a sub-buffer or an image in a buffer, which inherits what it does not say, and may allow no more than its parent.
+/// For a sub-buffer or an image in a buffer, which inherits what it does not say, and may only narrow access.
 pub(super) fn of_child(flags: cl_mem_flags, parent: &Memory) -> Result<MemoryFlags> {
     check(flags)?;
     require!(flags & HOST_POINTER == 0, CL_INVALID_VALUE, "the host pointer flags are inherited, and cannot be given");

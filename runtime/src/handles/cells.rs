@@ -1,7 +1,7 @@
 //! The memory that handles point at.
 //!
-//! The loader reads a handle's first word before the driver sees the call, so a cell is never freed or moved. A released
-//! cell waits in a queue before it serves another object, and until then a stale handle is known to be stale.
+//! The loader reads a handle's first word before the driver sees the call, so a cell is never freed or moved. A
+//! released cell waits in a queue before it serves another object, and until then its handle is known to be stale.
 
 use std::collections::VecDeque;
 

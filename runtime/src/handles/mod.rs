@@ -61,7 +61,9 @@ pub trait Object: Any + Send + Sync {
     fn owner(&self) -> Option<&Arc<Context>>;
 
     /// The objects that it keeps alive.
-    fn holds(&self) -> Vec<Handle>;
+    fn holds(&self) -> Vec<Handle> {
+        self.owner().map(|context| context.handle()).into_iter().collect()
+    }
 
     /// The application has released its last reference.
     fn abandoned(&self) {}

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::findings::{Findings, Leak, Origin, Places};
 use super::ledger::Amount;
+use super::site::Place;
 use super::text::most_first;
 use crate::system::Frame;
 
@@ -33,7 +34,10 @@ fn objects((name, line): &Origin, Amount { bytes, count }: Amount) -> Value {
 }
 
 fn calls(places: &Places) -> Value {
-    let call = |(place, count): (&super::site::Place, u64)| json!({ "count": count, "site": frame(&place.line), "callers": Vec::from_iter(place.callers.iter().map(frame)) });
+    let call = |(place, count): (&Place, u64)| {
+        let callers = Vec::from_iter(place.callers.iter().map(frame));
+        json!({ "count": count, "site": frame(&place.line), "callers": callers })
+    };
     most_first(places).into_iter().map(call).collect()
 }
 

@@ -1,4 +1,4 @@
-//! The places in the application that call the driver. Each is looked up in the debug information only when it is shown.
+//! The places in the application that call the driver. Each is looked up in the debug information only to be shown.
 
 use std::backtrace::Backtrace;
 use std::ops::Index;

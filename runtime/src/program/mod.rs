@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, Weak};
 
 pub use clc_frontend::{BinaryError, Program as Binary, ProgramKind as BinaryKind};
 
-use crate::handles::{Handle, Identity, Kind, Object};
-use crate::kernel::DeviceCode;
+use crate::handles::{Identity, Kind, Object};
+use crate::kernel::{Codes, DeviceCode};
 use crate::sync::lock;
 use crate::{Context, Device, KernelError};
 pub use building::{BuildError, Header};
@@ -114,8 +114,7 @@ impl Program {
         Some(names.filter(|name| executables.clone().all(|kernels| find(kernels, name).is_some())).cloned().collect())
     }
 
-    /// The kernel's code for each device.
-    pub(crate) fn attach_kernel(&self, name: &str) -> Result<(Vec<Option<Arc<DeviceCode>>>, Attachment), KernelError> {
+    pub(crate) fn attach_kernel(&self, name: &str) -> Result<(Codes, Attachment), KernelError> {
         let mut state = lock(&self.state);
         let executables = self.builds(&state).filter(|build| build.kernels.is_some()).count();
         if executables == 0 || state.is_building() {
@@ -172,9 +171,5 @@ impl Object for Program {
 
     fn owner(&self) -> Option<&Arc<Context>> {
         Some(&self.context)
-    }
-
-    fn holds(&self) -> Vec<Handle> {
-        vec![self.context.handle()]
     }
 }

@@ -8,7 +8,7 @@ use super::{Helper, NoThread, lock, unlock};
 use crate::{Event, Status, sync, system};
 
 const STACK_BYTES: usize = 8 << 20;
-/// With this many callbacks due, a thread that adds another pauses. It cannot wait for them, as they may need its locks.
+/// With this many callbacks due, a thread that adds another pauses. It cannot wait, as they may need its locks.
 const CROWD: usize = 4096;
 const PAUSE: Duration = Duration::from_micros(100);
 

@@ -1,4 +1,4 @@
-//! The pool. A worker is a rayon task that serves open seats, lingers a little for more, and then lets its thread sleep.
+//! The pool. A worker is a rayon task that serves open seats, lingers a little for more, and lets its thread sleep.
 
 use std::hint::spin_loop;
 use std::sync::Arc;

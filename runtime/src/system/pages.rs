@@ -15,8 +15,8 @@ impl Pages {
         Some(Self { mapping: MmapOptions::new().len(bytes).map_anon().ok()?.into(), skipped: 0 })
     }
 
-    /// For memory that is likely to be touched all over, which a fault for each small page would make slow. It takes huge
-    /// pages where they would be at least half used, and if there is no such place, all its small pages at once.
+    /// For memory that is likely to be touched all over, which a fault for each small page would make slow. It takes
+    /// huge pages where they would be at least half used, and if there is no such place, all its small pages at once.
     pub(crate) fn for_bulk(bytes: usize) -> Option<Self> {
         let huge_bytes = bytes.checked_add(HUGE_PAGE / 2)? / HUGE_PAGE * HUGE_PAGE;
         if huge_bytes == 0 {

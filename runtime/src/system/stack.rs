@@ -69,8 +69,8 @@ pub(crate) fn application_frames(backtrace: &Backtrace) -> Vec<Frame> {
         .collect()
 }
 
-/// The standard library reads debug information, but gives the result only as text: a line `N: 0xADDRESS - NAME` for each
-/// frame, and then maybe `at FILE:LINE:COLUMN`.
+/// The standard library reads debug information, but gives the result only as text: a line `N: 0xADDRESS - NAME` for
+/// each frame, and then maybe `at FILE:LINE:COLUMN`.
 fn parse(listing: &str) -> Vec<(usize, Frame)> {
     let mut frames: Vec<(usize, Frame)> = Vec::new();
     for line in listing.lines().map(str::trim) {

@@ -42,7 +42,7 @@ impl Host for HostCalls {
 
     fn fault(&self, first_at_site: Option<&Fault>) {
         let report = first_at_site.map(fault_report::describe);
-        report.iter().for_each(|report| warn(report));
+        report.iter().for_each(warn);
         self.fault
             .get_or_init(|| report.unwrap_or_else(|| "a kernel has repeated a fault that was reported".to_owned()));
     }

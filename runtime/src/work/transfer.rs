@@ -223,7 +223,7 @@ impl Work for Fill {
         self.to.for_each_run(pieces, |row, bytes| {
             let start = ptr::with_exposed_provenance_mut::<u8>(self.to.row(row) + bytes.start);
             let (blocks, rest) = (bytes.len() / Self::BLOCK_BYTES, bytes.len() % Self::BLOCK_BYTES);
-            // SAFETY: the `bytes.len()` bytes from `start` lie in a place, which is valid, and a block needs no alignment.
+            // SAFETY: the `bytes.len()` bytes from `start` lie in a place, which is valid; a block needs no alignment.
             unsafe {
                 if is_one_byte {
                     start.write_bytes(block[0], bytes.len());

@@ -40,7 +40,7 @@ pub fn run(options: &Options) -> Outcome {
     Ok(live == LiveObjects::default() && !verdicts.contains(&false))
 }
 
-/// Runs `count` steps after a warm-up, prints the growth, and returns how many steps ran in all and whether it was small.
+/// Runs `count` steps after a warm-up, prints the growth, and returns all the steps that ran and whether it is small.
 fn measure(
     options: &Options,
     name: &str,
