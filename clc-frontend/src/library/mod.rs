@@ -62,7 +62,10 @@ impl From<Overload> for Instance {
 const POLYNOMIAL: &str = "__polynomial";
 
 fn is_visible(name: &str, caller: Caller) -> bool {
-    caller == Caller::Library || !name.starts_with("__") || name.starts_with("__builtin_") || name.starts_with("__sync_")
+    caller == Caller::Library
+        || !name.starts_with("__")
+        || name.starts_with("__builtin_")
+        || name.starts_with("__sync_")
 }
 
 pub fn is_builtin(name: &str, caller: Caller) -> bool {

@@ -1,12 +1,12 @@
 //! Black-box tests of the built library, through its C ABI. One module for each subject.
 
-mod harness;
 mod builtins;
+mod faults;
+mod harness;
 mod images;
+mod language;
 mod optimiser;
 mod printf;
 mod random_kernels;
 mod runtime;
 mod widening;
-mod faults;
-mod language;
