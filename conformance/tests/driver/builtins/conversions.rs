@@ -8,8 +8,10 @@ use half::f16;
 
 use super::{INTEGERS, evaluate};
 
-const MODES: [(&str, fn(f64) -> f64); 4] =
-    [("rte", f64::round_ties_even), ("rtz", f64::trunc), ("rtp", f64::ceil), ("rtn", f64::floor)];
+/// A suffix, and how it rounds to a whole number.
+type Mode = (&'static str, fn(f64) -> f64);
+
+const MODES: [Mode; 4] = [("rte", f64::round_ties_even), ("rtz", f64::trunc), ("rtp", f64::ceil), ("rtn", f64::floor)];
 
 /// How many numbers further from zero than the nearest a mode rounds, given how that compares with the exact one.
 fn steps_from_nearest(mode: &str, is_negative: bool, nearest: Option<Ordering>) -> i32 {
