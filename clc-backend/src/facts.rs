@@ -14,6 +14,7 @@ pub const MAX_GROUP_SIZE: usize = 4096;
 /// Ids below this fit an `int`, even in the lanes past the end of a row.
 const SMALL_IDS: u64 = (1 << 31) - 2 * MAX_LANES as u64;
 const SMALL_MEMORY: u64 = 1 << 30;
+const SMALL_OFFSET: u64 = 1 << 22;
 
 /// The length of the launch in one dimension, as far as it bears on vectors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,7 +94,9 @@ impl Facts {
             },
             small_ids: (0..3).all(|axis| range.global_size[axis].saturating_add(range.global_offset[axis]) < SMALL_IDS),
             zero_offset: range.global_offset == [0; 3],
-            small_memory: launch.extents.iter().all(|extent| extent.bytes < SMALL_MEMORY),
+            // Programs that split a launch take its offset from their pointers, which then lie far from their objects.
+            small_memory: launch.extents.iter().all(|extent| extent.bytes < SMALL_MEMORY)
+                && range.global_offset.iter().all(|&offset| offset < SMALL_OFFSET),
             apart,
             sampling,
         }

@@ -89,6 +89,11 @@ impl Folder<'_> {
                     }
                     _ => return whole,
                 };
+                // `(i - 1) + j` can fit an `int` where `i + j` does not.
+                let is_inner = rest[0] != a || self.bits(rest[1]) != Some(0);
+                if is_inner && no_wrap == Flags::NO_SIGNED_WRAP && !self.facts.small_memory {
+                    return whole;
+                }
                 // A value that lost a negative constant may now wrap as an unsigned number, and the reverse.
                 let kept = if no_wrap == Flags::NONE { flags & Flags::NO_SIGNED_WRAP } else { no_wrap };
                 if rest == [a, b] { whole } else { (self.binary_with(op, rest[0], rest[1], kept), bytes) }

@@ -40,6 +40,8 @@ pub(crate) struct Facts<'a> {
     pub module: Option<&'a Module>,
     pub has_fma: Option<bool>,
     pub query_range: Option<&'a dyn Fn(Query) -> (u64, u64)>,
+    /// Every object is smaller than 1 GiB, so no index comes near to overflowing an `int`.
+    pub small_memory: bool,
     /// Add instructions as they are, apart from queries that have only one answer.
     pub verbatim: bool,
 }

@@ -46,6 +46,8 @@ pub struct Options<'a> {
     pub keep_vectors: bool,
     /// Whether `MulAdd` rounds once.
     pub has_fma: bool,
+    /// Whether every object is smaller than 1 GiB.
+    pub small_memory: bool,
     /// The least and the greatest answer. A query with only one is replaced by it.
     pub query_range: &'a dyn Fn(Query) -> (u64, u64),
     /// A number for each parameter of the kernel, or none. Pointers with different numbers never overlap.
@@ -76,6 +78,7 @@ pub fn optimise<'m>(module: &'m Module, mut kernel: Function, options: &Options<
         module: Some(module),
         has_fma: Some(options.has_fma),
         query_range: Some(options.query_range),
+        small_memory: options.small_memory,
         verbatim: !options.optimise,
     };
     let mut inliner = Inliner::new(module, &kernel, facts);

@@ -1,9 +1,9 @@
 //! Promotes slots to SSA values.
 //!
-//! A slot qualifies when its address serves only loads, stores and copies at constant offsets. They may be
-//! volatile, as nothing could observe them. Copies are first split
-//! along the fields that loads and stores reveal. Accesses that overlap then share a piece, and each piece is a
-//! variable for the usual placing of block parameters at dominance frontiers.
+//! A slot qualifies when its address serves only loads, stores and copies at constant offsets. Those of integers may be
+//! volatile, as nothing could observe them. Copies are first split along the fields that loads and stores reveal.
+//! Accesses that overlap then share a piece, and each piece is a variable for the usual placing of block parameters at
+//! dominance frontiers.
 
 mod copies;
 mod pieces;

@@ -73,6 +73,8 @@ impl Scan<'_> {
             Op::Load(_) | Op::Store(_) => {
                 let ty = rest.get(1).map_or(inst.ty, |&stored| function.ty(stored));
                 if let Some((slot, offset)) = self.place(rest[0], ty.bytes()) {
+                    // Compensated sums rely on `volatile` to keep relaxed arithmetic in order.
+                    self.barred[slot.index()] |= ty.scalar.is_float() && inst.flags.contains(crate::Flags::VOLATILE);
                     uses.accesses.push(SlotAccess { inst: value, block, slot, offset, ty });
                 }
                 rest = &rest[1..];

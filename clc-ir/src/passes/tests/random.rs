@@ -44,6 +44,7 @@ fn optimising_keeps_behaviour() {
             optimise: seed % 11 != 0,
             keep_vectors: seed % 5 == 0,
             has_fma: true,
+            small_memory: seed % 3 != 0,
             query_range: &|_| (QUERY_ANSWER - 1, 1 << (3 + seed % 40)),
             overlap_classes: &[0, seed as u32 % 2, 0],
         };
