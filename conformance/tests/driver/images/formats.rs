@@ -51,7 +51,7 @@ fn colours_survive_every_format() -> Result<()> {
     assert!(count >= 4 * 12);
     for &format in &formats[..count as usize] {
         let (order, data_type) = (format.image_channel_order, format.image_channel_data_type);
-        let (suffix, colours, to_number): (_, [[u32; 4]; 2], fn(u32) -> f64) = match data_type {
+        let (suffix, colours, to_number): (_, _, fn(u32) -> f64) = match data_type {
             CL_SIGNED_INT8 | CL_SIGNED_INT16 | CL_SIGNED_INT32 => {
                 ("i", [[-3, 100, 7, -9], [-70_000, 70_000, 300, -300]].map(|c| c.map(i32::cast_unsigned)), |bits| {
                     (bits as i32).into()
