@@ -7,6 +7,7 @@ mod info;
 mod register;
 mod run;
 mod style;
+mod supervise;
 
 use std::process::ExitCode;
 

@@ -156,12 +156,11 @@ pub(crate) static TABLE: cl_icd_dispatch = table! {
         clGetExtensionFunctionAddressForPlatform: Some(extension_function_for_platform),
         clSVMAlloc: Some(allocate_shared_memory),
         clSVMFree: Some(free_shared_memory),
-
     }
 };
 
 pub(crate) static GET_LIVE_OBJECTS: Option<unsafe extern "C" fn(usize, *mut c_void) -> cl_int> =
-    entry(name!(clGetLiveObjectsFERROCL), platform::get_live_objects);
+    entry(name!(clGetLiveObjectsFERROCL), live_objects::get);
 
 extern "C" fn unload_compiler() -> cl_int {
     CL_SUCCESS

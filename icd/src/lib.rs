@@ -7,6 +7,6 @@ mod dispatch;
 mod error;
 mod exports;
 
-pub use api::platform::LiveObjects;
+pub use api::live_objects::LiveObjects;
 pub use exports::{clGetExtensionFunctionAddress, clGetPlatformInfo, clIcdGetPlatformIDsKHR};
 pub use ferrocl_runtime::{Settings, settings};

@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use crate::handles::{self, Handle, Identity, Kind, Object};
-use crate::{Context, system};
+use crate::{Context, settings, system};
 
 pub struct Device {
     identity: Identity,
@@ -42,7 +42,7 @@ impl Device {
     }
 
     pub fn threads(&self) -> usize {
-        self.partition.as_ref().map_or_else(system::thread_count, |partition| partition.threads)
+        self.partition.as_ref().map_or_else(settings::thread_count, |partition| partition.threads)
     }
 
     /// Less than all, since programs size their buffers by it and the host needs room too.

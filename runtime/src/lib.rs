@@ -16,7 +16,7 @@ mod sampler;
 mod scheduler;
 mod settings;
 mod sync;
-pub mod system;
+mod system;
 pub mod work;
 
 pub use clc_backend::{LOCAL_MEMORY_BYTES, MAX_GROUP_SIZE, Range, Resources, Target};
@@ -36,4 +36,5 @@ pub use program::{Binary, BinaryError, BinaryKind, Build, BuildError, BuildStatu
 pub use queue::{Ordering, Queue, QueueError, QueueMode, Submission};
 pub use sampler::{Addressing, Filter, Sampler};
 pub use scheduler::NoThread;
-pub use settings::{DeviceType, LeakReport, Settings, settings, warn};
+pub use settings::{DeviceType, LeakReport, Settings, settings};
+pub use system::{Processor, processor, warn};

@@ -7,7 +7,7 @@ use crate::event::Progress;
 use crate::handles::{Identity, Kind, Object};
 use crate::scheduler::{self, Backlog, Order, Purpose};
 use crate::sync::{self, lock};
-use crate::work::{Failure, Plan, Work};
+use crate::work::{Failure, Plan, Transfer, Work};
 use crate::{Context, Device, Event, Status, memory, system, warn};
 
 /// A producer is slowed down when its queue has this many unfinished commands.
@@ -70,6 +70,19 @@ impl Queue {
         let (identity, lost_a_command, backlog, order) = Default::default();
         let (out_of_order, profiling) = (mode.out_of_order.into(), mode.profiling.into());
         Arc::new(Self { identity, context, device, out_of_order, profiling, lost_a_command, backlog, order })
+    }
+
+    /// Does a transfer now, outside any queue of the application's, and on several threads if it is large.
+    pub fn run_alone(context: &Arc<Context>, transfer: Transfer) -> Result<(), QueueError> {
+        const WORTH_WAKING_NANOSECONDS: u64 = 100_000;
+        let is_small = |plan: &Plan| plan.nanoseconds.is_some_and(|time| time < WORTH_WAKING_NANOSECONDS);
+        if let Some(plan) = transfer.plan().filter(is_small) {
+            return transfer.run(&mut std::iter::once(0..plan.units)).map_err(|_| QueueError::CommandLost);
+        }
+        let queue = Self::new(context.clone(), context.devices()[0].clone(), QueueMode::default());
+        let submission =
+            Submission { command_type: 0, waits: &[], ordering: Ordering::Free, blocking: true, wants_event: false };
+        queue.enqueue(transfer, &submission).map(drop)
     }
 
     pub fn mode(&self) -> QueueMode {

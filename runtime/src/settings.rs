@@ -1,11 +1,11 @@
 //! The `FERROCL_` environment variables, read once. A bad value gets one line on stderr and the default.
 
-use std::fmt::Display;
-use std::io::Write;
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use clc_backend::{Backend, Target};
+
+use crate::warn;
 
 const MAX_THREADS: usize = 1024;
 
@@ -25,7 +25,7 @@ pub enum LeakReport {
 #[derive(Debug)]
 pub struct Settings {
     pub code: clc_backend::Settings,
-    pub(crate) threads: Option<usize>,
+    threads: Option<usize>,
     pub device_type: DeviceType,
     pub log: bool,
     pub leaks: LeakReport,
@@ -43,9 +43,12 @@ pub fn settings() -> &'static Settings {
     })
 }
 
-/// Writes a message to stderr in one piece. A closed stderr is no reason to fail.
-pub fn warn(message: impl Display) {
-    let _ = std::io::stderr().write_all(format!("ferrocl: {message}\n").as_bytes());
+/// How many threads run commands: what the affinity mask and the cgroup's quota allow, unless the settings say.
+pub(crate) fn thread_count() -> usize {
+    static COUNT: LazyLock<usize> = LazyLock::new(|| {
+        settings().threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+    });
+    *COUNT
 }
 
 impl Settings {
@@ -64,7 +67,7 @@ impl Settings {
         vec![
             ("FERROCL_BACKEND", self.code.backend.name().into()),
             ("FERROCL_WIDTH", self.code.width.map_or("chosen for each kernel".into(), |width| width.to_string())),
-            ("FERROCL_THREADS", crate::system::thread_count().to_string()),
+            ("FERROCL_THREADS", thread_count().to_string()),
             ("FERROCL_DEVICE_TYPE", if self.device_type == DeviceType::Gpu { "gpu" } else { "cpu" }.into()),
             ("FERROCL_LOG", switch(self.log)),
             ("FERROCL_LEAKS", leaks),

@@ -1,6 +1,6 @@
 //! Making buffers and sub-buffers.
 
-use ferrocl_runtime::work::{Layout, Transfer};
+use ferrocl_runtime::work::Layout;
 use ferrocl_runtime::{ALIGNMENT, Backing};
 
 use super::prelude::*;
@@ -25,9 +25,7 @@ pub(crate) fn create(context: Id<Context>, flags: cl_mem_flags, bytes: usize, ho
         if flags.bits & CL_MEM_USE_HOST_PTR != 0 { host.backing(bytes) } else { Backing::allocate(bytes, copies)? };
     let buffer = Memory::new(context, flags, backing, None);
     if copies {
-        let (whole, region) = (Layout::at(0), [bytes, 1, 1]);
-        Transfer::new(transfer::on_host(host, whole, region)?, transfer::within(buffer.clone(), whole, region)?)
-            .run_here(&buffer.context)?;
+        transfer::initialise(&buffer, host, Layout::at(0), [bytes, 1, 1])?;
     }
     Ok(publish(buffer))
 }

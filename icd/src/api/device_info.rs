@@ -1,7 +1,6 @@
 //! `clGetDeviceInfo`, and the limits that it reports.
 
-use ferrocl_runtime::system::processor;
-use ferrocl_runtime::{ALIGNMENT, Image, LOCAL_MEMORY_BYTES, MAX_GROUP_SIZE, settings};
+use ferrocl_runtime::{ALIGNMENT, Image, LOCAL_MEMORY_BYTES, MAX_GROUP_SIZE, processor, settings};
 
 use super::prelude::*;
 use super::{device, platform, queue};

@@ -13,6 +13,7 @@ pub(crate) mod event;
 pub(crate) mod image;
 pub(crate) mod kernel;
 pub(crate) mod launch;
+pub(crate) mod live_objects;
 pub(crate) mod mapping;
 pub(crate) mod memory;
 mod memory_flags;

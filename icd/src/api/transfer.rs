@@ -19,6 +19,12 @@ pub(super) fn on_host(host: Address, layout: Layout, region: [usize; 3]) -> Resu
         .ok_or_else(|| error!(CL_INVALID_VALUE, "the host pointer is null, or its region is impossible"))
 }
 
+/// For `CL_MEM_COPY_HOST_PTR`. The region lies alike on both sides.
+pub(super) fn initialise(memory: &Arc<Memory>, host: Address, layout: Layout, region: [usize; 3]) -> Result {
+    let transfer = Transfer::new(on_host(host, layout, region)?, within(memory.clone(), layout, region)?);
+    Ok(Queue::run_alone(&memory.context, transfer)?)
+}
+
 pub(super) fn triple(values: In<usize>, what: &str) -> Result<[usize; 3]> {
     values.triple().ok_or_else(|| error!(CL_INVALID_VALUE, "the {what} is null"))
 }

@@ -2,14 +2,16 @@
 
 mod conversion;
 mod format;
-mod system;
 #[cfg(test)]
 mod tests;
 
 use std::borrow::Cow;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use clc_ir::Type;
+
+use crate::sync::lock;
+use crate::system;
 
 /// More output than this is written at once, so there is no limit to what a launch prints.
 const BUFFER_BYTES: usize = 64 << 10;
@@ -23,14 +25,10 @@ pub(crate) struct Printer {
 impl Printer {
     /// Must run before the command completes.
     pub(crate) fn flush(&self) {
-        let mut unwritten = self.lock();
+        let mut unwritten = lock(&self.unwritten);
         if !unwritten.is_empty() {
             system::write_out(&std::mem::take(&mut *unwritten));
         }
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Vec<u8>> {
-        self.unwritten.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The cells are the format's address and then the lanes of the arguments. `constants` holds the literals.
@@ -39,7 +37,7 @@ impl Printer {
         let Some(format) = cells.first().and_then(|&address| string_at(address)) else { return -1 };
         let mut text = Vec::new();
         let sound = format::write(&mut text, &format, arguments, &cells[1..], &string_at);
-        let mut unwritten = self.lock();
+        let mut unwritten = lock(&self.unwritten);
         unwritten.append(&mut text);
         if unwritten.len() >= BUFFER_BYTES {
             system::write_out(&unwritten);

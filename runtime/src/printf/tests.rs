@@ -11,7 +11,7 @@ fn print(format: &str, arguments: &[(Type, &[u64])]) -> (String, i32) {
     let types: Vec<Type> = arguments.iter().map(|&(ty, _)| ty).collect();
     let printer = Printer::default();
     let status = printer.print(&types, &cells, constants.as_bytes_with_nul());
-    let text = String::from_utf8(printer.lock().clone()).unwrap();
+    let text = String::from_utf8(printer.unwritten.into_inner().unwrap()).unwrap();
     (text, status)
 }
 

@@ -29,7 +29,6 @@ pub(crate) use order::Order;
 pub(crate) use process::{at_exit, watch_process};
 pub(crate) use signal::Signal;
 pub(crate) use waiting::{Purpose, wait};
-pub(crate) use workers::WORKER_STACK_BYTES;
 
 /// The system refused to start a thread.
 #[derive(Clone, Copy, Debug)]

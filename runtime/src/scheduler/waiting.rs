@@ -8,6 +8,7 @@ use super::graph::{Graph, NodeKey};
 use super::seats::Thread;
 use super::workers::{LINGER_NANOSECONDS, spin_until};
 use super::{AWAITED, Helper, PROGRESS, lock, unlock};
+use crate::settings::thread_count;
 use crate::system;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,7 +51,7 @@ pub(crate) fn wait(target: NodeKey, purpose: Purpose) {
 /// How much longer to spin. With one processor, spinning only delays the thread that has the work.
 fn patience_left(idle_since: &mut Option<u64>) -> Option<u64> {
     let now = system::now();
-    LINGER_NANOSECONDS.checked_sub(now - *idle_since.get_or_insert(now)).filter(|_| system::thread_count() > 1)
+    LINGER_NANOSECONDS.checked_sub(now - *idle_since.get_or_insert(now)).filter(|_| thread_count() > 1)
 }
 
 impl Graph {

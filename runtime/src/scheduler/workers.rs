@@ -9,9 +9,10 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::seats::Thread;
 use super::{Helper, NoThread, OLDEST_OPEN, lock, unlock};
+use crate::settings::thread_count;
 use crate::system;
+use crate::work::WORKER_STACK_BYTES;
 
-pub(crate) const WORKER_STACK_BYTES: usize = 16 << 20;
 /// How long a thread with nothing to do stays awake. Waking it again would take tens of microseconds.
 pub(super) const LINGER_NANOSECONDS: u64 = 200_000;
 /// How long the last seat is kept for the application, which often waits for a command right after enqueuing it.
@@ -45,7 +46,7 @@ impl Summons {
 impl Workers {
     pub(super) fn start(&mut self) -> Result<(), NoThread> {
         if self.pool.is_none() {
-            let builder = ThreadPoolBuilder::new().num_threads(system::thread_count()).spawn_handler(|thread| {
+            let builder = ThreadPoolBuilder::new().num_threads(thread_count()).spawn_handler(|thread| {
                 self.threads.push(system::spawn_thread("ferrocl-worker", WORKER_STACK_BYTES, || thread.run())?);
                 Ok(())
             });
@@ -56,7 +57,7 @@ impl Workers {
 
     /// How many more workers it takes to fill this many seats.
     fn shortfall(&self, seats: usize) -> usize {
-        if seats <= self.idle { 0 } else { (seats - self.idle).min(system::thread_count() - self.awake) }
+        if seats <= self.idle { 0 } else { (seats - self.idle).min(thread_count() - self.awake) }
     }
 
     pub(super) fn summon(&mut self, seats: usize) -> Summons {
@@ -96,7 +97,7 @@ fn work() {
             state = seat.serve();
             state.workers.idle += 1;
             has_lingered = false;
-        } else if has_lingered || state.workers.idle >= system::thread_count() {
+        } else if has_lingered || state.workers.idle >= thread_count() {
             // The second condition leaves a processor to the application.
             state.workers.idle -= 1;
             state.workers.awake -= 1;

@@ -4,8 +4,6 @@ use std::fs::read_to_string;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use crate::settings;
-
 pub struct Processor {
     pub name: String,
     /// The PCI number of its maker, or 0.
@@ -16,16 +14,8 @@ pub struct Processor {
     pub cache_line_bytes: u32,
 }
 
-/// How many threads run commands: what the affinity mask and the cgroup's quota allow, unless the settings say.
-pub fn thread_count() -> usize {
-    static COUNT: LazyLock<usize> = LazyLock::new(|| {
-        settings().threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
-    });
-    *COUNT
-}
-
 /// The machine's memory, or the cgroup's limit if that is less.
-pub fn memory_bytes() -> u64 {
+pub(crate) fn memory_bytes() -> u64 {
     static BYTES: LazyLock<u64> = LazyLock::new(|| {
         // SAFETY: `sysconf` has no precondition.
         let (pages, page_bytes) = unsafe { (libc::sysconf(libc::_SC_PHYS_PAGES), libc::sysconf(libc::_SC_PAGESIZE)) };

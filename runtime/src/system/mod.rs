@@ -2,14 +2,20 @@
 
 mod float_control;
 mod machine;
+mod output;
 mod pages;
 mod placement;
 mod process;
 mod stack;
+mod strings;
 
 pub(crate) use float_control::FloatControl;
-pub use machine::{Processor, memory_bytes, processor, thread_count};
+pub(crate) use machine::memory_bytes;
+pub use machine::{Processor, processor};
+pub use output::warn;
+pub(crate) use output::write_out;
 pub(crate) use pages::Pages;
 pub(crate) use placement::Claims;
 pub(crate) use process::{now, on_fork, spawn_thread};
 pub(crate) use stack::{Frame, application_frames, return_addresses};
+pub(crate) use strings::read_string;

@@ -7,10 +7,9 @@ use smallvec::SmallVec;
 
 use super::host_calls::HostCalls;
 use super::scratch::with_scratch;
-use super::{Failure, Operands, Pieces, Plan, Work};
+use super::{Failure, Operands, Pieces, Plan, WORKER_STACK_BYTES, Work};
 use crate::handles::Handle;
 use crate::kernel::{ArgumentBlock, Setting};
-use crate::scheduler::WORKER_STACK_BYTES;
 use crate::system::FloatControl;
 use crate::{ALIGNMENT, Device, Kernel, LOCAL_MEMORY_BYTES};
 

@@ -3,6 +3,7 @@
 mod fault_report;
 mod host_calls;
 mod launch;
+mod place;
 mod scratch;
 mod transfer;
 
@@ -14,7 +15,11 @@ use smallvec::SmallVec;
 use crate::{Memory, sync};
 pub(crate) use launch::Precedent;
 pub use launch::{KernelLaunch, LaunchError};
-pub use transfer::{Fill, Layout, Place, Transfer};
+pub use place::{Layout, Place};
+pub use transfer::{Fill, Transfer};
+
+/// The stack that work gets on a thread of the driver's.
+pub(crate) const WORKER_STACK_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Plan {
@@ -104,7 +109,7 @@ impl NativeKernel {
 
 impl Work for NativeKernel {
     fn plan(&self) -> Option<Plan> {
-        Some(Plan { units: 1, nanoseconds: None, stack_bytes: crate::scheduler::WORKER_STACK_BYTES })
+        Some(Plan { units: 1, nanoseconds: None, stack_bytes: WORKER_STACK_BYTES })
     }
 
     fn run(&self, _: Pieces) -> Result<(), Failure> {

@@ -1,139 +1,10 @@
-//! Copies and fills of boxes of bytes. A region is a row's width in bytes, the rows in a slice, and the slices.
+//! Copies and fills.
 
-use std::ops::Range;
 use std::ptr;
-use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Failure, Pieces, Plan, Work};
-use crate::{Context, Memory, Ordering, Queue, QueueError, QueueMode, Submission};
-
-/// A long row is cut into units of this size, which is a multiple of every pattern's.
-const UNIT_BYTES: usize = 16 << 10;
-const BYTES_PER_NANOSECOND: usize = 16;
-const ROW_NANOSECONDS: usize = 4;
-const WORTH_WAKING_NANOSECONDS: u64 = 100_000;
-
-/// How a region lies in memory.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Layout {
-    pub offset: usize,
-    pub row_pitch: usize,
-    pub slice_pitch: usize,
-}
-
-impl Layout {
-    /// For a region of one row.
-    pub fn at(offset: usize) -> Self {
-        Self { offset, row_pitch: 0, slice_pitch: 0 }
-    }
-
-    /// The offset just past the region. `None` if the region is empty or that overflows.
-    pub fn end(&self, [width, rows, slices]: [usize; 3]) -> Option<usize> {
-        let last_row = self.row_pitch.checked_mul(rows.checked_sub(1)?)?;
-        let last_slice = self.slice_pitch.checked_mul(slices.checked_sub(1)?)?;
-        self.offset.checked_add(last_row)?.checked_add(last_slice)?.checked_add(width).filter(|_| width > 0)
-    }
-}
-
-/// A region of valid memory.
-pub struct Place {
-    /// Its offset is an address.
-    layout: Layout,
-    region: [usize; 3],
-    _owner: Option<Arc<Memory>>,
-}
-
-impl Place {
-    /// `None` if the region is empty, or does not lie inside the memory object.
-    pub fn within(memory: Arc<Memory>, layout: Layout, region: [usize; 3]) -> Option<Self> {
-        layout.end(region).filter(|&end| end <= memory.bytes())?;
-        Some(Self {
-            layout: Layout { offset: memory.address() + layout.offset, ..layout },
-            region,
-            _owner: Some(memory),
-        })
-    }
-
-    /// `None` if the region is empty, or passes the end of the address space.
-    ///
-    /// # Safety
-    /// The region stays valid for as long as the place is used, and writable if it is a destination.
-    pub unsafe fn of_application(address: usize, layout: Layout, region: [usize; 3]) -> Option<Self> {
-        let layout = Layout { offset: address.checked_add(layout.offset)?, ..layout };
-        layout.end(region).map(|_| Self { layout, region, _owner: None })
-    }
-
-    fn span(&self) -> Range<usize> {
-        self.layout.offset..self.layout.end(self.region).unwrap_or(usize::MAX)
-    }
-
-    /// Rows are numbered through all slices.
-    fn row(&self, row: usize) -> usize {
-        let rows = self.region[1];
-        let (y, z) = if row < rows { (row, 0) } else { (row % rows, row / rows) };
-        self.layout.offset + y * self.layout.row_pitch + z * self.layout.slice_pitch
-    }
-
-    /// Whether no gap lies between its rows.
-    fn is_dense(&self) -> bool {
-        let [width, rows, slices] = self.region;
-        (rows == 1 || self.layout.row_pitch == width) && (slices == 1 || self.layout.slice_pitch == width * rows)
-    }
-
-    fn make_one_row(&mut self) {
-        self.region = [self.region.iter().product(), 1, 1];
-    }
-
-    /// Whether they share a byte. The rows of each must lie in ascending order.
-    pub fn overlaps(&self, other: &Self) -> bool {
-        let (span, other_span) = (self.span(), other.span());
-        if span.end <= other_span.start || other_span.end <= span.start {
-            return false;
-        }
-        let (mut rows, mut other_rows) = (self.rows().peekable(), other.rows().peekable());
-        while let (Some(row), Some(other_row)) = (rows.peek(), other_rows.peek()) {
-            if row.end <= other_row.start {
-                rows.next();
-            } else if other_row.end <= row.start {
-                other_rows.next();
-            } else {
-                return true;
-            }
-        }
-        false
-    }
-
-    fn rows(&self) -> impl Iterator<Item = Range<usize>> {
-        (0..self.region[1] * self.region[2]).map(|row| self.row(row)).map(|start| start..start + self.region[0])
-    }
-
-    fn plan(&self) -> Plan {
-        let (width, rows) = (self.region[0], self.region[1] * self.region[2]);
-        let nanoseconds = rows.saturating_mul(width / BYTES_PER_NANOSECOND + ROW_NANOSECONDS);
-        Plan {
-            units: (width.div_ceil(UNIT_BYTES) * rows) as u64,
-            nanoseconds: Some(nanoseconds as u64),
-            stack_bytes: 0,
-        }
-    }
-
-    /// Calls `visit` with each row that the units touch, and the bytes of it that they cover.
-    fn for_each_run(&self, pieces: Pieces, mut visit: impl FnMut(usize, Range<usize>)) {
-        let width = self.region[0];
-        let units_in_row = width.div_ceil(UNIT_BYTES);
-        for units in pieces {
-            let (mut row, mut first) = (units.start as usize / units_in_row, units.start as usize % units_in_row);
-            let mut left = (units.end - units.start) as usize;
-            while left > 0 {
-                let count = left.min(units_in_row - first);
-                visit(row, first * UNIT_BYTES..((first + count) * UNIT_BYTES).min(width));
-                (row, first, left) = (row + 1, 0, left - count);
-            }
-        }
-    }
-}
+use super::{Failure, Pieces, Place, Plan, Work};
 
 pub struct Transfer {
     from: Place,
@@ -150,21 +21,14 @@ impl Transfer {
         }
         Self { from, to }
     }
+}
 
-    /// Does it now, outside any queue of the application's, and on several threads if it is large.
-    pub fn run_here(self, context: &Arc<Context>) -> Result<(), QueueError> {
-        let plan = self.to.plan();
-        if plan.nanoseconds.is_some_and(|time| time < WORTH_WAKING_NANOSECONDS) {
-            self.copy(&mut std::iter::once(0..plan.units));
-            return Ok(());
-        }
-        let queue = Queue::new(context.clone(), context.devices()[0].clone(), QueueMode::default());
-        let submission =
-            Submission { command_type: 0, waits: &[], ordering: Ordering::Free, blocking: true, wants_event: false };
-        queue.enqueue(self, &submission).map(drop)
+impl Work for Transfer {
+    fn plan(&self) -> Option<Plan> {
+        Some(self.to.plan())
     }
 
-    fn copy(&self, pieces: Pieces) {
+    fn run(&self, pieces: Pieces) -> Result<(), Failure> {
         self.to.for_each_run(pieces, |row, bytes| {
             let (from, to) = (self.from.row(row) + bytes.start, self.to.row(row) + bytes.start);
             // Reading a buffer into the host memory that it uses has nothing to do.
@@ -179,16 +43,6 @@ impl Transfer {
                 }
             }
         });
-    }
-}
-
-impl Work for Transfer {
-    fn plan(&self) -> Option<Plan> {
-        Some(self.to.plan())
-    }
-
-    fn run(&self, pieces: Pieces) -> Result<(), Failure> {
-        self.copy(pieces);
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 pub(crate) mod commands;
 mod formats;
 
-use ferrocl_runtime::work::{Layout, Transfer};
+use ferrocl_runtime::work::Layout;
 use ferrocl_runtime::{Backing, Image, ImageFormat, ImageKind};
 
 use super::prelude::*;
@@ -117,10 +117,8 @@ fn make(
     let backing = if flags & CL_MEM_USE_HOST_PTR != 0 { host.backing(bytes) } else { Backing::allocate(bytes, false)? };
     let memory = Memory::new(context, own_flags, backing, Some(image));
     if flags & CL_MEM_COPY_HOST_PTR != 0 {
-        let (layout, region) =
-            (Layout { offset: 0, row_pitch: image.row_pitch, slice_pitch: image.slice_pitch }, image.region());
-        Transfer::new(transfer::on_host(host, layout, region)?, transfer::within(memory.clone(), layout, region)?)
-            .run_here(&memory.context)?;
+        let layout = Layout { offset: 0, row_pitch: image.row_pitch, slice_pitch: image.slice_pitch };
+        transfer::initialise(&memory, host, layout, image.region())?;
     }
     Ok(publish(memory))
 }

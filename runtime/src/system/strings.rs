@@ -1,25 +1,12 @@
-//! What `printf` needs from the operating system.
+//! Reads a string at an address that a kernel gave, and that may be wild.
 
-/// A string outside the kernel's constants is cut off here.
+/// A longer string is cut off.
 const MAX_STRING_BYTES: usize = 1 << 20;
 /// Divides the size of a page, so an aligned piece is readable whole or not at all.
 const PIECE_BYTES: usize = 256;
 
-unsafe extern "C" {
-    static mut stdout: *mut libc::FILE;
-}
-
-/// Goes through C's `stdout`, so that what the application printed earlier comes out earlier.
-pub(super) fn write_out(bytes: &[u8]) {
-    // SAFETY: `stdout` is the C library's own stream, which locks itself, and the bytes are a live slice.
-    unsafe {
-        libc::fwrite(bytes.as_ptr().cast(), 1, bytes.len(), stdout);
-        libc::fflush(stdout);
-    }
-}
-
 /// The bytes up to a NUL or to unreadable memory. The system does the reading, so a wild pointer cannot fault.
-pub(super) fn read_string(address: u64) -> Option<Vec<u8>> {
+pub(crate) fn read_string(address: u64) -> Option<Vec<u8>> {
     let mut string = Vec::new();
     while string.len() < MAX_STRING_BYTES {
         let from = (address as usize).wrapping_add(string.len());
