@@ -47,9 +47,10 @@ impl Order {
         }
     }
 
-    /// The last of the `count` oldest commands.
+    /// The last of the `count` oldest commands that are unfinished.
     pub(crate) fn oldest(&self, count: usize) -> Option<NodeKey> {
-        self.commands.iter().take(count).next_back().copied()
+        let state = (count > 0).then(super::lock)?;
+        self.commands.iter().copied().filter(|&key| state.graph.nodes.contains_key(key)).take(count).last()
     }
 
     /// When these are done, all are. Newest first.

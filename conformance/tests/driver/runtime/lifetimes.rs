@@ -81,6 +81,27 @@ fn a_flood_of_released_buffers_holds_bounded_memory() {
 }
 
 #[test]
+fn a_flood_is_held_back_while_it_passes_a_stuck_command() {
+    static DONE: AtomicUsize = AtomicUsize::new(0);
+    unsafe extern "C" fn dawdle(_: *mut c_void) {
+        std::thread::sleep(Duration::from_micros(100));
+        DONE.fetch_add(1, SeqCst);
+    }
+    in_child(&[("FERROCL_THREADS", "1")], || {
+        let session = session();
+        let (queue, gate) = (queue_with(&session, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE), user_event(&session));
+        marker(queue.raw(), &[gate.raw()]);
+        for enqueued in 1..=8000 {
+            let (queue, none) = (queue.raw(), null_mut());
+            ok!(clEnqueueNativeKernel(queue, Some(dawdle), none, 0, 0, null(), null_mut(), 0, null(), null_mut()));
+            let unfinished = enqueued - DONE.load(SeqCst);
+            assert!(unfinished <= 4096, "{unfinished} commands were waiting");
+        }
+    })
+    .passed();
+}
+
+#[test]
 fn an_address_that_never_was_a_handle_is_refused() {
     let session = session();
     for address in
