@@ -83,11 +83,17 @@ impl Event {
         }
     }
 
-    pub fn status(&self) -> Status {
+    pub(crate) fn status(&self) -> Status {
         match &self.progress {
             Progress::Over(status, _) => *status,
             Progress::Scheduled(signal) => signal.status(),
         }
+    }
+
+    /// The status, for an application that may ask until it changes and make no other call.
+    pub fn poll(&self) -> Status {
+        scheduler::resume_after_fork();
+        self.status()
     }
 
     /// There are times once a command of a profiling queue is complete.

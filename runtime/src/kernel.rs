@@ -1,14 +1,14 @@
 //! A kernel and its current arguments. It holds its program, but none of its arguments.
 
-use std::sync::{Arc, Mutex, MutexGuard, Weak};
+use std::sync::{Arc, Weak};
 
 use clc_backend::{Extent, KernelCode, Resources};
 use clc_ir::Parameter;
 use smallvec::SmallVec;
 
 use crate::handles::{Handle, Identity, Kind, Object};
+use crate::object_lock::{INNER, ObjectGuard, ObjectLock};
 use crate::program::Attachment;
-use crate::sync::lock;
 use crate::work::Precedent;
 use crate::{Context, Device, Memory, Program, Sampler};
 
@@ -64,7 +64,7 @@ pub struct Kernel {
     codes: Codes,
     /// Any of `codes`, for what they have in common.
     common: Arc<DeviceCode>,
-    arguments: Mutex<Arguments>,
+    arguments: ObjectLock<Arguments>,
     _attachment: Attachment,
     pub program: Arc<Program>,
 }
@@ -75,7 +75,7 @@ impl Kernel {
         let common = codes.iter().flatten().next().ok_or(KernelError::NoSuchKernel)?.clone();
         let block = SmallVec::from_elem(0, common.code.layout().bytes);
         let settings = vec![Setting::Unset; common.code.kernel().parameters.len()];
-        let arguments = Mutex::new(Arguments { block, settings, last_launch: None });
+        let arguments = INNER.protect(Arguments { block, settings, last_launch: None });
         Ok(Arc::new(Self { identity: Identity::default(), codes, common, arguments, _attachment: attachment, program }))
     }
 
@@ -124,8 +124,8 @@ impl Kernel {
         })
     }
 
-    pub(crate) fn arguments(&self) -> MutexGuard<'_, Arguments> {
-        lock(&self.arguments)
+    pub(crate) fn arguments(&self) -> ObjectGuard<'_, Arguments> {
+        self.arguments.lock()
     }
 
     pub(crate) fn offset_of(&self, parameter: usize) -> usize {

@@ -9,7 +9,9 @@ pub mod handles;
 mod kernel;
 mod leaks;
 mod memory;
+mod object_lock;
 mod printf;
+mod process;
 mod program;
 mod queue;
 mod sampler;
@@ -32,6 +34,7 @@ pub use memory::{
     ALIGNMENT, Backing, ChannelOrder, ChannelType, Image, ImageFormat, Memory, MemoryFlags, OutOfMemory,
     allocated_bytes,
 };
+pub use process::start;
 pub use program::{Binary, BinaryError, BinaryKind, Build, BuildError, BuildStatus, Header, Program};
 pub use queue::{Ordering, Queue, QueueError, QueueMode, Submission};
 pub use sampler::{Addressing, Filter, Sampler};

@@ -1,14 +1,14 @@
 //! Command queues. A short command on an idle queue runs in the call; any other goes to the scheduler.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard};
 
 use crate::event::Progress;
 use crate::handles::{Identity, Kind, Object};
+use crate::object_lock::{OUTER, ObjectGuard, ObjectLock};
 use crate::scheduler::{self, Backlog, Order, Purpose};
-use crate::sync::{self, lock};
 use crate::work::{Failure, Plan, Transfer, Work};
-use crate::{Context, Device, Event, Status, memory, system, warn};
+use crate::{Context, Device, Event, Status, memory, sync, system, warn};
 
 /// A producer is slowed down when its queue has this many unfinished commands.
 const MAX_BACKLOG: usize = 4096;
@@ -61,13 +61,14 @@ pub struct Queue {
     profiling: AtomicBool,
     lost_a_command: AtomicBool,
     pub(crate) backlog: Arc<Backlog>,
-    /// Held for the whole of a command that runs in the call. Taken before the scheduler's lock.
-    order: Mutex<Order>,
+    /// Held for the whole of a command that runs in the call.
+    order: ObjectLock<Order>,
 }
 
 impl Queue {
     pub fn new(context: Arc<Context>, device: Arc<Device>, mode: QueueMode) -> Arc<Self> {
-        let (identity, lost_a_command, backlog, order) = Default::default();
+        let (identity, lost_a_command, backlog) = Default::default();
+        let order = OUTER.protect(Order::default());
         let (out_of_order, profiling) = (mode.out_of_order.into(), mode.profiling.into());
         Arc::new(Self { identity, context, device, out_of_order, profiling, lost_a_command, backlog, order })
     }
@@ -107,7 +108,7 @@ impl Queue {
     ) -> Result<Option<Arc<Event>>, QueueError> {
         let plan = work.plan();
         // Declared after `work`, so it is unlocked before an operand's destructor can run.
-        let order = lock(&self.order);
+        let order = self.order.lock();
         if let Some(plan) = &plan
             && plan.is_short()
             && self.backlog.commands() == 0
@@ -121,7 +122,7 @@ impl Queue {
 
     fn run_now(
         self: &Arc<Self>,
-        order: MutexGuard<Order>,
+        order: ObjectGuard<Order>,
         work: &dyn Work,
         units: u64,
         submission: &Submission,
@@ -140,7 +141,7 @@ impl Queue {
 
     fn schedule(
         self: &Arc<Self>,
-        mut order: MutexGuard<Order>,
+        mut order: ObjectGuard<Order>,
         work: Box<dyn Work>,
         plan: Option<Plan>,
         submission: &Submission,
@@ -174,6 +175,11 @@ impl Queue {
         }
     }
 
+    /// Every command is submitted when it is enqueued, so only a child of `fork` has anything to do.
+    pub fn flush(&self) {
+        scheduler::resume_after_fork();
+    }
+
     /// Waits for every command so far, and works on them meanwhile.
     pub fn finish(&self) -> Result<(), QueueError> {
         self.drain();
@@ -182,7 +188,7 @@ impl Queue {
 
     fn drain(&self) {
         if self.backlog.commands() != 0 {
-            let last_commands = lock(&self.order).ends(self.mode().out_of_order);
+            let last_commands = self.order.lock().ends(self.mode().out_of_order);
             for command in last_commands {
                 scheduler::wait(command, Purpose::Queue);
             }
@@ -193,14 +199,18 @@ impl Queue {
     pub(crate) fn note_failure(&self, failure: Failure) -> Status {
         match failure {
             Failure::CannotRun(reason) => {
-                // Most programs look at no event, and must not take stale data for a result.
-                self.lost_a_command.store(true, Relaxed);
+                self.note_lost_command();
                 warn(&reason);
                 self.context.report(&reason);
             }
             Failure::Fault(reason) => self.context.report(&reason),
         }
         Status::FAILED
+    }
+
+    /// Most programs look at no event, and must not take stale data for a result.
+    pub(crate) fn note_lost_command(&self) {
+        self.lost_a_command.store(true, Relaxed);
     }
 
     fn check_nothing_lost(&self) -> Result<(), QueueError> {

@@ -63,7 +63,7 @@ pub(crate) fn get_info(id: Id<Event>, name: cl_event_info, query: Query) -> Resu
         CL_EVENT_COMMAND_QUEUE => query.value(queue.unwrap_or_default()),
         CL_EVENT_CONTEXT => query.value(event.context().handle()),
         CL_EVENT_COMMAND_TYPE => query.value::<cl_uint>(command_type.unwrap_or(CL_COMMAND_USER)),
-        CL_EVENT_COMMAND_EXECUTION_STATUS => query.value::<cl_int>(event.status().0),
+        CL_EVENT_COMMAND_EXECUTION_STATUS => query.value::<cl_int>(event.poll().0),
         CL_EVENT_REFERENCE_COUNT => query.value::<cl_uint>(id.references()?),
         _ => query.unknown(name),
     }

@@ -1,9 +1,7 @@
 //! The platform and its extension functions.
 
 use std::ffi::c_void;
-use std::sync::Once;
 
-use ferrocl_runtime::handles;
 use opencl_sys::cl_icd::cl_icd_dispatch;
 
 use super::prelude::*;
@@ -42,8 +40,7 @@ pub(super) fn check_room(room: cl_uint, list: Out<Handle>, count: Out<cl_uint>) 
 
 /// Every other call needs a handle that comes from this one.
 pub(crate) fn get_ids(room: cl_uint, platforms: Out<Handle>, count: Out<cl_uint>) -> Result {
-    static START: Once = Once::new();
-    START.call_once(|| handles::set_header((&raw const TABLE).expose_provenance()));
+    ferrocl_runtime::start((&raw const TABLE).expose_provenance());
     check_room(room, platforms, count)?;
     platforms.write(handle());
     count.write(1);

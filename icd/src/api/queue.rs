@@ -68,9 +68,8 @@ pub(crate) fn set_property(
     Ok(())
 }
 
-/// Every command is submitted when it is enqueued.
 pub(crate) fn flush(queue: Id<Queue>) -> Result {
-    queue.references().map(drop)
+    queue.get().map(|queue| queue.flush())
 }
 
 pub(crate) fn finish(queue: Id<Queue>) -> Result {

@@ -14,7 +14,7 @@ use slotmap::{DefaultKey, SlotMap};
 
 use crate::{Context, leaks};
 use cells::Cells;
-pub use cells::QUARANTINE;
+pub(crate) use cells::QUARANTINE;
 
 /// The address that the application knows an object by. Any value is safe to pass.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -117,10 +117,7 @@ pub(crate) struct Table {
 
 #[inline]
 pub(crate) fn table() -> MutexGuard<'static, Table> {
-    static TABLE: LazyLock<Mutex<Table>> = LazyLock::new(|| {
-        crate::scheduler::watch_process();
-        Mutex::default()
-    });
+    static TABLE: LazyLock<Mutex<Table>> = LazyLock::new(Mutex::default);
     crate::sync::lock(&TABLE)
 }
 
@@ -140,7 +137,7 @@ impl Table {
 }
 
 /// Sets the word that every handle points at. Call it before the first `publish`.
-pub fn set_header(header: usize) {
+pub(crate) fn set_header(header: usize) {
     table().cells.header = header;
 }
 

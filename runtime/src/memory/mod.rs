@@ -3,14 +3,14 @@
 mod image;
 mod storage;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
 
 use smallvec::SmallVec;
 
 use crate::handles::{Handle, Identity, Kind, Object};
-use crate::sync::{self, lock};
-use crate::{Context, leaks};
+use crate::object_lock::{INNER, ObjectLock};
+use crate::{Context, leaks, sync};
 use image::Descriptor;
 pub use image::{ChannelOrder, ChannelType, Image, ImageFormat};
 use storage::Storage;
@@ -68,14 +68,19 @@ pub struct MemoryFlags {
 
 type Destructor = Box<dyn FnOnce() + Send>;
 
+#[derive(Default)]
+struct State {
+    /// The address of each mapping that is still open.
+    mappings: SmallVec<[usize; 2]>,
+    destructors: Vec<Destructor>,
+}
+
 pub struct Memory {
     identity: Identity,
     pub flags: MemoryFlags,
     pub image: Option<Image>,
     descriptor: Descriptor,
-    /// The address of each mapping that is still open.
-    mappings: Mutex<SmallVec<[usize; 2]>>,
-    destructors: Mutex<Vec<Destructor>>,
+    state: ObjectLock<State>,
     has_had_children: AtomicBool,
     backing: Backing,
     pub context: Arc<Context>,
@@ -86,9 +91,10 @@ impl Memory {
         if let Owner::Parent(parent) = &backing.owner {
             parent.has_had_children.store(true, Relaxed);
         }
-        let (identity, mappings, destructors, has_had_children) = Default::default();
+        let (identity, has_had_children) = Default::default();
+        let state = INNER.protect(State::default());
         let descriptor = image.as_ref().map(|image| Descriptor::new(image, backing.address)).unwrap_or_default();
-        Arc::new(Self { identity, flags, image, descriptor, mappings, destructors, has_had_children, backing, context })
+        Arc::new(Self { identity, flags, image, descriptor, state, has_had_children, backing, context })
     }
 
     pub fn address(&self) -> usize {
@@ -121,13 +127,13 @@ impl Memory {
 
     /// Destructors run newest first, before the bytes are freed, on the thread that lets go of the object last.
     pub fn add_destructor(&self, destructor: Destructor) {
-        lock(&self.destructors).push(destructor);
+        self.state.lock().destructors.push(destructor);
     }
 
     /// Records a mapping, and returns its address.
     pub fn open_mapping(&self, offset: usize) -> usize {
         let address = self.address() + offset;
-        lock(&self.mappings).push(address);
+        self.state.lock().mappings.push(address);
         leaks::mapped(self.handle(), address);
         address
     }
@@ -135,20 +141,19 @@ impl Memory {
     /// False if no mapping has that address.
     pub fn close_mapping(&self, address: usize) -> bool {
         leaks::unmapped(self.handle(), address);
-        let mut mappings = lock(&self.mappings);
+        let mappings = &mut self.state.lock().mappings;
         let position = mappings.iter().rposition(|&open| open == address);
         position.map(|position| mappings.swap_remove(position)).is_some()
     }
 
     pub fn open_mappings(&self) -> usize {
-        lock(&self.mappings).len()
+        self.state.lock().mappings.len()
     }
 }
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        let destructors = self.destructors.get_mut().unwrap_or_else(PoisonError::into_inner);
-        while let Some(destructor) = destructors.pop() {
+        while let Some(destructor) = self.state.get_mut().destructors.pop() {
             sync::as_callback(destructor);
         }
     }

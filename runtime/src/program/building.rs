@@ -9,7 +9,6 @@ use clc_frontend::{CompileOptions, LinkOptions, Outcome, Source};
 
 use super::{Binary, BinaryKind, Build, BuildStatus, Origin, Program};
 use crate::kernel::DeviceCode;
-use crate::sync::lock;
 use crate::system::FloatControl;
 use crate::{Context, Device, settings};
 
@@ -59,7 +58,7 @@ impl Program {
     }
 
     fn begin(&self, devices: &[usize], options: &str) -> Result<(), BuildError> {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         if state.attachment.strong_count() > 0 {
             return Err(BuildError::Refused("the program has kernel objects"));
         }
@@ -90,7 +89,7 @@ impl Program {
                 outcome = Err(BuildError::Failed(build.log.clone()));
                 build.binary = self.origin.binary(alike[0]);
             }
-            let mut state = lock(&self.state);
+            let mut state = self.state.lock();
             alike.iter().for_each(|&device| state.builds[device] = build.clone());
         }
         outcome

@@ -2,13 +2,13 @@
 
 mod building;
 
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 
 pub use clc_frontend::{BinaryError, Program as Binary, ProgramKind as BinaryKind};
 
 use crate::handles::{Identity, Kind, Object};
 use crate::kernel::{Codes, DeviceCode};
-use crate::sync::lock;
+use crate::object_lock::{INNER, ObjectLock};
 use crate::{Context, Device, KernelError};
 pub use building::{BuildError, Header};
 
@@ -54,7 +54,7 @@ struct State {
 pub struct Program {
     identity: Identity,
     origin: Origin,
-    state: Mutex<State>,
+    state: ObjectLock<State>,
     pub devices: Vec<Arc<Device>>,
     pub context: Arc<Context>,
 }
@@ -72,7 +72,7 @@ impl Program {
     fn new(devices: Vec<Arc<Device>>, context: Arc<Context>, origin: Origin) -> Arc<Self> {
         let builds =
             (0..devices.len()).map(|device| Build { binary: origin.binary(device), ..Build::default() }).collect();
-        let state = Mutex::new(State { builds, attachment: Weak::new() });
+        let state = INNER.protect(State { builds, attachment: Weak::new() });
         Arc::new(Self { identity: Identity::default(), origin, state, devices, context })
     }
 
@@ -102,12 +102,12 @@ impl Program {
 
     /// The state for the device with this index.
     pub fn build_for(&self, device: usize) -> Build {
-        self.builds(&lock(&self.state)).nth(device).cloned().unwrap_or_default()
+        self.builds(&self.state.lock()).nth(device).cloned().unwrap_or_default()
     }
 
     /// Of the kernels that every executable has. `None` if there is no executable.
     pub fn kernel_names(&self) -> Option<Vec<String>> {
-        let state = lock(&self.state);
+        let state = self.state.lock();
         let mut executables = state.builds.iter().filter_map(|build| build.kernels.as_ref());
         let first = executables.next()?;
         let names = first.iter().map(|kernel| &kernel.code.kernel().name);
@@ -115,7 +115,7 @@ impl Program {
     }
 
     pub(crate) fn attach_kernel(&self, name: &str) -> Result<(Codes, Attachment), KernelError> {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         let executables = self.builds(&state).filter(|build| build.kernels.is_some()).count();
         if executables == 0 || state.is_building() {
             return Err(KernelError::NotBuilt);
@@ -134,7 +134,7 @@ impl Program {
     }
 
     pub(crate) fn append_to_log(&self, device: usize, text: &str) {
-        let log = &mut lock(&self.state).builds[device].log;
+        let log = &mut self.state.lock().builds[device].log;
         if log.len() < MAX_LOG_BYTES && !log.ends_with(text) {
             log.push_str(text);
         }

@@ -17,7 +17,7 @@ pub(super) struct Job {
     pub(super) is_helped: AtomicBool,
     pub(super) processors: Claims,
     event: Option<Arc<Event>>,
-    queue: Arc<Queue>,
+    pub(super) queue: Arc<Queue>,
 }
 
 impl Job {

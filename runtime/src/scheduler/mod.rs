@@ -8,7 +8,7 @@ mod callbacks;
 mod graph;
 mod job;
 mod order;
-mod process;
+mod pause;
 mod seats;
 mod shares;
 mod signal;
@@ -26,7 +26,7 @@ pub(crate) use graph::Backlog;
 use graph::{Dependency, Graph};
 use job::Job;
 pub(crate) use order::Order;
-pub(crate) use process::{at_exit, watch_process};
+pub(crate) use pause::{Pause, resume_after_fork, stop_idle_threads};
 pub(crate) use signal::Signal;
 pub(crate) use waiting::{Purpose, wait};
 

@@ -16,6 +16,6 @@ pub use output::warn;
 pub(crate) use output::write_out;
 pub(crate) use pages::Pages;
 pub(crate) use placement::Claims;
-pub(crate) use process::{now, on_fork, spawn_thread};
+pub(crate) use process::{now, on_exit, on_fork, spawn_thread};
 pub(crate) use stack::{Frame, application_frames, return_addresses};
 pub(crate) use strings::read_string;

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::mem::MaybeUninit;
+use std::sync::OnceLock;
 use std::thread::{Builder, JoinHandle};
 
 /// Nanoseconds on the monotonic clock.
@@ -39,9 +40,19 @@ pub(crate) fn on_fork(before: extern "C" fn(), in_parent: extern "C" fn(), in_ch
     unsafe { libc::pthread_atfork(Some(before), Some(in_parent), Some(in_child)) };
 }
 
-/// Unlike an `atexit` handler, this runs after the destructors of the application's static objects, which may release
-/// OpenCL objects.
+static EXIT_HANDLER: OnceLock<fn()> = OnceLock::new();
+
+/// Unlike an `atexit` handler, this one runs after the destructors of the application's static objects, which may
+/// release OpenCL objects. There can be only one.
+pub(crate) fn on_exit(handler: fn()) {
+    EXIT_HANDLER.get_or_init(|| handler);
+}
+
+extern "C" fn run_exit_handler() {
+    let _ = EXIT_HANDLER.get().map(std::panic::catch_unwind);
+}
+
 // SAFETY: the section holds functions that take nothing, and this is a safe one.
 #[unsafe(link_section = ".fini_array")]
 #[used]
-static AT_EXIT: extern "C" fn() = crate::scheduler::at_exit;
+static AT_EXIT: extern "C" fn() = run_exit_handler;

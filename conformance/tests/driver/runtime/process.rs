@@ -1,5 +1,7 @@
 //! The driver inside someone else's process: threads, `fork`, and the floating-point state.
 
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
 use super::*;
 
 /// The state letter of each of the driver's threads.
@@ -7,6 +9,25 @@ fn driver_threads() -> Vec<char> {
     let tasks = std::fs::read_dir("/proc/self/task").unwrap().flatten();
     let stats = tasks.filter_map(|task| std::fs::read_to_string(task.path().join("stat")).ok());
     stats.filter_map(|stat| stat.split_once("(ferrocl-")?.1.split_once(") ")?.1.chars().next()).collect()
+}
+
+/// Runs `body` in a child of `fork`, which must end and return true.
+#[track_caller]
+fn holds_after_fork(body: impl FnOnce() -> bool) {
+    let mut outcome = -1;
+    // SAFETY: the child uses only the driver and the allocator, and leaves without unwinding further.
+    unsafe {
+        match libc::fork() {
+            0 => {
+                // Only keeps a failure from hanging.
+                libc::alarm(120);
+                let held = std::panic::catch_unwind(std::panic::AssertUnwindSafe(body)).unwrap_or(false);
+                libc::exit(if held { 0 } else { 1 })
+            }
+            child => libc::waitpid(child, &mut outcome, 0),
+        }
+    };
+    assert_eq!(outcome, 0, "the child's status");
 }
 
 #[test]
@@ -38,15 +59,62 @@ fn a_forked_child_goes_on_with_the_parents_objects() {
             session.run(&session.kernel(ADD, "add").unwrap(), ITEMS, &[&values, &5]).unwrap();
             session.read(&values).unwrap() == [7; ITEMS]
         };
-        let mut outcome = -1;
-        // SAFETY: the child uses only the driver and the allocator, and leaves without unwinding.
-        unsafe {
-            match libc::fork() {
-                0 => libc::exit(if go_on() { 0 } else { 1 }),
-                child => libc::waitpid(child, &mut outcome, 0),
-            }
+        holds_after_fork(go_on);
+        assert!(go_on());
+    })
+    .passed();
+}
+
+#[test]
+fn a_forked_child_can_use_what_another_thread_was_using() {
+    in_child(&[], || {
+        let session = session();
+        let (kernel, values) = (session.kernel(ADD, "add").unwrap(), session.zeroed::<i32>(1).unwrap());
+        session.run(&kernel, 1, &[&values, &1]).unwrap();
+        let handles = [session.queue(), kernel.raw(), values.raw()].map(|handle| handle as usize);
+        let step = || {
+            let [queue, kernel, values] = handles.map(|handle| handle as *mut c_void);
+            ok!(clSetKernelArg(kernel, 1, 4, as_data(&1)));
+            ok!(clEnqueueNDRangeKernel(queue, kernel, 1, null(), &1, null(), 0, null(), null_mut()));
+            let view = create!(clEnqueueMapBuffer(queue, values, CL_TRUE, CL_MAP_READ, 0, 4, 0, null(), null_mut()));
+            cl!(clEnqueueUnmapMemObject(queue, values, view.unwrap(), 0, null(), null_mut())) == CL_SUCCESS
         };
-        assert!(outcome == 0 && go_on(), "the child's status is {outcome}");
+        let is_over = AtomicBool::new(false);
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                while !is_over.load(SeqCst) {
+                    assert!(step());
+                }
+            });
+            let forks = std::panic::catch_unwind(|| (0..100).for_each(|_| holds_after_fork(step)));
+            is_over.store(true, SeqCst);
+            forks.unwrap();
+        });
+    })
+    .passed();
+}
+
+#[test]
+fn a_forked_child_learns_of_a_lost_command_and_runs_the_next() {
+    static IS_OVER: AtomicBool = AtomicBool::new(false);
+    unsafe extern "C" fn linger(_: *mut c_void) {
+        eventually("the test ended", || IS_OVER.load(SeqCst));
+    }
+    in_child(&[], || {
+        let session = session();
+        let (queue, none) = (session.queue(), null_mut());
+        let running = event_of(|event| {
+            cl!(clEnqueueNativeKernel(queue, Some(linger), none, 0, 0, null(), null_mut(), 0, null(), event))
+        });
+        let next = marker(queue, &[]);
+        eventually("the command started", || status(&running) == CL_RUNNING);
+        holds_after_fork(|| {
+            eventually("the next command ran", || status(&next) == CL_COMPLETE);
+            [status(&running), cl!(clFinish(queue)), cl!(clFinish(queue))]
+                == [CL_OUT_OF_RESOURCES, CL_OUT_OF_RESOURCES, CL_SUCCESS]
+        });
+        IS_OVER.store(true, SeqCst);
+        session.finish().unwrap();
     })
     .passed();
 }
