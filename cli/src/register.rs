@@ -71,10 +71,13 @@ pub fn vendor_files(folder: &Path) -> Vec<PathBuf> {
 pub fn register(options: &Options) -> Result<ExitCode> {
     let (library, folder) = (options.library.find()?, options.place.folder()?);
     let file = folder.join(VENDOR_FILE);
+    // Everybody's programs must be able to read the file, and enter the folders made for it.
+    // SAFETY: the call has no precondition.
+    unsafe { libc::umask(0o022) };
     let write = || {
         fs::create_dir_all(&folder)?;
         fs::write(&file, [library.as_os_str().as_bytes(), b"\n"].concat())?;
-        // Whatever the umask, everybody's programs must be able to read it.
+        // It may have existed with another mode.
         fs::set_permissions(&file, fs::Permissions::from_mode(0o644))
     };
     write().map_err(|error| options.place.explain(&error, "write", &file, "register"))?;

@@ -1,6 +1,7 @@
 //! Finding a driver's platform and device, as a loader does.
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, OsStr, c_char, c_void};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::ptr::null_mut;
 
@@ -28,7 +29,7 @@ unsafe impl Sync for Platform {}
 /// The library that an `.icd` file names. Any other path is taken to be the library itself.
 pub fn library_named_by(path: &Path) -> std::io::Result<PathBuf> {
     if path.extension().is_some_and(|extension| extension == "icd") {
-        Ok(std::fs::read_to_string(path)?.trim_end().into())
+        Ok(OsStr::from_bytes(std::fs::read(path)?.trim_ascii_end()).into())
     } else {
         std::path::absolute(path)
     }

@@ -12,9 +12,11 @@ pub struct Scratch(PathBuf);
 
 impl Scratch {
     pub fn new() -> io::Result<Self> {
+        // The programs that are told of it may change their directory.
+        let parent = std::path::absolute(std::env::temp_dir())?;
         let mut attempt = 0_u32;
         loop {
-            let path = std::env::temp_dir().join(format!("ferrocl-{}-{attempt}", std::process::id()));
+            let path = parent.join(format!("ferrocl-{}-{attempt}", std::process::id()));
             match DirBuilder::new().mode(0o700).create(&path) {
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => attempt += 1,
                 made => return made.map(|()| Self(path)),

@@ -1,5 +1,7 @@
 //! The `FERROCL_` environment variables, read once. A bad value gets one line on stderr and the default.
 
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::sync::{LazyLock, OnceLock};
 
@@ -35,7 +37,7 @@ pub struct Settings {
 pub fn settings() -> &'static Settings {
     static SETTINGS: OnceLock<Settings> = OnceLock::new();
     SETTINGS.get_or_init(|| {
-        let variable = |name: &str| std::env::var_os(name).map(|value| value.to_string_lossy().into_owned());
+        let variable = |name: &str| std::env::var_os(name);
         let mut reader = Reader { variable: &variable, complaints: Vec::new() };
         let settings = reader.settings();
         reader.complaints.iter().for_each(warn);
@@ -78,7 +80,7 @@ impl Settings {
 }
 
 struct Reader<'a> {
-    variable: &'a dyn Fn(&str) -> Option<String>,
+    variable: &'a dyn Fn(&str) -> Option<OsString>,
     complaints: Vec<String>,
 }
 
@@ -100,11 +102,11 @@ impl Reader<'_> {
             "gpu" => Some(DeviceType::Gpu),
             _ => None,
         });
-        let leaks = self.read("FERROCL_LEAKS", "0, 1 or json:PATH", |text| match text {
-            "0" => Some(LeakReport::Off),
-            "1" => Some(LeakReport::Text),
+        let leaks = self.read_bytes("FERROCL_LEAKS", "0, 1 or json:PATH", |bytes| match bytes {
+            b"0" => Some(LeakReport::Off),
+            b"1" => Some(LeakReport::Text),
             // The program may change its directory before it exits.
-            _ => std::path::absolute(text.strip_prefix("json:")?).ok().map(LeakReport::Json),
+            _ => std::path::absolute(OsStr::from_bytes(bytes.strip_prefix(b"json:")?)).ok().map(LeakReport::Json),
         });
         Settings {
             code,
@@ -137,8 +139,12 @@ impl Reader<'_> {
     }
 
     fn read<T>(&mut self, name: &str, expected: &str, parse: impl FnOnce(&str) -> Option<T>) -> Option<T> {
+        self.read_bytes(name, expected, |bytes| parse(str::from_utf8(bytes).ok()?))
+    }
+
+    fn read_bytes<T>(&mut self, name: &str, expected: &str, parse: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
         let text = (self.variable)(name).filter(|text| !text.is_empty())?;
-        let value = parse(&text);
+        let value = parse(text.as_bytes());
         if value.is_none() {
             self.complaints.push(format!("ignoring {name}={text:?}: expected {expected}"));
         }
@@ -151,7 +157,7 @@ mod tests {
     use super::*;
 
     fn read(name: &str, value: &str) -> (Settings, Vec<String>) {
-        let variable = |asked: &str| (asked == name).then(|| value.to_owned());
+        let variable = |asked: &str| (asked == name).then(|| value.into());
         let mut reader = Reader { variable: &variable, complaints: Vec::new() };
         (reader.settings(), reader.complaints)
     }

@@ -19,6 +19,13 @@ fn ferrocl_with(settings: &[(&str, &str)], arguments: &[&str]) -> Finished {
     run_with_limit(&mut command, Duration::from_secs(300)).unwrap()
 }
 
+/// Runs a shell script in an empty folder, with the command's path as `$0`.
+fn script(text: &str) -> Finished {
+    let (scratch, mut command) = (ferrocl_client::Scratch::new().unwrap(), Command::new("sh"));
+    command.args(["-ec", text, env!("CARGO_BIN_EXE_ferrocl")]).current_dir(scratch.path());
+    run_with_limit(&mut command, Duration::from_secs(300)).unwrap()
+}
+
 /// The command must have exited with `code` and explained itself with `words`.
 #[track_caller]
 fn assert_refused(finished: &Finished, code: i32, words: &str) {

@@ -3,7 +3,7 @@ use std::path::Path;
 
 use ferrocl_client::{Platform, Scratch};
 
-use crate::{assert_refused, ferrocl, ferrocl_with};
+use crate::{assert_refused, ferrocl, ferrocl_with, script};
 
 fn assert_names_ferrocl(vendor_file: &Path) {
     let name = Platform::load(vendor_file).unwrap().info::<String>(opencl_sys::CL_PLATFORM_NAME);
@@ -41,4 +41,16 @@ fn a_missing_library_is_not_registered() {
     let arguments = ["register", "--library", "/no/such.so", "--vendors", scratch.path().to_str().unwrap()];
     assert_refused(&ferrocl(&arguments), 1, "/no/such.so");
     assert_eq!(scratch.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn everybody_can_read_the_registration_whatever_the_umask() {
+    let modes = script(r#"umask 077; "$0" register --vendors a/b >&2; stat -c %a a a/b a/b/ferrocl.icd"#);
+    assert_eq!(modes.passed().stdout, "755\n755\n644\n");
+}
+
+#[test]
+fn a_vendor_file_may_name_a_path_that_is_not_utf_8() {
+    let report = script(r#"printf '/caf\351/lib.so\n' >other.icd; OCL_ICD_VENDORS=. "$0" info"#).passed().stdout;
+    assert!(report.contains("/caf\u{fffd}/lib.so: cannot open"), "{report}");
 }

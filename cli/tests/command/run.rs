@@ -2,7 +2,7 @@ use std::path::Path;
 
 use ferrocl_conformance::prelude::*;
 
-use crate::{assert_refused, ferrocl, ferrocl_with};
+use crate::{assert_refused, ferrocl, ferrocl_with, script};
 
 fn shell(script: &str) -> Finished {
     ferrocl(&["run", "--", "sh", "-c", script])
@@ -16,6 +16,12 @@ fn the_program_sees_one_driver_and_its_settings() {
     let [folder, library, "1 gpu"] = output.lines().collect::<Vec<_>>()[..] else { panic!("{output}") };
     assert!(library.ends_with("/libferrocl.so") && Path::new(library).exists(), "{output}");
     assert!(!Path::new(folder).exists(), "{folder} was left behind");
+}
+
+#[test]
+fn the_driver_is_found_from_any_directory() {
+    let library = script(r#"TMPDIR=. "$0" run sh -c 'cd /; cat "$OCL_ICD_VENDORS"/*'"#).passed().stdout;
+    assert!(library.ends_with("/libferrocl.so\n"), "{library}");
 }
 
 #[test]

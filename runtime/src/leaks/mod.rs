@@ -9,6 +9,8 @@ mod site;
 mod text;
 
 use std::any::Any;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 
@@ -149,9 +151,19 @@ pub(crate) fn report() {
     let findings = Findings::gather();
     warn(text::report(&findings));
     if let LeakReport::Json(pattern) = &settings().leaks {
-        let path = pattern.to_string_lossy().replace("%p", &std::process::id().to_string());
-        if let Err(error) = std::fs::write(Path::new(&path), json::report(&findings)) {
+        let path = with_process_id(pattern);
+        if let Err(error) = std::fs::write(&path, json::report(&findings)) {
             warn(format_args!("cannot write the leak report to {path:?}: {error}"));
         }
     }
+}
+
+/// Replaces each `%p`. The path need not be UTF-8.
+fn with_process_id(pattern: &Path) -> OsString {
+    let mut path = OsString::new();
+    for chunk in pattern.as_os_str().as_bytes().utf8_chunks() {
+        path.push(chunk.valid().replace("%p", &std::process::id().to_string()));
+        path.push(OsStr::from_bytes(chunk.invalid()));
+    }
+    path
 }

@@ -32,7 +32,8 @@ fn mappings() -> Vec<Mapping> {
             path: fields.nth(2)?.trim().into(),
         })
     };
-    std::fs::read_to_string("/proc/self/maps").unwrap_or_default().lines().filter_map(parse).collect()
+    // A file's name need not be UTF-8.
+    String::from_utf8_lossy(&std::fs::read("/proc/self/maps").unwrap_or_default()).lines().filter_map(parse).collect()
 }
 
 fn is_in_driver(address: usize) -> bool {
