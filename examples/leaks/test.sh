@@ -1,5 +1,6 @@
 #!/bin/bash
 # Each leaking example must fail under `ferrocl run --leaks`, with a report that names its lines marked "blamed".
+# Needs pyopencl for python3.
 # shellcheck source=conformance/common.sh
 source "$(dirname "$0")/../../conformance/common.sh"
 
@@ -26,6 +27,13 @@ leaks() {
     done
 }
 
+# Python frees its objects at exit, so only the warning on the way can name the line.
+grows() {
+    local script=$root/examples/leaks/$1
+    expect "possible leak: 4096 events .* in step at .*$1:$(grep -n blamed "$script" | cut -d: -f1) " \
+        "$built/ferrocl" run --leaks -- python3 "$script"
+}
+
 counts() {
     compile counting.c -O1 && expect '^1000 bytes, then 0$' "$built/ferrocl" run --leaks -- ./program
 }
@@ -35,5 +43,6 @@ tally "overwritten event" leaks overwritten_event.cpp \
 tally "extra retain" leaks extra_retain.cpp '20 buffers \(20.0 MiB\)' 'retained 20 times in .*SharedBuffer'
 tally "missing release" leaks missing_release.c '5 objects never' '5 programs .* in run_round' 'keeps alive 5 contexts'
 tally "context only" leaks context_only.c '3 objects never' '3 buffers \(12.0 MiB\)' 'keeps alive 3 contexts'
+tally "growing list" grows growing_list.py
 tally "live counts" counts
 totals

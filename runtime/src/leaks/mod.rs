@@ -15,10 +15,10 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 
 use crate::handles::{Handle, Kind, Object};
-use crate::{Event, LeakReport, Memory, Program, settings, sync, system, warn};
+use crate::{Event, LeakReport, Memory, Program, settings, sync, warn};
 use findings::Findings;
 pub(crate) use ledger::Ledger;
-use site::{Site, SiteId};
+use site::{Site, SiteId, Stack};
 
 /// How much of a stack tells call sites apart: enough to get out of a C++ wrapper.
 const DEPTH: usize = 16;
@@ -39,13 +39,13 @@ pub(crate) fn ledger() -> MutexGuard<'static, Ledger> {
 
 /// Where the application made the current call. Stacks are read without the lock, as the unwinder has locks of its own.
 #[cold]
-fn here() -> SiteId {
+fn here(with_script: bool) -> SiteId {
     let depth = if ledger().sites.len() < MANY_SITES { DEPTH } else { SHALLOW_DEPTH };
-    let addresses = system::return_addresses(depth);
-    let known = ledger().sites.find(&addresses);
+    let stack = Stack::here(depth, with_script);
+    let known = ledger().sites.find(&stack);
     known.unwrap_or_else(|| {
-        let site = Arc::new(Site::here());
-        ledger().sites.add(addresses, site)
+        let site = Arc::new(Site::here(&stack));
+        ledger().sites.add(stack, site)
     })
 }
 
@@ -82,7 +82,7 @@ fn record_creation(handle: Handle, kind: Kind) {
     let Some(object) = crate::handles::any(handle) else { return };
     // The root device is the driver's own.
     if kind != Kind::Device || !object.holds().is_empty() {
-        let ((name, bytes), site) = (describe(&*object, kind), here());
+        let ((name, bytes), site) = (describe(&*object, kind), here(true));
         let growth = ledger().create(handle, kind, name, bytes, site);
         growth.inspect(|growth| warn(text::growth(growth)));
     }
@@ -128,7 +128,7 @@ fn record(change: impl FnOnce(&mut Ledger)) {
 #[inline]
 fn record_call(change: impl FnOnce(&mut Ledger, SiteId)) {
     if is_on() {
-        let site = here();
+        let site = here(false);
         change(&mut ledger(), site);
     }
 }
@@ -136,7 +136,7 @@ fn record_call(change: impl FnOnce(&mut Ledger, SiteId)) {
 /// For a handle that the application uses though it has released it: where it was made and released, if that is known.
 /// The first such use at each call site is also reported on stderr.
 pub fn history_of_released(handle: Handle) -> Option<String> {
-    let used = is_on().then(here)?;
+    let used = is_on().then(|| here(false))?;
     let misuse = ledger().misuse(handle, used)?;
     if misuse.is_first {
         warn(text::misuse(&misuse));

@@ -12,7 +12,25 @@ const CALLERS_SHOWN: usize = 3;
 
 pub(super) type SiteId = u32;
 
+/// What tells call sites apart.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Stack {
+    addresses: Vec<usize>,
+    /// In Python, every line has the same addresses.
+    script: Vec<Frame>,
+}
+
+impl Stack {
+    /// Only creations are `with_script`: the other calls come from a binding's destructors, at any line.
+    pub(super) fn here(depth: usize, with_script: bool) -> Self {
+        let frames = with_script.then(system::python_frames).into_iter().flatten();
+        let script = frames.filter(|frame| !is_wrapper(frame)).take(depth.min(1 + CALLERS_SHOWN)).collect();
+        Self { addresses: system::return_addresses(depth), script }
+    }
+}
+
 pub(super) struct Site {
+    script: Vec<Frame>,
     backtrace: Backtrace,
     place: OnceLock<Place>,
 }
@@ -25,8 +43,8 @@ pub(super) struct Place {
 }
 
 impl Site {
-    pub(super) fn here() -> Self {
-        Self { backtrace: Backtrace::force_capture(), place: OnceLock::new() }
+    pub(super) fn here(stack: &Stack) -> Self {
+        Self { script: stack.script.clone(), backtrace: Backtrace::force_capture(), place: OnceLock::new() }
     }
 
     /// Slow the first time.
@@ -39,6 +57,11 @@ impl Site {
             if !frames.iter().all(is_wrapper) {
                 frames.retain(|frame| !is_wrapper(frame));
             }
+            if !self.script.is_empty() {
+                // An extension module's own lines stay, where it has any.
+                frames.truncate(frames.iter().take_while(|frame| frame.source.is_some()).count().min(1));
+                frames.extend_from_slice(&self.script);
+            }
             let mut frames = frames.into_iter();
             Place { line: frames.next().unwrap_or_default(), callers: frames.take(CALLERS_SHOWN).collect() }
         })
@@ -46,10 +69,11 @@ impl Site {
 }
 
 fn is_wrapper(frame: &Frame) -> bool {
-    const FOLDERS: [&str; 4] = ["/CL/", "/usr/include/", "/rustc/", "/.cargo/registry/"];
+    const FILES: [&str; 6] =
+        ["/CL/", "/usr/include/", "/rustc/", "/.cargo/registry/", "-packages/pyopencl/", "pyopencl invoker for"];
     const NAMESPACES: [&str; 3] = ["cl::", "std::", "boost::compute::"];
     match (&frame.source, &frame.function) {
-        (Some((file, _)), _) => FOLDERS.iter().any(|folder| file.contains(folder)),
+        (Some((file, _)), _) => FILES.iter().any(|part| file.contains(part)),
         (None, Some(function)) => NAMESPACES.iter().any(|namespace| function.starts_with(namespace)),
         (None, None) => false,
     }
@@ -58,7 +82,7 @@ fn is_wrapper(frame: &Frame) -> bool {
 #[derive(Default)]
 pub(super) struct Sites {
     sites: Vec<Arc<Site>>,
-    by_stack: FxHashMap<Vec<usize>, SiteId>,
+    by_stack: FxHashMap<Stack, SiteId>,
 }
 
 impl Sites {
@@ -66,11 +90,11 @@ impl Sites {
         self.sites.len()
     }
 
-    pub(super) fn find(&self, stack: &[usize]) -> Option<SiteId> {
+    pub(super) fn find(&self, stack: &Stack) -> Option<SiteId> {
         self.by_stack.get(stack).copied()
     }
 
-    pub(super) fn add(&mut self, stack: Vec<usize>, site: Arc<Site>) -> SiteId {
+    pub(super) fn add(&mut self, stack: Stack, site: Arc<Site>) -> SiteId {
         *self.by_stack.entry(stack).or_insert_with(|| {
             self.sites.push(site);
             self.sites.len() as SiteId - 1

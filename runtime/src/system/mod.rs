@@ -6,6 +6,7 @@ mod output;
 mod pages;
 mod placement;
 mod process;
+mod python;
 mod stack;
 mod strings;
 
@@ -16,6 +17,8 @@ pub use output::warn;
 pub(crate) use output::write_out;
 pub(crate) use pages::Pages;
 pub(crate) use placement::Claims;
+use process::exported;
 pub(crate) use process::{now, on_exit, on_fork, spawn_thread};
+pub(crate) use python::python_frames;
 pub(crate) use stack::{Frame, application_frames, return_addresses};
 pub(crate) use strings::read_string;

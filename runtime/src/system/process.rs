@@ -1,5 +1,6 @@
-//! The clock, threads, `fork` and `exit`.
+//! The clock, threads, symbols, `fork` and `exit`.
 
+use std::ffi::CStr;
 use std::io;
 use std::mem::MaybeUninit;
 use std::sync::OnceLock;
@@ -33,6 +34,19 @@ pub(crate) fn spawn_thread(
     // SAFETY: the call above initialised `usual`.
     unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, usual.as_ptr(), std::ptr::null_mut()) };
     thread
+}
+
+/// A function that the program or one of its libraries exports.
+///
+/// # Safety
+/// `F` is a pointer to a function of its type.
+pub(super) unsafe fn exported<F>(name: &CStr) -> Option<F> {
+    const { assert!(size_of::<F>() == size_of::<usize>()) };
+    // SAFETY: the name is a C string, and the caller vouches for the type.
+    unsafe {
+        let address = libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr());
+        (!address.is_null()).then(|| std::mem::transmute_copy(&address))
+    }
 }
 
 pub(crate) fn on_fork(before: extern "C" fn(), in_parent: extern "C" fn(), in_child: extern "C" fn()) {

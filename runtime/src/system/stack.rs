@@ -1,7 +1,7 @@
 //! The application's call stack, and the names and lines of its frames.
 
 use std::backtrace::Backtrace;
-use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::ffi::{CStr, CString, c_char, c_int};
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -61,7 +61,9 @@ pub(crate) fn application_frames(backtrace: &Backtrace) -> Vec<Frame> {
         let mapping = mappings.iter().find(|mapping| mapping.addresses.contains(&address))?;
         Some((mapping.path.clone(), address - mapping.addresses.start + mapping.file_offset))
     };
-    let is_in_loader = |address| locate(address).is_some_and(|(path, _)| path.contains("/libOpenCL.so"));
+    // A wheel's copy has a hash in its name.
+    let is_loader = |path: &str| path.contains("/libOpenCL.so") || path.contains("/libOpenCL-");
+    let is_in_loader = |address| locate(address).is_some_and(|(path, _)| is_loader(&path));
     let frames = parse(&format!("{backtrace:#}"))
         .into_iter()
         .skip_while(|&(address, _)| is_in_driver(address) || is_in_loader(address));
@@ -113,8 +115,7 @@ fn demangle_cpp(name: &str) -> Option<String> {
     let name = CString::new(name).ok()?;
     // SAFETY: the C++ ABI fixes the function's type, and that it returns null or a C string from `malloc`.
     unsafe {
-        let symbol = libc::dlsym(libc::RTLD_DEFAULT, c"__cxa_demangle".as_ptr());
-        let demangle = std::mem::transmute::<*mut c_void, Option<Demangle>>(symbol)?;
+        let demangle: Demangle = super::exported(c"__cxa_demangle")?;
         let text = demangle(name.as_ptr(), std::ptr::null_mut(), std::ptr::null_mut(), &mut 0);
         let readable = (!text.is_null()).then(|| CStr::from_ptr(text).to_string_lossy().into_owned());
         libc::free(text.cast());
