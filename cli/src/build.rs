@@ -1,6 +1,6 @@
 //! `ferrocl build`: the compiler without a host program.
 
-use std::io::Read;
+use std::io::{Read, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -11,18 +11,18 @@ use clc_ir::Module;
 
 use crate::{Result, style};
 
-#[derive(clap::Args)]
-#[command(
-    override_usage = "ferrocl build <FILE> [OPTIONS] [BUILD OPTIONS]...",
-    after_help = "\
+const USAGE: &str = "ferrocl build <FILE> [OPTIONS] [BUILD OPTIONS]...";
+const DETAILS: &str = "\
 Build options are those of clBuildProgram, such as -D, -I, -w, -Werror and -cl-fast-relaxed-math.
 FERROCL_BACKEND and FERROCL_CHECK apply as they do to a program.
 
 Examples:
   ferrocl build kernel.cl -D SIZE=64 -I include -Werror
   ferrocl build kernel.cl --emit report --group 16,16
-  ferrocl build kernel.cl --emit asm --kernel blur"
-)]
+  ferrocl build kernel.cl --emit asm --kernel blur";
+
+#[derive(clap::Args)]
+#[command(override_usage = USAGE, after_help = DETAILS)]
 pub struct Options {
     #[command(flatten)]
     output: Output,
@@ -32,7 +32,7 @@ pub struct Options {
 }
 
 #[derive(Parser)]
-#[command(name = "ferrocl build", no_binary_name = true)]
+#[command(name = "ferrocl build", no_binary_name = true, override_usage = USAGE, after_help = DETAILS)]
 struct Output {
     /// Print a stage of the build
     #[arg(long, value_name = "STAGE")]
@@ -78,7 +78,7 @@ pub fn run(Options { mut output, words }: Options) -> Result<ExitCode> {
         let Some(text) = logged(clc_frontend::preprocessed_text(source, &options)) else {
             return Ok(ExitCode::FAILURE);
         };
-        print!("{text}");
+        print(&text)?;
     } else {
         let Some(program) = logged(clc_frontend::build(source, &options)) else { return Ok(ExitCode::FAILURE) };
         generate(program.module().ok_or("the build gave no executable")?, &output)?;
@@ -120,6 +120,13 @@ fn read(file: &str) -> std::io::Result<Vec<u8>> {
     input.take(MOST_BYTES).read_to_end(&mut text).map(|_| text)
 }
 
+/// The output often goes to a file, where `print!` would panic on a full disk.
+fn print(text: &str) -> Result<()> {
+    let mut out = std::io::stdout();
+    let written = out.write_all(text.as_bytes()).and_then(|()| out.flush());
+    Ok(written.map_err(|error| format!("cannot write the output: {error}"))?)
+}
+
 fn logged<T>(outcome: Outcome<T>) -> Option<T> {
     for line in outcome.log.lines() {
         // Excerpts of the source are indented or begin with their line number.
@@ -153,7 +160,7 @@ fn generate(module: &Arc<Module>, output: &Output) -> Result<()> {
             Stage::Asm => explained.machine_code,
             Stage::Report | Stage::Preprocessed => explained.report,
         };
-        println!("{}\n", text.trim_end());
+        print(&format!("{}\n\n", text.trim_end()))?;
     }
     Ok(())
 }

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs};
 
+use ferrocl_client::Platform;
+
 use crate::Result;
 use crate::driver::Library;
 
@@ -70,6 +72,8 @@ pub fn vendor_files(folder: &Path) -> Vec<PathBuf> {
 
 pub fn register(options: &Options) -> Result<ExitCode> {
     let (library, folder) = (options.library.find()?, options.place.folder()?);
+    // Loaders pass over a bad driver in silence.
+    Platform::load(&library).map_err(|error| format!("{} is no OpenCL driver: {error}", library.display()))?;
     let file = folder.join(VENDOR_FILE);
     // Everybody's programs must be able to read the file, and enter the folders made for it.
     // SAFETY: the call has no precondition.

@@ -1,7 +1,7 @@
 use ferrocl_client::Scratch;
 use ferrocl_conformance::Finished;
 
-use crate::{assert_refused, ferrocl};
+use crate::{assert_refused, ferrocl, script};
 
 const SOURCE: &str = "kernel void first(global int *out) { out[get_global_id(0)] = VALUE; }
 kernel void second(global int *out, global int *index) { out[get_global_id(0)] = out[index[get_global_id(0)]]; }";
@@ -55,4 +55,5 @@ fn bad_requests_are_explained() {
     assert_refused(&build(SOURCE, &["-DVALUE=1", "--emit", "ir", "--group", "99999,99999"]), 1, "at most");
     assert_refused(&build(SOURCE, &["-DVALUE=1", "--group", "0"]), 2, "above 0");
     assert_refused(&ferrocl(&["build", "/no/such.cl"]), 1, "cannot read /no/such.cl");
+    assert_refused(&script(r#"echo x | "$0" build - --emit preprocessed >/dev/full"#), 1, "cannot write");
 }

@@ -45,6 +45,7 @@ fn help_has_examples_and_the_version_is_the_package_s() {
     for arguments in [&["--help"][..], &["build", "--help"], &["run", "--help"], &["register", "--help"]] {
         assert!(ferrocl(arguments).passed().stdout.contains("Examples:"));
     }
+    assert!(ferrocl(&["build", "kernel.cl", "--help"]).passed().stdout.contains("Examples:"));
     assert_eq!(ferrocl(&["--version"]).passed().stdout, format!("ferrocl {}\n", env!("CARGO_PKG_VERSION")));
 }
 

@@ -36,10 +36,12 @@ fn a_user_is_told_the_variable_to_set() {
 }
 
 #[test]
-fn a_missing_library_is_not_registered() {
+fn a_missing_or_false_library_is_not_registered() {
     let scratch = Scratch::new().unwrap();
-    let arguments = ["register", "--library", "/no/such.so", "--vendors", scratch.path().to_str().unwrap()];
-    assert_refused(&ferrocl(&arguments), 1, "/no/such.so");
+    let register =
+        |library| ferrocl(&["register", "--library", library, "--vendors", scratch.path().to_str().unwrap()]);
+    assert_refused(&register("/no/such.so"), 1, "/no/such.so");
+    assert_refused(&register(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml")), 1, "is no OpenCL driver");
     assert_eq!(scratch.path().read_dir().unwrap().count(), 0);
 }
 
