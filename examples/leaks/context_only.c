@@ -1,5 +1,8 @@
 /* A leak: the program expects that releasing a context frees what was made in it. It is the other way round: the
- * buffer keeps the context alive. The cure is to release the buffer too. */
+ * buffer keeps the context alive. The cure is to release the buffer too.
+ *
+ *   cc -g context_only.c -o context_only -lOpenCL && ferrocl run --leaks -- ./context_only
+ */
 #include "../device.h"
 
 int main(void) {

@@ -1,4 +1,7 @@
-/* No leak: a program's own test, which asks the driver what is alive. Compile it with -I ../../include. */
+/* No leak: a program's own test, which asks the driver what is alive.
+ *
+ *   cc -g -I ../../include counting.c -o counting -lOpenCL && ferrocl run --leaks -- ./counting
+ */
 #include "../device.h"
 
 #include <cl_ferrocl.h>

@@ -1,5 +1,7 @@
 // A leak: a smart pointer retains a fresh buffer, which already has the reference that its creation gave it.
 // The cure is to take that reference over.
+//
+//   c++ -g extra_retain.cpp -o extra_retain -lOpenCL && ferrocl run --leaks -- ./extra_retain
 #include "../device.h"
 
 class SharedBuffer {

@@ -1,4 +1,7 @@
-"""A leak in Python: a list keeps the event of every launch. The cure is to keep the time and not the event."""
+"""A leak in Python: a list keeps the event of every launch. The cure is to keep the time and not the event.
+
+ferrocl run --leaks -- python growing_list.py
+"""
 
 import pyopencl as cl
 

@@ -1,5 +1,8 @@
 /* A leak: each round releases its kernel, but not the program. That keeps the round's context alive too.
- * The cure is one clReleaseProgram. */
+ * The cure is one clReleaseProgram.
+ *
+ *   cc -g missing_release.c -o missing_release -lOpenCL && ferrocl run --leaks -- ./missing_release
+ */
 #include "../device.h"
 
 static void run_round(void) {

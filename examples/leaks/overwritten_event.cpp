@@ -1,5 +1,7 @@
 // A leak: a home-made wrapper lets OpenCL overwrite the event that it holds, so only the last one is released.
 // The cure is to release the old event in `slot`.
+//
+//   c++ -g overwritten_event.cpp -o overwritten_event -lOpenCL && ferrocl run --leaks -- ./overwritten_event
 #include "../device.h"
 
 class Event {
