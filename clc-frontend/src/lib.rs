@@ -11,6 +11,7 @@ mod diagnostics;
 mod interner;
 mod lexer;
 mod library;
+mod literal;
 mod lower;
 mod options;
 mod parse;

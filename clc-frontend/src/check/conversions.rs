@@ -29,12 +29,6 @@ pub enum Fit {
     None,
 }
 
-/// Orders numbers as the usual arithmetic conversions do.
-fn rank(element: Element) -> (bool, u32, bool) {
-    let bits = if element == Element::Bool { 1 } else { 8 * element_bytes(element) };
-    (element.is_float(), bits, !element.is_signed())
-}
-
 pub fn promoted(ty: Type) -> Type {
     if ty.is_integer() && element_bytes(ty.element()) < 4 { Type::INT } else { ty }
 }
@@ -169,7 +163,7 @@ impl Checker<'_> {
     pub(super) fn common_type(&mut self, left: ExprId, right: ExprId, loc: Loc) -> Option<Type> {
         let (a, b) = (self.ty(left), self.ty(right));
         let message = match (a.is_vector(), b.is_vector()) {
-            (false, false) => return Some(std::cmp::max_by_key(promoted(a), promoted(b), |ty| rank(ty.element()))),
+            (false, false) => return Some(std::cmp::max_by_key(promoted(a), promoted(b), |ty| ty.element().rank())),
             (true, true) if a == b => return Some(a),
             (true, true) => "implicit conversions between vector types are not permitted",
             (true, false) if self.can_spread(right, a) => return Some(a),
@@ -187,6 +181,6 @@ impl Checker<'_> {
             true => to.is_float(),
             false => fold::fits(to, fold::to_integer(from, bits)),
         };
-        rank(from) <= rank(to) || self.tree.constant(scalar).is_some_and(keeps_meaning)
+        from.rank() <= to.rank() || self.tree.constant(scalar).is_some_and(keeps_meaning)
     }
 }

@@ -11,6 +11,7 @@ mod extensions;
 mod functions;
 mod initializers;
 mod literals;
+mod names;
 mod operators;
 mod places;
 mod records;

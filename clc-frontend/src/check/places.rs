@@ -1,56 +1,12 @@
-//! Names, and the expressions that stand for objects: reading them, taking their address, and reaching their parts.
+//! The expressions that stand for objects: reading them, taking their address, and reaching their parts.
 
-use super::{Checker, Meaning};
+use super::Checker;
 use crate::interner::Symbol;
 use crate::library;
 use crate::source::Loc;
 use crate::tree::{Arithmetic, Category, Expr, ExprId, ExprKind, Field, Qualified, Type, VariableId};
 
-/// How many letters must be added, dropped or changed to turn one short name into the other.
-fn edit_distance(a: &str, b: &str) -> usize {
-    let mut row: Vec<usize> = (0..=b.len()).collect();
-    for (i, x) in a.bytes().enumerate() {
-        let mut diagonal = std::mem::replace(&mut row[0], i + 1);
-        for (j, y) in b.bytes().enumerate() {
-            let best = (diagonal + usize::from(x != y)).min(row[j] + 1).min(row[j + 1] + 1);
-            diagonal = std::mem::replace(&mut row[j + 1], best);
-        }
-    }
-    row[b.len()]
-}
-
 impl Checker<'_> {
-    /// An identifier in an expression. `is_called` when a parenthesis follows.
-    pub fn name(&mut self, name: Symbol, is_called: bool, loc: Loc) -> ExprId {
-        match self.names.get(name) {
-            Some(Meaning::Variable(variable)) => self.variable(variable, loc),
-            Some(Meaning::Enumerator(element, bits)) => self.constant(bits, Type::scalar(element), loc),
-            Some(Meaning::Typedef(_)) => {
-                self.fail(loc, format!("unexpected type name '{}': expected expression", self.text(name)))
-            }
-            Some(Meaning::Unknown) => self.poison(loc),
-            None if !is_called && !library::is_builtin(self.text(name), self.caller) => self.undeclared(name, loc),
-            Some(Meaning::Function) | None => self.value(ExprKind::Callee(name), Type::VOID, loc),
-        }
-    }
-
-    pub(super) fn undeclared(&mut self, name: Symbol, loc: Loc) -> ExprId {
-        let hint = self.suggestion(name, self.names.names().filter(|&known| self.is_declared(known)));
-        self.names.bind(name, Meaning::Unknown, loc);
-        self.fail(loc, format!("use of undeclared identifier '{}'{hint}", self.text(name)))
-    }
-
-    /// The end of a message that offers the likeliest of `known` in place of a misspelt name.
-    fn suggestion(&self, name: Symbol, known: impl Iterator<Item = Symbol>) -> String {
-        const LONGEST: usize = 64;
-        let name = self.text(name);
-        let allowed = if name.len() <= LONGEST { (name.len() + 1) / 3 } else { 0 };
-        let near = known.map(|known| self.text(known)).filter(|known| known.len().abs_diff(name.len()) <= allowed);
-        let best = near.filter(|_| allowed > 0).map(|known| (edit_distance(name, known), known)).min();
-        let best = best.filter(|&(distance, _)| distance <= allowed);
-        best.map(|(_, known)| format!("; did you mean '{known}'?")).unwrap_or_default()
-    }
-
     pub(super) fn place(&mut self, kind: ExprKind, ty: Qualified, category: Category, loc: Loc) -> ExprId {
         self.tree.exprs.push(Expr { kind, ty, category, loc })
     }

@@ -7,7 +7,7 @@ use super::{Attributes, Checker, Meaning};
 use crate::interner::Symbol;
 use crate::library::Element;
 use crate::source::Loc;
-use crate::tree::{ExprId, Field, Qualified, Record, RecordId, Type, fold, integer_element};
+use crate::tree::{ExprId, Field, Qualified, Record, RecordId, Type, fold};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum TagKind {
@@ -153,10 +153,10 @@ impl Checker<'_> {
         loc: Loc,
     ) -> Type {
         let signed = list.values.iter().any(|&(_, number, _)| number < 0);
-        let sizes = if is_packed { &[1, 2, 4][..] } else { &[4] };
+        let sizes = if is_packed { &[8, 16, 32][..] } else { &[32] };
         let holds_all = |&element: &Element| list.values.iter().all(|&(_, number, _)| fold::fits(element, number));
-        let element = sizes.iter().map(|&bytes| integer_element(bytes, signed)).find(holds_all);
-        let mut element = element.unwrap_or(integer_element(8, signed));
+        let element = sizes.iter().map(|&bits| Element::integer(bits, signed)).find(holds_all);
+        let mut element = element.unwrap_or(Element::integer(64, signed));
         match fixed {
             Some(ty) if ty.is_integer() && holds_all(&ty.element()) => element = ty.element(),
             Some(ty) => _ = self.fail_on(loc, "the enumeration's values do not fit {}", ty),

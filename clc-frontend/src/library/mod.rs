@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 use catalogue::{Family, Overload};
 pub use direct::Direct;
 pub use text::Text;
-pub use ty::{Element, Pointer, Ty};
+pub use ty::{Element, Pointer, Ty, space_name};
 
 /// The code in which a call stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

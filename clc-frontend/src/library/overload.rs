@@ -67,11 +67,7 @@ pub fn choose(family: &Family, args: &[Ty], settles_ties: bool) -> Result<Overlo
     }
     let unbeaten = candidates.iter().filter(|candidate| !candidates.iter().any(|rival| rival.beats(candidate)));
     let widest = unbeaten.map(|candidate| candidate.overload).filter(|overload| is_argument_element(overload.element));
-    widest.max_by_key(|overload| arithmetic_order(overload.element)).filter(|_| settles_ties).ok_or(Mismatch::Ambiguous)
-}
-
-fn arithmetic_order(element: Element) -> (bool, u32, bool) {
-    (element.is_float(), element.scalar().bits(), !element.is_signed())
+    widest.max_by_key(|overload| overload.element.rank()).filter(|_| settles_ties).ok_or(Mismatch::Ambiguous)
 }
 
 fn rank(arg: Ty, param: Ty) -> Option<Rank> {

@@ -29,7 +29,7 @@ pub enum Element {
 }
 
 impl Element {
-    pub(super) fn integer(bits: u32, signed: bool) -> Self {
+    pub fn integer(bits: u32, signed: bool) -> Self {
         let (signed_type, unsigned_type) = match bits {
             8 => (Self::Char, Self::UChar),
             16 => (Self::Short, Self::UShort),
@@ -50,6 +50,11 @@ impl Element {
 
     pub const fn is_signed(self) -> bool {
         matches!(self, Self::Char | Self::Short | Self::Int | Self::Long)
+    }
+
+    /// Orders numbers as the usual arithmetic conversions do.
+    pub const fn rank(self) -> (bool, u32, bool) {
+        (self.is_float(), self.scalar().bits(), !self.is_signed())
     }
 
     /// The IR's type for one lane. A `half` is its bits.
@@ -125,7 +130,7 @@ impl Ty {
     }
 }
 
-pub(super) fn space_name(space: AddressSpace) -> &'static str {
+pub fn space_name(space: AddressSpace) -> &'static str {
     match space {
         AddressSpace::Private => "private",
         AddressSpace::Global => "global",

@@ -4,6 +4,7 @@ use super::declarators::Naming;
 use super::words::Word;
 use super::{Parsed, Parser};
 use crate::check::{Declarator, Designator, Init, Specifiers, Storage};
+use crate::interner::Symbol;
 use crate::token::TokenKind;
 use crate::tree::{FunctionId, Stmt, Type};
 
@@ -41,12 +42,7 @@ impl Parser<'_> {
         }
     }
 
-    fn variable(
-        &mut self,
-        name: crate::interner::Symbol,
-        specifiers: &Specifiers,
-        declarator: &Declarator,
-    ) -> Parsed<Option<Stmt>> {
+    fn variable(&mut self, name: Symbol, specifiers: &Specifiers, declarator: &Declarator) -> Parsed<Option<Stmt>> {
         let variable = self.check.declare_variable(name, specifiers, declarator);
         let init = if self.eat(TokenKind::Eq) { Some(self.initializer()?) } else { None };
         Ok(self.check.define_variable(variable, specifiers.storage, init, declarator.loc))

@@ -8,6 +8,7 @@ mod declarations;
 mod declarators;
 mod expressions;
 mod primaries;
+mod records;
 mod specifiers;
 mod statements;
 mod words;

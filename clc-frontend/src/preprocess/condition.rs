@@ -2,6 +2,8 @@
 
 use super::Preprocessor;
 use super::macros::State;
+use crate::library::Element;
+use crate::literal;
 use crate::source::Loc;
 use crate::token::{Token, TokenKind as Kind};
 
@@ -118,7 +120,7 @@ impl Evaluator<'_, '_> {
         let invalid = |what: &str| (token.loc, format!("{what} in preprocessor expression"));
         match token.kind {
             Kind::Number => integer(text).ok_or_else(|| invalid(&format!("invalid integer constant '{text}'"))),
-            Kind::Char => character(text).ok_or_else(|| invalid("invalid character constant")),
+            Kind::Char => literal::character(text).map(|character| Number::signed(character.value)).map_err(invalid),
             Kind::Identifier if self.next.kind == Kind::LeftParen => {
                 Err((token.loc, format!("function-like macro '{text}' is not defined")))
             }
@@ -201,34 +203,8 @@ fn binary(kind: Kind, left: Number, right: Number) -> Option<Number> {
     })
 }
 
+/// Here every type is as wide as `long`, so only a suffix or the 64th bit makes a number unsigned.
 fn integer(text: &str) -> Option<Number> {
-    let text = text.to_ascii_lowercase();
-    let digits = text.trim_end_matches(['u', 'l']);
-    let suffix = &text[digits.len()..];
-    if !matches!(suffix, "" | "u" | "l" | "ul" | "lu" | "ll" | "ull" | "llu") {
-        return None;
-    }
-    let (digits, radix) = match digits.as_bytes() {
-        [b'0', b'x', ..] => (&digits[2..], 16),
-        [b'0', b'b', ..] => (&digits[2..], 2),
-        [b'0', ..] => (digits, 8),
-        _ => (digits, 10),
-    };
-    let bits = u64::from_str_radix(digits, radix).ok()?;
-    Some(Number { bits, unsigned: suffix.contains('u') || bits > i64::MAX as u64 })
-}
-
-fn character(text: &str) -> Option<Number> {
-    let inside = text.trim_start_matches('L').strip_prefix('\'')?.strip_suffix('\'')?;
-    let value = match inside.as_bytes() {
-        [] => return None,
-        [b'\\', b'x', ..] => u8::from_str_radix(&inside[2..], 16).ok()?,
-        [b'\\', b'0'..=b'7', ..] => u8::from_str_radix(&inside[1..], 8).ok()?,
-        &[b'\\', escape] => {
-            b"abtnvfr".iter().position(|&letter| letter == escape).map_or(escape, |index| 7 + index as u8)
-        }
-        &[single] => single,
-        several => return Some(Number::signed(several.iter().fold(0i32, |sum, &byte| sum << 8 | i32::from(byte)))),
-    };
-    Some(Number::signed(value as i8))
+    let (_, bits) = literal::number(text, Element::Double).ok().filter(|(element, _)| element.is_integer())?;
+    Some(Number { bits, unsigned: text.contains(['u', 'U']) || bits > i64::MAX as u64 })
 }

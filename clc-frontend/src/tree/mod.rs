@@ -14,9 +14,7 @@ use crate::interner::Symbol;
 use crate::library::Instance;
 use crate::options::CodeOptions;
 use crate::source::Loc;
-pub use types::{
-    Field, Qualified, Qualifiers, Record, RecordId, Signature, SignatureId, Type, Types, element_bytes, integer_element,
-};
+pub use types::{Field, Qualified, Qualifiers, Record, RecordId, Signature, SignatureId, Type, Types, element_bytes};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ExprId(u32);

@@ -113,7 +113,7 @@ impl Type {
     /// What comparing two values of this type gives.
     pub fn truth(self) -> Self {
         match self {
-            Self::Basic(element, lanes @ 2..) => Self::Basic(integer_element(element_bytes(element), true), lanes),
+            Self::Basic(element, lanes @ 2..) => Self::Basic(Element::integer(element.scalar().bits(), true), lanes),
             _ => Self::INT,
         }
     }
@@ -123,25 +123,6 @@ pub fn element_bytes(element: Element) -> u32 {
     match element {
         Element::Image(..) => 16,
         _ => element.scalar().bytes().max(1),
-    }
-}
-
-pub fn integer_element(bytes: u32, signed: bool) -> Element {
-    let pair = match bytes {
-        1 => [Element::UChar, Element::Char],
-        2 => [Element::UShort, Element::Short],
-        4 => [Element::UInt, Element::Int],
-        _ => [Element::ULong, Element::Long],
-    };
-    pair[usize::from(signed)]
-}
-
-fn space_name(space: AddressSpace) -> &'static str {
-    match space {
-        AddressSpace::Private => "__private",
-        AddressSpace::Global => "__global",
-        AddressSpace::Constant => "__constant",
-        AddressSpace::Local => "__local",
     }
 }
 
@@ -386,10 +367,12 @@ impl Types {
                 Type::Error => break "int".to_owned(),
             }
         };
+        let space = ty.qualifiers.space.filter(|&space| space != AddressSpace::Private);
+        let space = space.map(|space| format!("__{}", library::space_name(space)));
         let words = [
             ty.qualifiers.is_const.then_some("const"),
             ty.qualifiers.is_volatile.then_some("volatile"),
-            ty.qualifiers.space.filter(|&space| space != AddressSpace::Private).map(space_name),
+            space.as_deref(),
             Some(&base),
             Some(declarator.as_str()).filter(|text| !text.is_empty()),
         ];
