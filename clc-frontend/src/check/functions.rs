@@ -8,6 +8,9 @@ use crate::library::Element;
 use crate::source::Loc;
 use crate::tree::{Body, Function, FunctionId, SignatureId, Stmt, Type, VariableId};
 
+/// Each declaration and each call looks at every overload of its name.
+const MAX_OVERLOADS: usize = 1024;
+
 impl Checker<'_> {
     fn same_params(&self, a: SignatureId, b: SignatureId) -> bool {
         let types = &self.tree.types;
@@ -54,7 +57,12 @@ impl Checker<'_> {
                 attributes: Vec::new(),
                 body: None,
             });
-            self.functions.entry(name).or_default().push(id);
+            let overloads = self.functions.entry(name).or_default();
+            if overloads.len() < MAX_OVERLOADS {
+                overloads.push(id);
+            } else {
+                self.error(loc, format!("'{}' exceeds the limit of {MAX_OVERLOADS} overloads", self.text(name)));
+            }
             id
         });
         let function = &mut self.tree.functions[id];

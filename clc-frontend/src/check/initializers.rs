@@ -11,9 +11,9 @@ use super::conversions::Purpose;
 use crate::interner::Symbol;
 use crate::library::Element;
 use crate::source::Loc;
-use crate::tree::{ExprId, ExprKind, Part, Qualified, Type};
+use crate::tree::{ExprId, ExprKind, Part, Qualified, Type, evaluate};
 
-/// What a unit's constants and repeated initialisers may come to.
+/// What a unit's constants may come to, with the parts of any initialiser that are repeated or may be set again.
 const MAX_INITIALIZER_BYTES: u64 = 256 << 20;
 /// How far a value may lie below the nearest braces.
 const LONGEST_PATH: usize = 256;
@@ -117,6 +117,13 @@ impl Checker<'_> {
         }
     }
 
+    fn init_loc(&self, init: &Init) -> Loc {
+        match *init {
+            Init::Value(value) => self.loc(value),
+            Init::List(_, loc) => loc,
+        }
+    }
+
     fn is_string_for(&self, ty: Type, value: ExprId) -> bool {
         let holds_chars = matches!(ty, Type::Array(id)
             if matches!(self.tree.types.arrays[id].element, Type::Basic(Element::Char | Element::UChar, 1)));
@@ -129,6 +136,9 @@ impl Checker<'_> {
     fn place_init(&mut self, ty: Type, offset: u32, init: Init, out: &mut Flattened) -> u32 {
         let bytes = self.tree.types.bytes(ty);
         if ty.is_aggregate() && offset < out.reach {
+            if !self.spend_on_initializer(bytes.into(), self.init_loc(&init)) {
+                return 0;
+            }
             out.parts.push(Part::Zero { offset, bytes });
         }
         match init {
@@ -227,21 +237,21 @@ impl Checker<'_> {
 
     /// Copies the parts from `first` on, which set the element at `step`, to the elements after it.
     fn repeat(&mut self, first: usize, step: Step, repeats: u32, loc: Loc, out: &mut Flattened) {
-        let parts = first..out.parts.len();
         let Some((element, start)) = self.part_at(step) else { return };
-        if let Err(part) = crate::tree::evaluate::data(&self.tree, &out.parts[parts.clone()]) {
-            self.fail_on(self.loc(part), "the value for a range of elements must be constant", self.ty(part));
-        } else if self.spend_on_initializer(u64::from(repeats) * (parts.len() * size_of::<Part>()) as u64, loc) {
-            let stride = self.tree.types.bytes(element);
-            for (index, shift) in (1..=repeats).flat_map(|copy| parts.clone().map(move |index| (index, copy * stride)))
-            {
-                out.parts.push(match out.parts[index] {
-                    Part::Zero { offset, bytes } => Part::Zero { offset: offset + shift, bytes },
-                    Part::Value { offset, value } => Part::Value { offset: offset + shift, value },
-                });
-            }
-            out.reach = out.reach.max(start + (repeats + 1) * stride);
+        let stride = self.tree.types.bytes(element);
+        let parts: Vec<Part> = out.parts[first..].iter().map(|part| part.moved(start.wrapping_neg())).collect();
+        let bytes_each = size_of_val(&parts[..]).max(stride as usize) as u64;
+        if !self.spend_on_initializer(u64::from(repeats) * bytes_each, loc) {
+            return;
         }
+        if let Err(part) = evaluate::data(&self.tree, &parts) {
+            self.fail_on(self.loc(part), "the value for a range of elements must be constant", self.ty(part));
+            return;
+        }
+        for copy in 1..=repeats {
+            out.parts.extend(parts.iter().map(|part| part.moved(start + copy * stride)));
+        }
+        out.reach = out.reach.max(start + (repeats + 1) * stride);
     }
 
     /// Goes into aggregates whose braces are left out, and gives the object that `init` is for.

@@ -43,6 +43,10 @@ impl Checker<'_> {
     /// The end of a message that offers the likeliest of `known` in place of a misspelt name.
     pub(super) fn suggestion(&self, name: Symbol, known: impl Iterator<Item = Symbol>) -> String {
         const LONGEST: usize = 64;
+        // One statement may hold any number of mistakes, and each search reads every name.
+        if self.session.diagnostics.is_full() {
+            return String::new();
+        }
         let name = self.text(name);
         let allowed = if name.len() <= LONGEST { (name.len() + 1) / 3 } else { 0 };
         let near = known.map(|known| self.text(known)).filter(|known| known.len().abs_diff(name.len()) <= allowed);

@@ -1,3 +1,5 @@
+use std::time::{Duration, Instant};
+
 use clc_ir::{Module, Op, Unroll};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -117,6 +119,35 @@ fn sizes_are_limited() {
         let log = built(text, "").log;
         assert!(log.contains("too large") && log.contains("limit"), "{text}: {log}");
     }
+}
+
+#[test]
+fn work_that_a_short_source_can_repeat_is_limited() {
+    let overload = |n| format!("struct S{n}; __attribute__((overloadable)) void f(struct S{n} *);");
+    for (text, limit) in [
+        (
+            format!("constant char A[1][1 << 26] = {{[0][(1 << 26) - 1] = 1, {}}};", "[0] = {1},".repeat(9000)),
+            "256 MiB",
+        ),
+        (format!("void f(void) {{ char a[9][1 << 24] = {{{}}}; }}", "[0 ... 8] = \"a\",".repeat(3)), "256 MiB"),
+        ((0..1025).map(overload).collect(), "limit of 1024 overloads"),
+    ] {
+        let outcome = built(&text, "");
+        assert!(outcome.product.is_none() && outcome.log.contains(limit), "{}", outcome.log);
+    }
+}
+
+/// Each of these takes minutes if every step goes over all that came before.
+#[test]
+fn many_steps_in_one_statement_take_linear_time() {
+    let start = Instant::now();
+    let names: String = (0..60_000).map(|n| format!("name{n} + ")).collect();
+    assert!(built(&in_kernel(&format!("*out = {names} 1;")), "").log.contains("too many errors"));
+    module(
+        &format!("void f(void) {{ char a[1 << 27] = {{{}}}; }}", "[1 << 26 ... (1 << 26) + 1] = 1,".repeat(4000)),
+        "",
+    );
+    assert!(start.elapsed() < Duration::from_secs(120));
 }
 
 #[test]

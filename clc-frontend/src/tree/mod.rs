@@ -283,6 +283,15 @@ pub enum Part {
     Value { offset: u32, value: ExprId },
 }
 
+impl Part {
+    /// The sum wraps, so that a part can move either way.
+    pub fn moved(mut self, bytes: u32) -> Self {
+        let (Self::Zero { offset, .. } | Self::Value { offset, .. }) = &mut self;
+        *offset = offset.wrapping_add(bytes);
+        self
+    }
+}
+
 /// The address of a `constant` variable, plus some bytes.
 #[derive(Clone, Copy, Debug)]
 pub struct Address {
