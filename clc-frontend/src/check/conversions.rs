@@ -1,6 +1,7 @@
 //! Conversions: those that assignment makes, casts, and the common type of two operands.
 
-use super::Checker;
+use super::{Checker, Designator, Init};
+use crate::interner::Symbol;
 use crate::library::Element;
 use crate::source::Loc;
 use crate::tree::{ExprId, ExprKind, Qualified, Type, element_bytes, fold};
@@ -142,6 +143,11 @@ impl Checker<'_> {
         let to = to.ty;
         let operand = if to == Type::VOID { self.discard(operand) } else { self.rvalue(operand) };
         let from = self.ty(operand);
+        if let Some(member) = self.union_member(to, from) {
+            let init = Init::List(vec![(vec![Designator::Field(member, loc)], Init::Value(operand))], loc);
+            let literal = self.compound_literal(to.into(), init, loc);
+            return self.rvalue(literal);
+        }
         let is_allowed = match self.fit(operand, to) {
             _ if to.element() == Element::Half => false,
             Fit::OtherSpace if self.tree.is_library => true,
@@ -157,6 +163,14 @@ impl Checker<'_> {
         }
         let hint = if from.is_vector() && to.is_vector() { "; use convert_ or as_ for vectors" } else { "" };
         self.fail(loc, format!("invalid cast from '{}' to '{}'{hint}", self.describe(from), self.describe(to)))
+    }
+
+    /// The member that GNU's cast to a union sets: the first that has the operand's type.
+    fn union_member(&self, union: Type, operand: Type) -> Option<Symbol> {
+        let Type::Record(id) = union else { return None };
+        let types = &self.tree.types;
+        let record = Some(&types.records[id]).filter(|record| record.is_union && union != operand)?;
+        record.fields.iter().find(|field| types.compatible(field.ty.ty, operand))?.name
     }
 
     /// The type in which two numbers or vectors meet. If there is none, says why.

@@ -18,6 +18,8 @@ pub struct Attributes {
     pub unroll: Option<Unroll>,
     pub vector_lanes: Option<u32>,
     pub vector_bytes: Option<u32>,
+    /// From `__asm__("name")`.
+    pub link_name: Option<Symbol>,
     pub required_group_size: Option<[u32; 3]>,
     /// Those that only a kernel may have, as `CL_KERNEL_ATTRIBUTES` gives them.
     pub of_kernel: Vec<String>,
@@ -46,6 +48,8 @@ pub struct Specifiers {
     pub storage: Storage,
     pub is_kernel: bool,
     pub is_inline: bool,
+    /// `__auto_type`. Until an initialiser gives the type, `ty` is `Type::Error` with the qualifiers.
+    pub is_deduced: bool,
     pub attributes: Attributes,
 }
 

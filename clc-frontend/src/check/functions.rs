@@ -46,6 +46,7 @@ impl Checker<'_> {
         let id = self.earlier(name, signature, declarator).unwrap_or_else(|| {
             let id = self.tree.functions.push(Function {
                 name,
+                link_name: name,
                 loc,
                 signature,
                 is_kernel: false,
@@ -69,6 +70,7 @@ impl Checker<'_> {
         function.is_kernel |= specifiers.is_kernel;
         function.is_static |= specifiers.storage == Storage::Static;
         function.is_inline |= specifiers.is_inline;
+        function.link_name = attributes.link_name.unwrap_or(function.link_name);
         function.required_group_size = attributes.required_group_size.or(function.required_group_size);
         if attributes.inline != Inline::Auto {
             function.inline = attributes.inline;

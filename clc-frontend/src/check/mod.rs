@@ -177,7 +177,7 @@ impl<'a> Checker<'a> {
         number
     }
 
-    fn known_integer(&self, expr: ExprId) -> Option<i128> {
+    pub fn known_integer(&self, expr: ExprId) -> Option<i128> {
         let ty = Some(self.ty(expr)).filter(|ty| ty.is_integer())?;
         evaluate::scalar(&self.tree, expr).map(|bits| fold::to_integer(ty.element(), bits))
     }

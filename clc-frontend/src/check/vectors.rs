@@ -7,7 +7,7 @@ use super::conversions::Purpose;
 use super::type_rules::is_vector_length;
 use crate::interner::Symbol;
 use crate::source::Loc;
-use crate::tree::{Category, Expr, ExprId, ExprKind, Lanes, Type, evaluate};
+use crate::tree::{Arithmetic, Category, Expr, ExprId, ExprKind, Lanes, Type, evaluate};
 
 type LaneNumbers = SmallVec<[u8; 16]>;
 
@@ -72,14 +72,26 @@ impl Checker<'_> {
         if let Some(lane) = self.tree.constant(index).filter(|&lane| lane < self.ty(vector).lanes().into()) {
             return self.pick_lanes(vector, &[lane as u8], loc);
         }
-        if let ExprKind::Swizzle { .. } = self.tree.exprs[vector].kind {
-            vector = self.rvalue(vector);
+        let mut index = self.convert(index, Type::LONG);
+        match self.tree.exprs[vector] {
+            Expr { kind: ExprKind::Swizzle { vector: whole, lanes }, category: Category::Place, .. } => {
+                (vector, index) = (whole, self.lane_of_whole(lanes, index, loc));
+            }
+            Expr { kind: ExprKind::Swizzle { .. }, .. } => vector = self.rvalue(vector),
+            _ => {}
         }
         let Expr { ty, category, .. } = self.tree.exprs[vector];
         let element = Type::scalar(ty.ty.element());
         let ty = self.tree.types.part_of(ty, element.into(), self.tree.types.bytes(element));
-        let index = self.convert(index, Type::LONG);
         self.place(ExprKind::Lane { vector, index }, ty, category, loc)
+    }
+
+    /// `Lanes::get`, for an index that is known only at run time.
+    fn lane_of_whole(&mut self, lanes: Lanes, index: ExprId, loc: Loc) -> ExprId {
+        let [table, width, mask] = [lanes.bits(), 4, 15].map(|bits| self.constant(bits, Type::LONG, loc));
+        let shift = self.combine(Arithmetic::Mul, index, width, Type::LONG, loc);
+        let shifted = self.combine(Arithmetic::Shr, table, shift, Type::LONG, loc);
+        self.combine(Arithmetic::And, shifted, mask, Type::LONG, loc)
     }
 
     /// `(ty)(parts...)`.

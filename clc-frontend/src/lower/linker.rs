@@ -62,7 +62,7 @@ pub struct Linker<'a> {
 fn link_name(tree: &Tree, id: FunctionId) -> LinkName {
     let function = &tree.functions[id];
     let params = tree.signature(id).params.iter().filter(|_| function.is_overloadable);
-    (function.name, params.map(|&param| tree.types.describe(param.into()) + ",").collect())
+    (function.link_name, params.map(|&param| tree.types.describe(param.into()) + ",").collect())
 }
 
 /// What two units must agree on for one to call the other's function.
@@ -88,7 +88,8 @@ impl<'a> Linker<'a> {
             origins: PrimaryMap::new(),
             host_calls: FxHashMap::default(),
         };
-        if trees.len() > 1 {
+        let has_label = |tree: &Tree| tree.functions.values().any(|function| function.link_name != function.name);
+        if trees.len() > 1 || trees.iter().any(has_label) {
             (0..trees.len()).for_each(|unit| linker.export(unit));
         }
         linker
@@ -111,7 +112,7 @@ impl<'a> Linker<'a> {
                     let (other_unit, other) = entry.insert((unit, id));
                     let other = &trees[other_unit].functions[other];
                     clashes.extend((!other.is_inline || other.is_kernel).then_some((
-                        function.name,
+                        function.link_name,
                         function.loc,
                         other.loc,
                     )));
@@ -183,7 +184,7 @@ impl<'a> Linker<'a> {
             Origin::Program { unit, function, is_launched } => {
                 let declared = &self.trees[unit].functions[function];
                 if declared.body.is_none() {
-                    self.report(call.loc, "undefined reference to function", declared.name);
+                    self.report(call.loc, "undefined reference to function", declared.link_name);
                 }
                 return self.lower_body(self.unit(unit), function, is_launched, call.callee);
             }
@@ -226,7 +227,7 @@ impl<'a> Linker<'a> {
         }
         let signature = tree.signature(id);
         let params: Vec<Ty> = signature.params.iter().map(|&param| tree.types.for_library(param)).collect();
-        let found = resolve(self.session.interner.text(tree.functions[id].name), &params, Caller::User).ok()?;
+        let found = resolve(self.session.interner.text(tree.functions[id].link_name), &params, Caller::User).ok()?;
         let takes_the_same = found.params.iter().zip(&params).all(|(a, b)| a.ir() == b.ir());
         (takes_the_same && found.result.ir() == tree.types.ir(signature.result)).then_some(found)
     }

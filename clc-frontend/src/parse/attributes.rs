@@ -6,11 +6,14 @@ use super::words::{Specifier, Word};
 use super::{Parsed, Parser};
 use crate::check::Attributes;
 use crate::source::Loc;
-use crate::token::TokenKind;
+use crate::token::{Token, TokenKind};
 
 /// That of `long16`, which `aligned` gives when it has no argument.
 const GREATEST_TYPE_ALIGN: u32 = 128;
 const MAX_ALIGN: u32 = 1 << 16;
+
+/// Carries the count of a `#pragma unroll` that the preprocessor cannot work out. Program binaries keep this name.
+pub const PRAGMA_UNROLL: &str = "ferrocl_pragma_unroll";
 
 /// Attributes that clang knows and that change nothing here.
 const IGNORED: &[&str] = &[
@@ -69,6 +72,10 @@ pub fn has_attribute(name: &str) -> bool {
     HONOURED.contains(&name) || IGNORED.contains(&name)
 }
 
+fn unroll_by(count: u32) -> Unroll {
+    if count <= 1 { Unroll::Never } else { Unroll::By(count) }
+}
+
 impl Parser<'_> {
     /// Reads as many attribute specifiers as stand here.
     pub(super) fn attributes(&mut self, into: &mut Attributes) -> Parsed<()> {
@@ -97,9 +104,9 @@ impl Parser<'_> {
         match name {
             "aligned" if has_arguments => into.align = into.align.max(self.in_parentheses(Self::alignment)?),
             "opencl_unroll_hint" if has_arguments => {
-                let count = self.in_parentheses(Self::positive_constant)?;
-                into.unroll = Some(if count == 1 { Unroll::Never } else { Unroll::By(count) });
+                into.unroll = Some(unroll_by(self.in_parentheses(Self::positive_constant)?));
             }
+            PRAGMA_UNROLL => into.unroll = self.pragma_count()?.map(unroll_by),
             "ext_vector_type" => into.vector_lanes = Some(self.in_parentheses(Self::positive_constant)?),
             "vector_size" => into.vector_bytes = Some(self.in_parentheses(Self::positive_constant)?),
             "reqd_work_group_size" | "work_group_size_hint" => {
@@ -137,6 +144,22 @@ impl Parser<'_> {
             _ if IGNORED.contains(&name) => {}
             _ => self.check.warning(loc, format!("unknown attribute '{name}' ignored")),
         }
+    }
+
+    /// A pragma is only a hint, so one whose count is a variable or names something undeclared is passed over.
+    fn pragma_count(&mut self) -> Parsed<Option<u32>> {
+        let (unit, open) = (self.unit, self.at);
+        self.skip_parentheses()?;
+        let end = self.at;
+        let is_undeclared =
+            |&token: &Token| self.word_of(token) == Word::Name(None) && !self.check.is_declared(token.symbol);
+        if unit.tokens[open..end].iter().any(is_undeclared) {
+            return Ok(None);
+        }
+        self.seek(open + 1);
+        let count = self.conditional().map(|count| self.check.rvalue(count))?;
+        self.seek(end);
+        Ok(self.check.known_integer(count).and_then(|count| count.try_into().ok()))
     }
 
     /// Gives 1 after an error.

@@ -3,7 +3,7 @@
 use super::declarators::Naming;
 use super::words::Word;
 use super::{Parsed, Parser};
-use crate::check::{Declarator, Designator, Init, Specifiers, Storage};
+use crate::check::{Attributes, Declarator, Designator, Init, Specifiers, Storage};
 use crate::interner::Symbol;
 use crate::token::TokenKind;
 use crate::tree::{FunctionId, Stmt, Type};
@@ -17,14 +17,24 @@ impl Parser<'_> {
         if self.word == Word::StaticAssert {
             return self.static_assertion();
         }
-        let specifiers = self.specifiers()?;
+        let specifiers = self.declaration_specifiers()?;
         if self.eat(TokenKind::Semicolon) {
             return Ok(());
         }
         loop {
-            let declarator = self.declarator(&specifiers, Naming::Required)?;
+            let is_plain_name = matches!(self.word, Word::Name(_))
+                && !matches!(self.peek().kind, TokenKind::LeftParen | TokenKind::LeftBracket);
+            let mut declarator = self.declarator(&specifiers, Naming::Required)?;
+            self.assembly_label(&mut declarator.attributes)?;
             match (declarator.name, declarator.ty.ty) {
                 (None, _) => {}
+                (Some(name), _) if specifiers.is_deduced => {
+                    if !is_plain_name || !self.eat(TokenKind::Eq) || specifiers.storage == Storage::Typedef {
+                        return self
+                            .abandon(declarator.loc, "'__auto_type' needs a variable's name and an initializer");
+                    }
+                    out.extend(self.deduced_variable(name, &specifiers, declarator)?);
+                }
                 (Some(name), _) if specifiers.storage == Storage::Typedef => {
                     self.check.declare_typedef(name, &declarator)
                 }
@@ -46,6 +56,29 @@ impl Parser<'_> {
         let variable = self.check.declare_variable(name, specifiers, declarator);
         let init = if self.eat(TokenKind::Eq) { Some(self.initializer()?) } else { None };
         Ok(self.check.define_variable(variable, specifiers.storage, init, declarator.loc))
+    }
+
+    /// Reads the initialiser, and only then declares the name.
+    fn deduced_variable(
+        &mut self,
+        name: Symbol,
+        specifiers: &Specifiers,
+        mut declarator: Declarator,
+    ) -> Parsed<Option<Stmt>> {
+        let value = self.assignment().map(|value| self.check.rvalue(value))?;
+        declarator.ty.ty = self.check.tree.ty(value);
+        let variable = self.check.declare_variable(name, specifiers, &declarator);
+        Ok(self.check.define_variable(variable, specifiers.storage, Some(Init::Value(value)), declarator.loc))
+    }
+
+    /// `__asm__("name")` after a declarator, and the attributes that follow it.
+    fn assembly_label(&mut self, attributes: &mut Attributes) -> Parsed<()> {
+        if self.eat_word(Word::Asm) {
+            let name = self.in_parentheses(Self::strings)?;
+            attributes.link_name = Some(self.check.session.interner.intern_bytes(&name));
+            self.attributes(attributes)?;
+        }
+        Ok(())
     }
 
     fn definition(&mut self, function: FunctionId, declarator: &Declarator) -> Parsed<()> {

@@ -1,12 +1,13 @@
 //! Declarators: the name that is declared, with the pointers, arrays and parameter lists around it.
 
+use super::parameters::Parameters;
 use super::specifiers::add_qualifier;
 use super::words::{Specifier, Word};
 use super::{Parsed, Parser};
 use crate::check::{Declarator, Specifiers, Storage};
 use crate::source::Loc;
 use crate::token::TokenKind;
-use crate::tree::{ExprId, Qualified, Qualifiers, Type};
+use crate::tree::{ExprId, Qualified, Qualifiers};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Naming {
@@ -19,7 +20,7 @@ pub enum Naming {
 enum Derivation {
     Pointer(Qualifiers),
     Array(Option<ExprId>),
-    Function { params: Vec<Declarator>, is_variadic: bool },
+    Function(Parameters),
 }
 
 impl Parser<'_> {
@@ -39,7 +40,7 @@ impl Parser<'_> {
             out.ty = match step {
                 Derivation::Pointer(qualifiers) => Qualified { qualifiers, ..self.check.pointer_type(out.ty, loc) },
                 Derivation::Array(length) => self.check.array_type(out.ty, length, loc),
-                Derivation::Function { params, is_variadic } => {
+                Derivation::Function(Parameters { params, is_variadic }) => {
                     out.params = params;
                     self.check.function_type(out.ty, &out.params, is_variadic, out.loc)
                 }
@@ -68,7 +69,7 @@ impl Parser<'_> {
             let loc = self.token.loc;
             let suffix = match self.token.kind {
                 TokenKind::LeftBracket => self.nested(Self::array_suffix)?,
-                TokenKind::LeftParen => self.nested(|parser| parser.in_parentheses(Self::parameters))?,
+                TokenKind::LeftParen => Derivation::Function(self.nested(Self::parameters)?),
                 _ => break,
             };
             suffixes.push((suffix, loc));
@@ -105,30 +106,5 @@ impl Parser<'_> {
         let length = if self.is(TokenKind::RightBracket) { None } else { Some(self.assignment()?) };
         self.close(TokenKind::RightBracket, open)?;
         Ok(Derivation::Array(length))
-    }
-
-    fn parameters(&mut self) -> Parsed<Derivation> {
-        let (mut params, mut is_variadic) = (Vec::new(), false);
-        while !self.is(TokenKind::RightParen) || !params.is_empty() {
-            if self.eat(TokenKind::Ellipsis) {
-                is_variadic = true;
-                break;
-            }
-            let (loc, specifiers) = (self.token.loc, self.specifiers()?);
-            if specifiers.storage != Storage::None {
-                self.check.error(loc, "a parameter cannot have a storage class");
-            }
-            let mut param = self.declarator(&specifiers, Naming::Optional)?;
-            if param.ty.ty == Type::VOID && param.name.is_none() && params.is_empty() && self.is(TokenKind::RightParen)
-            {
-                break;
-            }
-            param.ty = self.check.parameter_type(param.ty, param.loc);
-            params.push(param);
-            if !self.eat(TokenKind::Comma) {
-                break;
-            }
-        }
-        Ok(Derivation::Function { params, is_variadic })
     }
 }

@@ -7,6 +7,7 @@ mod attributes;
 mod declarations;
 mod declarators;
 mod expressions;
+mod parameters;
 mod primaries;
 mod records;
 mod specifiers;
@@ -20,7 +21,7 @@ use crate::source::Loc;
 use crate::token::{Token, TokenKind};
 use crate::tree::Tree;
 use crate::unit::Unit;
-pub use attributes::has_attribute;
+pub use attributes::{PRAGMA_UNROLL, has_attribute};
 use words::Word;
 pub use words::Words;
 

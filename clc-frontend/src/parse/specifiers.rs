@@ -95,7 +95,13 @@ impl Parser<'_> {
             && !self.check.is_declared(self.token.symbol)
     }
 
+    /// Those of a parameter, a member or a type name, which has no initialiser to take its type from.
     pub(super) fn specifiers(&mut self) -> Parsed<Specifiers> {
+        let (loc, specifiers) = (self.token.loc, self.declaration_specifiers()?);
+        if specifiers.is_deduced { self.abandon(loc, "'__auto_type' is not allowed here") } else { Ok(specifiers) }
+    }
+
+    pub(super) fn declaration_specifiers(&mut self) -> Parsed<Specifiers> {
         let (start, loc) = (self.at, self.token.loc);
         let (mut base, mut qualifiers, mut access) = (BaseType::default(), Qualifiers::default(), None);
         let mut out = Specifiers {
@@ -104,6 +110,7 @@ impl Parser<'_> {
             storage: Storage::None,
             is_kernel: false,
             is_inline: false,
+            is_deduced: false,
             attributes: Attributes::default(),
         };
         loop {
@@ -161,6 +168,10 @@ impl Parser<'_> {
                 out.spelling = name.map(|name| Spelling::Tag(kind, name));
             }
             Specifier::Typeof => base.add_named(self.nested(|parser| parser.in_parentheses(Self::type_or_expression))?),
+            Specifier::AutoType => {
+                base.add_named(Type::Error.into());
+                out.is_deduced = true;
+            }
             Specifier::Storage(storage) if [Storage::None, storage].contains(&out.storage) => out.storage = storage,
             Specifier::Storage(_) => self.check.error(token.loc, "a declaration may have only one storage class"),
             Specifier::ForbiddenStorage => {

@@ -32,8 +32,8 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Looks past attributes, which may also stand before a loop or a lone semicolon.
-    fn starts_declaration(&mut self) -> Parsed<bool> {
+    /// Asks a question at the first token that is past any attributes, and stays where it is.
+    fn past_attributes(&mut self, question: impl FnOnce(&mut Self) -> bool) -> Parsed<bool> {
         let start = self.at;
         loop {
             if self.eat_word(Word::Specifier(Specifier::Attribute)) {
@@ -42,13 +42,27 @@ impl Parser<'_> {
                 break;
             }
         }
-        let found = self.word == Word::StaticAssert || self.starts_type(self.at) || self.at_unknown_type(false);
+        let answer = question(self);
         self.seek(start);
-        Ok(found)
+        Ok(answer)
+    }
+
+    /// Attributes may also stand before a loop or a lone semicolon.
+    fn starts_declaration(&mut self) -> Parsed<bool> {
+        self.past_attributes(|parser| {
+            parser.word == Word::StaticAssert || parser.starts_type(parser.at) || parser.at_unknown_type(false)
+        })
+    }
+
+    fn at_label(&mut self) -> bool {
+        matches!(self.word, Word::Name(_)) && self.peek().kind == TokenKind::Colon
     }
 
     fn labels(&mut self, out: &mut Vec<Stmt>) -> Parsed<()> {
         loop {
+            if self.word == Word::Specifier(Specifier::Attribute) && self.past_attributes(Self::at_label)? {
+                self.attributes(&mut Attributes::default())?;
+            }
             let token = self.token;
             if self.eat_word(Word::Case) {
                 let low = self.conditional()?;
@@ -56,7 +70,7 @@ impl Parser<'_> {
                 out.extend(self.check.case_label(low, high, token.loc));
             } else if self.eat_word(Word::Default) {
                 out.extend(self.check.default_label(token.loc));
-            } else if matches!(self.word, Word::Name(_)) && self.peek().kind == TokenKind::Colon {
+            } else if self.at_label() {
                 self.advance();
                 out.push(self.check.named_label(token.symbol, token.loc));
             } else {

@@ -117,10 +117,24 @@ impl<'a> Preprocessor<'a> {
                 TokenKind::Eof => return self.output.push(token),
                 TokenKind::Stray => self.report_stray(token),
                 TokenKind::Identifier if token.symbol == pragma_operator => self.pragma_operator(token.loc),
-                _ if self.output.len() == MAX_TOKENS => self.too_many_tokens(token.loc),
-                kind if kind.is_literal() && !self.admit_literal(token) => {}
-                _ => self.output.push(token),
+                _ => {
+                    if let Some(attribute) = self.pragmas.loop_attribute.take()
+                        && matches!(self.text(token), "for" | "while" | "do")
+                    {
+                        attribute.into_iter().for_each(|token| self.emit(token));
+                    }
+                    self.emit(token);
+                }
             }
+        }
+    }
+
+    #[inline]
+    fn emit(&mut self, token: Token) {
+        if self.output.len() == MAX_TOKENS {
+            self.too_many_tokens(token.loc);
+        } else if !token.kind.is_literal() || self.admit_literal(token) {
+            self.output.push(token);
         }
     }
 

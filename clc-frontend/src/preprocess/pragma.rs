@@ -10,6 +10,7 @@ use super::macros::Macro;
 use crate::EXTENSIONS;
 use crate::interner::Symbol;
 use crate::lexer::Lexer;
+use crate::parse::PRAGMA_UNROLL;
 use crate::source::Loc;
 use crate::token::{Token, TokenKind};
 use crate::unit::Pragmas;
@@ -17,6 +18,8 @@ use crate::unit::Pragmas;
 #[derive(Default)]
 pub struct PragmaState {
     found: Pragmas,
+    /// The attribute that stands for the last `#pragma unroll`, until the next token shows whether a loop follows.
+    pub loop_attribute: Option<Vec<Token>>,
     pack: u32,
     pushed_packs: Vec<u32>,
     pushed_macros: FxHashMap<Symbol, Vec<Option<Rc<Macro>>>>,
@@ -127,10 +130,17 @@ impl Preprocessor<'_> {
         self.pragmas.found.unroll.push((self.output.len() as u32, count));
     }
 
-    /// A count that names a variable or an enumerator leaves the choice to the optimiser.
+    /// Only the parser knows what a name in the count means, so such a count goes to it as an attribute.
     fn unroll_by(&mut self, count: &[Token], loc: Loc) {
-        if let Some(count) = self.pragma_operand(count, loc) {
+        use TokenKind::{Identifier, LeftBrace, Semicolon, Stray};
+        let count = self.expand_line(count, loc);
+        let has = |kinds: &[TokenKind]| count.iter().any(|token| kinds.contains(&token.kind));
+        if let Some(count) = self.pragma_operand(&count, loc) {
             self.unroll(count.max(1));
+        } else if has(&[Identifier]) && !has(&[LeftBrace, Semicolon, Stray]) {
+            let [open, close] = [format!("__attribute__(({PRAGMA_UNROLL}("), ")))".into()]
+                .map(|text| Lexer::tokens_of(text.as_bytes(), loc, self.session));
+            self.pragmas.loop_attribute = Some([open, count, close].concat());
         }
     }
 

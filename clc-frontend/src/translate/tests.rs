@@ -4,7 +4,7 @@ use clc_ir::{Module, Op, Unroll};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::{CompileOptions, LinkOptions, Outcome, Source, build, compile, link};
+use crate::{CompileOptions, LinkOptions, Outcome, Program, Source, build, compile, link};
 
 fn built(text: &str, options: &str) -> Outcome {
     let outcome = build(Source { name: "a.cl", text: text.as_bytes() }, &CompileOptions::parse(options).unwrap());
@@ -184,6 +184,50 @@ fn hints_reach_their_blocks() {
     let stores =
         |block: &clc_ir::BlockData| block.insts.iter().any(|&value| matches!(function[value].op, Op::Store(_)));
     assert!(function.blocks.values().all(|block| block.cold == stores(block)));
+}
+
+#[test]
+fn the_count_of_pragma_unroll_may_be_any_constant() {
+    for (count, wanted) in [
+        ("THREE", Unroll::By(3)),
+        ("(two * THREE)", Unroll::By(6)),
+        ("HALF(sizeof(long))", Unroll::By(4)),
+        ("two - 1", Unroll::Never),
+        ("*out", Unroll::Auto),
+        ("UNDEFINED", Unroll::Auto),
+        ("factor=two", Unroll::Auto),
+    ] {
+        let pragma = format!("#pragma unroll {count}");
+        let body =
+            format!("enum {{ THREE = 3 }}; const int two = 2;\n{pragma}\nwhile (*out) *out =\n{pragma}\nout[1];");
+        let text = format!("#define HALF(n) n / 2\n{}", in_kernel(&body));
+        let program = built(&text, "-Werror").product.expect(count);
+        let reloaded = Program::from_binary(program.binary()).unwrap().build(&CompileOptions::default());
+        for program in [program, reloaded.product.unwrap()] {
+            let blocks = program.module().unwrap().functions.values().flat_map(|function| function.blocks.values());
+            let asked = blocks.map(|block| block.unroll).find(|&unroll| unroll != Unroll::Auto);
+            assert_eq!(asked.unwrap_or_default(), wanted, "{count}");
+        }
+    }
+}
+
+#[test]
+fn extensions_are_refused_outside_their_rules() {
+    for (text, message) in [
+        ("void f(__auto_type a);", "'__auto_type' is not allowed here"),
+        ("void f(void) { __auto_type a; }", "needs a variable's name and an initializer"),
+        ("void f(void) { __auto_type a = a; }", "undeclared identifier 'a'"),
+        ("void f(void) { __auto_type a = f(); }", "incomplete type 'void'"),
+        ("void f(a, b);", "expected a type"),
+        ("void f(a) int a, b; {}", "names no parameter"),
+        ("void f(a, a) int a; {}", "redefinition of 'a'"),
+        ("union U { int a; }; void f(void) { (union U)1.0f; }", "invalid cast"),
+        ("void f(void) __asm__(\"g\"); kernel void k(void) { f(); }", "undefined reference to function 'g'"),
+        ("void f(int4 v, int i) { v.xx[i] = 1; }", "not assignable"),
+    ] {
+        let outcome = built(text, "");
+        assert!(outcome.product.is_none() && outcome.log.contains(message), "{text}: {}", outcome.log);
+    }
 }
 
 #[test]

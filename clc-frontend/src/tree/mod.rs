@@ -137,6 +137,10 @@ pub enum Logic {
 pub struct Lanes(u64);
 
 impl Lanes {
+    pub fn bits(self) -> u64 {
+        self.0
+    }
+
     pub fn get(self, index: u8) -> u8 {
         (self.0 >> (4 * index) & 15) as u8
     }
@@ -332,6 +336,8 @@ pub struct Variable {
 
 pub struct Function {
     pub name: Symbol,
+    /// The name by which calls find a definition: its own, unless an assembly label gives another.
+    pub link_name: Symbol,
     pub loc: Loc,
     pub signature: SignatureId,
     pub is_kernel: bool,

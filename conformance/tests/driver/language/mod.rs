@@ -41,6 +41,11 @@ fn statements() -> Result<()> {
 }
 
 #[test]
+fn extensions() -> Result<()> {
+    meets_expectations(include_str!("extensions.cl"))
+}
+
+#[test]
 #[should_panic = "fails at line 2"]
 fn a_false_expectation_is_noticed() {
     meets_expectations("TEST(wrong) {\nEXPECT(zero);\n}").unwrap();
