@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::conversions::{Fit, Purpose};
 use super::{Checker, predefined_type};
 use crate::interner::Symbol;
-use crate::library::{self, Instance, Mismatch, Pointer, Ty};
+use crate::library::{self, Caller, Instance, Mismatch, Pointer, Ty};
 use crate::source::Loc;
 use crate::tree::{ExprId, ExprKind, FunctionId, Qualified, Qualifiers, Type};
 
@@ -71,7 +71,7 @@ impl Checker<'_> {
         let viable: Vec<_> = declared.iter().copied().filter_map(fits).collect();
         let beats = |a: &[Fit], b: &[Fit]| a != b && a.iter().zip(b).all(|(a, b)| a <= b);
         let best = viable.iter().find(|(id, own)| viable.iter().all(|(other, fits)| other == id || beats(own, fits)));
-        let builtin = self.resolve(self.text(name), args).ok();
+        let builtin = self.resolve(self.text(name), args, self.caller).ok();
         let builtin_fits: Option<SmallVec<[Fit; 8]>> = builtin.as_ref().map(|instance| {
             let params: SmallVec<[Type; 4]> = instance.params.iter().map(|&param| self.library_type(param)).collect();
             args.iter().zip(params).map(|(&arg, param)| self.fit(arg, param)).collect()
@@ -111,23 +111,38 @@ impl Checker<'_> {
             let extension = extension.to_owned();
             return self.call_extension(&extension, args, loc).unwrap_or_else(|| self.undeclared(symbol, loc));
         }
-        match self.resolve(name, args) {
+        match self.resolve(name, args, self.caller) {
             Ok(instance) => self.call_builtin(instance, args, loc),
             Err(_) if !library::is_builtin(name, self.caller) => self.undeclared(symbol, loc),
             Err(mismatch) => {
                 let name = name.to_owned();
-                self.no_match(&name, mismatch == Mismatch::Ambiguous, args, loc);
-                for declaration in library::declarations(&name).into_iter().take(MOST_CANDIDATES) {
-                    self.note(Loc::NONE, format!("candidate: {declaration}"));
-                }
-                self.poison(loc)
+                self.no_builtin(&name, mismatch, args, loc)
             }
         }
     }
 
-    pub(super) fn resolve(&self, name: &str, args: &[ExprId]) -> Result<Instance, Mismatch> {
+    /// Calls a function of the library, hidden or not, on behalf of a `__builtin_` function.
+    pub(super) fn call_library(&mut self, name: &str, args: &[ExprId], loc: Loc) -> ExprId {
+        if args.iter().any(|&arg| self.ty(arg) == Type::Error) {
+            return self.poison(loc);
+        }
+        match self.resolve(name, args, if name.starts_with("__") { Caller::Library } else { self.caller }) {
+            Ok(instance) => self.call_builtin(instance, args, loc),
+            Err(mismatch) => self.no_builtin(name, mismatch, args, loc),
+        }
+    }
+
+    fn no_builtin(&mut self, name: &str, mismatch: Mismatch, args: &[ExprId], loc: Loc) -> ExprId {
+        self.no_match(name, mismatch == Mismatch::Ambiguous, args, loc);
+        for declaration in library::declarations(name).into_iter().take(MOST_CANDIDATES) {
+            self.note(Loc::NONE, format!("candidate: {declaration}"));
+        }
+        self.poison(loc)
+    }
+
+    fn resolve(&self, name: &str, args: &[ExprId], caller: Caller) -> Result<Instance, Mismatch> {
         let types: SmallVec<[Ty; 8]> = args.iter().map(|&arg| self.tree.types.for_library(self.ty(arg))).collect();
-        library::resolve(name, &types, self.caller)
+        library::resolve(name, &types, caller)
     }
 
     fn library_type(&mut self, ty: Ty) -> Type {
@@ -137,7 +152,7 @@ impl Checker<'_> {
         self.tree.types.pointer_to(Qualified { ty: basic, qualifiers })
     }
 
-    pub(super) fn call_builtin(&mut self, instance: Instance, args: &[ExprId], loc: Loc) -> ExprId {
+    fn call_builtin(&mut self, instance: Instance, args: &[ExprId], loc: Loc) -> ExprId {
         let convert = |(&arg, &param)| {
             let param = self.library_type(param);
             self.coerce(arg, param, Purpose::Pass)

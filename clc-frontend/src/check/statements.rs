@@ -45,7 +45,7 @@ impl Flow {
         !self.switches.is_empty()
     }
 
-    pub(super) fn new_label(&mut self) -> LabelId {
+    fn new_label(&mut self) -> LabelId {
         self.labels += 1;
         LabelId::new(self.labels - 1)
     }

@@ -1,4 +1,4 @@
-//! The built-in functions of OpenCL C, apart from `printf`, `as_type`, `vec_step` and `__builtin_*`.
+//! The built-in functions of OpenCL C, apart from `printf`, `as_type`, `vec_step` and the checker's `__builtin_*`.
 //!
 //! The files in `cl/` declare them generically, and `catalogue` is their index. `overload` picks the instance that a
 //! call means. That is either a few instructions (`direct`) or OpenCL C for the caller to compile (`text`).

@@ -14,6 +14,11 @@ pub fn definition(name: &str, options: &CompileOptions) -> Option<Cow<'static, s
         "__FINITE_MATH_ONLY__" => Some(format!(" {}", u8::from(options.code.finite_math_only)).into()),
         _ if EXTENSIONS.contains(&name) => Some(" 1".into()),
         _ if name.starts_with("M_") => mathematical(name).map(Cow::from),
+        _ if let Some(plain) = name.strip_prefix("__").and_then(|name| name.strip_suffix("__"))
+            && let Some(text) = limit(plain).or_else(|| layout(plain)) =>
+        {
+            Some(text.into())
+        }
         _ => language(name).or_else(|| limit(name)).or_else(|| image(name)).map(Cow::from),
     }
 }
@@ -55,30 +60,49 @@ fn language(name: &str) -> Option<&'static str> {
         }
         "__ORDER_LITTLE_ENDIAN__" | "__BYTE_ORDER__" => " 1234",
         "__ORDER_BIG_ENDIAN__" => " 4321",
-        "__SIZEOF_POINTER__" | "__SIZEOF_SIZE_T__" | "__SIZEOF_LONG__" => " 8",
-        "__SIZEOF_INT__" => " 4",
-        "__SIZE_TYPE__" | "__UINTPTR_TYPE__" => " unsigned long",
-        "__PTRDIFF_TYPE__" | "__INTPTR_TYPE__" => " long",
+        "INFINITY" => " (__builtin_inff())",
+        "HUGE_VALF" => " (__builtin_huge_valf())",
+        "HUGE_VAL" => " (__builtin_huge_val())",
+        "NAN" => " (__builtin_nanf(\"\"))",
         "CLK_LOCAL_MEM_FENCE" => " 0x01",
         "CLK_GLOBAL_MEM_FENCE" => " 0x02",
         _ => return None,
     })
 }
 
-/// The ranges of the types.
+/// The sizes and names of C's types, which exist only between double underscores.
+fn layout(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "SIZEOF_SHORT" => " 2",
+        "SIZEOF_INT" | "SIZEOF_FLOAT" => " 4",
+        "SIZEOF_POINTER" | "SIZEOF_SIZE_T" | "SIZEOF_PTRDIFF_T" | "SIZEOF_LONG" | "SIZEOF_DOUBLE" => " 8",
+        "INT8_TYPE" => " signed char",
+        "UINT8_TYPE" => " unsigned char",
+        "INT16_TYPE" => " short",
+        "UINT16_TYPE" => " unsigned short",
+        "INT32_TYPE" => " int",
+        "UINT32_TYPE" => " unsigned int",
+        "INT64_TYPE" | "PTRDIFF_TYPE" | "INTPTR_TYPE" => " long",
+        "UINT64_TYPE" | "SIZE_TYPE" | "UINTPTR_TYPE" => " unsigned long",
+        "SIZE_MAX" => return limit("ULONG_MAX"),
+        _ => return None,
+    })
+}
+
+/// The ranges of the types. They also exist between double underscores, as `__INT_MAX__`.
 fn limit(name: &str) -> Option<&'static str> {
     Some(match name {
-        "CHAR_BIT" | "__CHAR_BIT__" => " 8",
+        "CHAR_BIT" => " 8",
         "CHAR_MAX" | "SCHAR_MAX" => " 127",
         "CHAR_MIN" | "SCHAR_MIN" => " (-127 - 1)",
         "UCHAR_MAX" => " 255",
         "SHRT_MAX" => " 32767",
         "SHRT_MIN" => " (-32767 - 1)",
         "USHRT_MAX" => " 65535",
-        "INT_MAX" | "__INT_MAX__" | "FP_ILOGBNAN" => " 2147483647",
+        "INT_MAX" | "FP_ILOGBNAN" => " 2147483647",
         "INT_MIN" | "FP_ILOGB0" => " (-2147483647 - 1)",
         "UINT_MAX" => " 0xffffffffU",
-        "LONG_MAX" | "__LONG_MAX__" => " 0x7fffffffffffffffL",
+        "LONG_MAX" => " 0x7fffffffffffffffL",
         "LONG_MIN" => " (-0x7fffffffffffffffL - 1)",
         "ULONG_MAX" => " 0xffffffffffffffffUL",
         "FLT_DIG" => " 6",
@@ -88,22 +112,18 @@ fn limit(name: &str) -> Option<&'static str> {
         "FLT_MIN_10_EXP" => " (-37)",
         "FLT_MIN_EXP" => " (-125)",
         "FLT_RADIX" | "DBL_RADIX" => " 2",
-        "FLT_MAX" | "MAXFLOAT" | "__FLT_MAX__" => " 0x1.fffffep127f",
-        "FLT_MIN" | "__FLT_MIN__" => " 0x1.0p-126f",
-        "FLT_EPSILON" | "__FLT_EPSILON__" => " 0x1.0p-23f",
+        "FLT_MAX" | "MAXFLOAT" => " 0x1.fffffep127f",
+        "FLT_MIN" => " 0x1.0p-126f",
+        "FLT_EPSILON" => " 0x1.0p-23f",
         "DBL_DIG" => " 15",
         "DBL_MANT_DIG" => " 53",
         "DBL_MAX_10_EXP" => " 308",
         "DBL_MAX_EXP" => " 1024",
         "DBL_MIN_10_EXP" => " (-307)",
         "DBL_MIN_EXP" => " (-1021)",
-        "DBL_MAX" | "__DBL_MAX__" => " 0x1.fffffffffffffp1023",
-        "DBL_MIN" | "__DBL_MIN__" => " 0x1.0p-1022",
-        "DBL_EPSILON" | "__DBL_EPSILON__" => " 0x1.0p-52",
-        "INFINITY" => " (__builtin_inff())",
-        "HUGE_VALF" => " (__builtin_huge_valf())",
-        "HUGE_VAL" => " (__builtin_huge_val())",
-        "NAN" => " (__builtin_nanf(\"\"))",
+        "DBL_MAX" => " 0x1.fffffffffffffp1023",
+        "DBL_MIN" => " 0x1.0p-1022",
+        "DBL_EPSILON" => " 0x1.0p-52",
         _ => return None,
     })
 }

@@ -46,6 +46,11 @@ fn extensions() -> Result<()> {
 }
 
 #[test]
+fn clang_builtins() -> Result<()> {
+    meets_expectations(include_str!("clang_builtins.cl"))
+}
+
+#[test]
 #[should_panic = "fails at line 2"]
 fn a_false_expectation_is_noticed() {
     meets_expectations("TEST(wrong) {\nEXPECT(zero);\n}").unwrap();
@@ -76,5 +81,26 @@ fn neighbours_may_write_different_lanes_of_one_vector() -> Result<()> {
     let out = session.zeroed::<i32>(128)?;
     session.run(&session.kernel(source, "k")?, Grid::new(&[64]), &[&out])?;
     assert_eq!(session.read(&out)?, (0..128).map(|cell| cell / 4 * 2 + cell % 2).collect::<Vec<_>>());
+    Ok(())
+}
+
+#[test]
+fn neighbours_may_move_private_bytes_in_different_directions() -> Result<()> {
+    let session = session();
+    let source = "kernel void k(global uchar8 *out) {
+        int id = get_global_id(0);
+        uchar own[8] = {0, 1, 2, 3, 4, 5, 6, 7}, other[8];
+        __builtin_memmove(own + id % 4, own + id / 4 % 4, id / 16 + 1);
+        __builtin_memmove(other, own, 8);
+        out[id] = vload8(0, other);
+    }";
+    let out = session.zeroed::<u8>(64 * 8)?;
+    session.run(&session.kernel(source, "k")?, Grid::new(&[64]), &[&out])?;
+    let moved = |id: usize| {
+        let (mut own, from) = ([0, 1, 2, 3, 4, 5, 6, 7], id / 4 % 4);
+        own.copy_within(from..=from + id / 16, id % 4);
+        own
+    };
+    assert_eq!(session.read(&out)?, (0..64).flat_map(moved).collect::<Vec<u8>>());
     Ok(())
 }
