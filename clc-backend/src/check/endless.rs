@@ -1,7 +1,8 @@
 //! Ends the loops that a fault would make endless.
 //!
 //! A search that runs off its array reads zeros for ever. So a loop whose exit depends on what it reads also leaves
-//! once the host has seen a great many faults. A loop with a barrier does not, since a group must leave that together.
+//! once the host has seen a great many faults. A group must leave a loop with a barrier together, so there the
+//! work-item ends instead.
 
 use clc_ir::analysis::{Cfg, Dominators, Loops};
 use clc_ir::{
@@ -52,11 +53,11 @@ pub(super) fn bound_loops(function: &mut Function, reaches_barrier: &SecondaryMa
     let mut exits = Vec::new();
     for each in loops.iter() {
         let mut insts = loops.blocks(each).iter().flat_map(|&block| &function[block].insts);
-        if !insts.any(|&value| waits(function[value].op, reaches_barrier)) {
-            exits.extend(loops.exits(each, function).filter(|&(block, _)| loops.loop_of(block) == Some(each)));
-        }
+        let has_barrier = insts.any(|&value| waits(function[value].op, reaches_barrier));
+        let own = loops.exits(each, function).filter(|&(block, _)| loops.loop_of(block) == Some(each));
+        exits.extend(own.map(|(block, edge)| (block, edge, has_barrier)));
     }
-    for (block, edge) in exits {
+    for (block, edge, has_barrier) in exits {
         let Terminator::Branch(condition, _) = function[block].terminator else { continue };
         if depths[condition] < loops.block_depth(block) {
             continue;
@@ -65,6 +66,14 @@ pub(super) fn bound_loops(function: &mut Function, reaches_barrier: &SecondaryMa
         let address = Limit::GiveUp.read(out);
         let flag = out.cast(CastOp::Bitcast, address, Type::ptr(AddressSpace::Constant));
         let flag = out.push_with(Op::Load(Access { align: 4 }), &[flag], Type::I32, Flags::VOLATILE);
+        if has_barrier {
+            let [stop, go_on] = [(); 2].map(|()| out.function.add_block());
+            out.function[stop].cold = true;
+            out.function[go_on].terminator = std::mem::take(&mut out.function[block].terminator);
+            let gives_up = out.compare_constant(Comparison::Ne, flag, 0);
+            out.branch(gives_up, stop, go_on);
+            continue;
+        }
         let (comparison, op) = if edge == 0 { (Comparison::Ne, BinaryOp::Or) } else { (Comparison::Eq, BinaryOp::And) };
         let forced = out.compare_constant(comparison, flag, 0);
         let new = out.binary(op, condition, forced);

@@ -124,6 +124,8 @@ fn pointers_from_memory_and_integers_must_be_in_some_object() {
 #[test]
 fn a_search_that_runs_off_its_buffer_ends() {
     reports("", "if (!i) { int n = 0; while (fixed[n] != 77) n++; a[0] = n; }", &["offset 128 of argument 1"]);
+    let together = "for (int n = 0; fixed[n] != 77; n++) barrier(CLK_LOCAL_MEM_FENCE);\na[i] = 0;";
+    reports("", together, &["offset 128 of argument 1"]);
 }
 
 #[test]
