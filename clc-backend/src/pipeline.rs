@@ -207,6 +207,9 @@ impl Source {
         }
         code.functions_mut().for_each(|function| adapt(function, &plan));
         if may_widen {
+            if self.kernel().optimise {
+                prepare::unroll_row_walks(unit, &mut code.kernel);
+            }
             prepare::pack_narrow_accesses(unit, &mut code.kernel);
             prepare::split_crowded_loops(unit, &mut code.kernel);
         }

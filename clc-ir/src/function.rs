@@ -122,6 +122,8 @@ pub enum Unroll {
     Never,
     Fully,
     By(u32),
+    /// Not the source's wish: the loop makes the few trips that an unrolled copy leaves.
+    Leftover,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -4,4 +4,4 @@ mod linearise;
 mod order;
 
 pub(crate) use linearise::{Linearised, Step};
-pub(crate) use order::{Order, Place};
+pub(crate) use order::{LoopSpan, Order, Place};

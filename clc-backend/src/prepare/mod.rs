@@ -9,6 +9,7 @@ mod lane_tests;
 mod packing;
 mod private;
 mod rewrite;
+mod row_walks;
 mod waiting;
 
 use clc_ir::{FuncId, Function, GlobalId, Module, Op, Query, SecondaryMap, passes};
@@ -22,6 +23,7 @@ pub(crate) use self::lane_tests::merge_lane_tests;
 pub(crate) use self::packing::pack_narrow_accesses;
 pub(crate) use self::private::{FIRST_OFFSET, interleave_private_memory};
 pub(crate) use self::rewrite::{callees_first, instructions, rewrite};
+pub(crate) use self::row_walks::unroll_row_walks;
 pub(crate) use self::waiting::has_waiting_loop;
 use crate::Target;
 use crate::frame::ScratchLayout;

@@ -17,6 +17,8 @@ pub(crate) struct Likely {
     pub evidence: Evidence,
     /// How many operations derive it from values that are known, or tested in every lane.
     steps: u8,
+    /// It rests on a mask or shift that is chosen at run time. Those of a transform's first passes are short.
+    is_doubtful: bool,
 }
 
 /// What shows that a guess is right.
@@ -42,7 +44,11 @@ impl LikelyStrides {
             for &value in &function[block].insts {
                 let inst = &function[value];
                 if shapes.get(value) == Shape::Varying && (inst.ty.scalar.is_int() || inst.ty.scalar.is_ptr()) {
-                    this.0[value] = this.guess(function, shapes, inst, small_memory, columns);
+                    let is_cut = matches!(inst.op, Op::Binary(BinaryOp::And | BinaryOp::LShr | BinaryOp::AShr))
+                        && !function[inst.args[1]].op.is_constant();
+                    let is_doubtful = is_cut || inst.args.iter().any(|&arg| this.is_doubtful(arg));
+                    let likely = this.guess(function, shapes, inst, small_memory, columns);
+                    this.0[value] = likely.map(|likely| Likely { is_doubtful, ..likely });
                 }
             }
             // A join is guessed from the first edge that brings it a stride.
@@ -60,6 +66,10 @@ impl LikelyStrides {
 
     pub fn get(&self, value: Value) -> Option<Likely> {
         self.0[value]
+    }
+
+    pub fn is_doubtful(&self, value: Value) -> bool {
+        self.0[value].is_some_and(|likely| likely.is_doubtful)
     }
 
     /// The shape that is known, or else the likely one.
@@ -94,7 +104,7 @@ impl LikelyStrides {
             return Some(if steps > MAX_STEPS {
                 tested(stride)
             } else {
-                Likely { shape, evidence: Evidence::Operands, steps }
+                Likely { shape, evidence: Evidence::Operands, steps, is_doubtful: false }
             });
         }
 
@@ -129,7 +139,12 @@ impl LikelyStrides {
         let ends = signedness(inst.op, constant)
             .filter(|_| rises(0) && arg(1).exact_stride() == Some(0) && inst.ty.bytes() >= 4 && steps <= MAX_STEPS);
         let shape = Shape::strided(stride, inst.args.iter().any(|&arg| self.shape(shapes, arg).is_per_row()));
-        Some(ends.map_or(tested(stride), |is_signed| Likely { shape, evidence: Evidence::Ends { is_signed }, steps }))
+        Some(ends.map_or(tested(stride), |is_signed| Likely {
+            shape,
+            evidence: Evidence::Ends { is_signed },
+            steps,
+            is_doubtful: false,
+        }))
     }
 }
 
@@ -145,5 +160,5 @@ fn signedness(op: Op, constant: Option<u64>) -> Option<bool> {
 }
 
 fn tested(stride: i64) -> Likely {
-    Likely { shape: Shape::strided(stride, true), evidence: Evidence::EveryLane, steps: 0 }
+    Likely { shape: Shape::strided(stride, true), evidence: Evidence::EveryLane, steps: 0, is_doubtful: false }
 }

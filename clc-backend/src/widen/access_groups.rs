@@ -1,5 +1,7 @@
 //! Finds loads or stores of neighbouring fields, which one wide access can serve together.
 
+use std::ops::Range;
+
 use clc_ir::{AddressSpace, BinaryOp, Block, CastOp, Flags, Function, Op, SecondaryMap, Type, Value};
 use smallvec::SmallVec;
 
@@ -28,6 +30,14 @@ struct Open {
     is_store: bool,
     bytes: u32,
     members: Group,
+    /// For loads: the bytes that are written after the first member, and that no later member may read.
+    written: Vec<Range<i64>>,
+}
+
+impl Open {
+    fn touched(&self) -> impl Iterator<Item = Range<i64>> {
+        self.members.iter().map(|&(_, offset)| offset..offset.saturating_add(self.bytes.into()))
+    }
 }
 
 /// The type that a load or store moves.
@@ -58,6 +68,8 @@ pub(crate) fn find_adjacent(
         }
         let (is_store, bytes) = (inst.op.has_effect(), accessed_type(function, value).bytes());
         let (sum, offset) = decompose(function, inst.args[0], aliasing.small_memory);
+        let own = offset..offset.saturating_add(bytes.into());
+        let overlaps = |other: &Range<i64>| other.start < own.end && own.start < other.end;
         let fits = |group: &Open| {
             let is_apart = |&(_, other): &(Value, i64)| {
                 let distance = offset.abs_diff(other);
@@ -68,17 +80,29 @@ pub(crate) fn find_adjacent(
                 && group.sum == sum
                 && group.members.len() < MAX_MEMBERS
                 && group.members.iter().all(is_apart)
+                && !group.written.iter().any(overlaps)
+        };
+        // Fields that are updated one after another, as in `p->x += a; p->y += b`, still make two groups.
+        let is_passed = |group: &Open| {
+            let is_touched = group.is_store && group.touched().any(|other| overlaps(&other));
+            group.sum == sum && group.written.len() < MAX_MEMBERS && !is_touched
         };
         let conflicts =
             |group: &Open| (group.is_store || is_store) && aliasing.may_overlap(function, group.sum.root, sum.root);
-        closed.extend(open.extract_if(.., |group| !fits(group) && conflicts(group)));
+        closed.extend(open.extract_if(.., |group| !fits(group) && conflicts(group) && !is_passed(group)));
+        for group in open.iter_mut().filter(|group| is_store && !group.is_store && group.sum == sum) {
+            group.written.push(own.clone());
+        }
         if let Some(group) = open.iter_mut().find(|group| fits(group)) {
             group.members.push((value, offset));
         } else if is_wanted {
             if open.len() == MAX_OPEN {
                 closed.push(open.remove(0));
             }
-            open.push(Open { sum, is_store, bytes, members: vec![(value, offset)] });
+            // Earlier stores that are still waiting for their group's last will happen after this load.
+            let waiting = open.iter().filter(|group| !is_store && group.is_store && group.sum == sum);
+            let written = waiting.flat_map(Open::touched).collect();
+            open.push(Open { sum, is_store, bytes, members: vec![(value, offset)], written });
         }
     }
     let groups = closed.into_iter().chain(open).map(|group| group.members).filter(|members| members.len() > 1);

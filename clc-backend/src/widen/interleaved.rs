@@ -3,14 +3,11 @@
 use clc_ir::{CastOp, Type, Value};
 
 use super::access_groups::{Group, accessed_type};
-use super::address::Indexed;
 use super::{Lanes, Rows, Widener};
 
 const MAX_FIELDS: i64 = 16;
 /// Records are worth loading whole if at least one field in this many is used.
 const MAX_SPARSENESS: i64 = 4;
-/// The fields that one load takes from each lane's record when records are scattered.
-const RECORD_FIELDS: usize = 4;
 
 #[derive(Clone, Copy)]
 pub(super) struct Interleaving {
@@ -56,12 +53,9 @@ impl Widener<'_, '_, '_> {
         if self.source[group[0].0].op.has_effect() {
             let mut by_field = group.clone();
             by_field.sort_unstable_by_key(|&(_, offset)| offset);
-            let fields = by_field.iter().map(|&(store, _)| {
-                let vector = self.vector(self.source[store].args[1]);
-                self.out.cast(CastOp::Bitcast, vector, self.wide_type(element))
-            });
-            let fields: Vec<Value> = fields.collect();
-            let (all, count, width) = (self.out.build(&fields), fields.len() as u64, u64::from(self.width()));
+            let stores: Vec<Value> = by_field.iter().map(|&(store, _)| store).collect();
+            let (all, count, width) =
+                (self.stored_fields(&stores, element), stores.len() as u64, u64::from(self.width()));
             let length = count * u64::from(lanes.columns);
             for row in 0..usize::from(lanes.rows) {
                 let places = (row as u64 * length..).take(length as usize);
@@ -96,57 +90,17 @@ impl Widener<'_, '_, '_> {
         self.out.build(&pieces)
     }
 
-    /// Where three or four neighbouring 32-bit fields are gathered, loads each lane's as one short vector instead.
-    pub(super) fn load_records(&mut self, group: &Group, at: Indexed, displacement: i64, loaded: &mut [Option<Value>]) {
-        let element = accessed_type(self.source, group[0].0);
-        let member_at = |offset: i64| group.iter().position(|&(_, own)| own == offset);
-        let mut starts: Vec<i64> = group.iter().map(|&(_, offset)| offset).collect();
-        starts.sort_unstable();
-        for start in starts {
-            let members =
-                [0, 4, 8, 12].map(|field| member_at(start + field).filter(|&member| loaded[member].is_none()));
-            // The first and last field must be there, or the load could leave the object.
-            if element.bytes() != 4
-                || members[0].is_none()
-                || members[3].is_none()
-                || members.iter().flatten().count() < 3
-            {
-                continue;
-            }
-            let base = self.out.ptr_offset(at.base, displacement + start);
-            let fields = self.load_scattered_records(element, Indexed { base, ..at });
-            for (member, field) in members.into_iter().zip(fields) {
-                if let Some(member) = member {
-                    loaded[member] = Some(self.as_result(group[member].0, field));
-                }
-            }
-        }
+    /// The vectors that the stores write, one after another.
+    pub(super) fn stored_fields(&mut self, stores: &[Value], element: Type) -> Value {
+        let fields = stores.iter().map(|&store| {
+            let vector = self.vector(self.source[store].args[1]);
+            self.out.cast(CastOp::Bitcast, vector, self.wide_type(element))
+        });
+        let fields: Vec<Value> = fields.collect();
+        self.out.build(&fields)
     }
 
-    fn load_scattered_records(&mut self, element: Type, at: Indexed) -> Vec<Value> {
-        // Inactive lanes read an active lane's record.
-        let indices = match self.mask {
-            Some(mask) => {
-                let active = self.active_lane(at.indices);
-                let active = self.out.splat(active, self.width());
-                self.out.select(mask, at.indices, active)
-            }
-            None => at.indices,
-        };
-        let (list, index_type) = (self.spill(indices), self.out.ty(indices).element());
-        let records: Rows = (0..self.width())
-            .map(|lane| {
-                let cell = self.out.ptr_offset(list, i64::from(lane) * i64::from(index_type.bytes()));
-                let index = self.out.load(index_type, cell, 1);
-                let address = self.lane_address(at.base, index, at.scale);
-                self.out.load(element.with_lanes(RECORD_FIELDS as u16), address, 1)
-            })
-            .collect();
-        let vectors: Rows = records.chunks(records.len() / RECORD_FIELDS).map(|parts| self.out.build(parts)).collect();
-        self.split_fields(&vectors, RECORD_FIELDS as u64)
-    }
-
-    fn as_result(&mut self, load: Value, field: Value) -> Value {
+    pub(super) fn as_result(&mut self, load: Value, field: Value) -> Value {
         self.out.cast(CastOp::Bitcast, field, self.wide_type(self.source.ty(load)))
     }
 

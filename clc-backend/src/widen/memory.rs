@@ -3,7 +3,9 @@
 use clc_ir::{Access, AddressSpace, BinaryOp, CastOp, Flags, Op, Scalar, Type, UnaryOp, Value};
 
 use super::access_groups::{Group, accessed_type};
+use super::address::Indexed;
 use super::interleaved::{self, Interleaving};
+use super::records::Record;
 use super::{Exchange, Leap, Mask, Rows, Table, Wide, Widener};
 use crate::MaskForm;
 use crate::shape::Shape;
@@ -118,8 +120,9 @@ impl Widener<'_, '_, '_> {
             Some(interleaving) => this.interleaved(group, &rows, interleaving),
             None => this.consecutive(first, &rows, stride).into_iter().collect(),
         };
+        let seldom_fails = all_active.is_none() && !self.analysed.likely.is_doubtful(pointer);
         match self.both(run.guard, all_active) {
-            Some(condition) => self.either(condition, all_active.is_none(), direct, scattered),
+            Some(condition) => self.either(condition, seldom_fails, direct, scattered),
             None => direct(self),
         }
     }
@@ -196,19 +199,24 @@ impl Widener<'_, '_, '_> {
             return vec![self.look_up(group[0].0, &table)];
         }
         let indexed = self.indexed(pointer);
-        let mask = self.mask_vector(self.mask);
+        let at = Indexed { base: self.out.ptr_offset(indexed.base, displacement), ..indexed };
+        let (size, is_store) =
+            (accessed_type(self.source, group[0].0).bytes(), self.source[group[0].0].op.has_effect());
+        let records = if is_cold { Vec::new() } else { Record::find(group, size, is_store) };
         let mut loaded: Vec<Option<Value>> = vec![None; group.len()];
-        if self.source[group[0].0].op.reads_memory() && !is_cold {
-            self.load_records(group, indexed, displacement, &mut loaded);
-        }
-        for (&(member, offset), loaded) in group.iter().zip(&mut loaded).filter(|(_, loaded)| loaded.is_none()) {
+        self.move_records(group, &records, at, &mut loaded);
+        let mask = self.mask_vector(self.mask);
+        for (index, (&(member, offset), loaded)) in group.iter().zip(&mut loaded).enumerate() {
+            if records.iter().any(|record| record.has(index)) {
+                continue;
+            }
             let inst = &self.source[member];
-            let (base, scale) = (self.out.ptr_offset(indexed.base, displacement + offset), indexed.scale);
+            let (base, scale) = (self.out.ptr_offset(at.base, offset), at.scale);
             if let Some(&stored) = inst.args.get(1) {
-                let args = [base, indexed.indices, self.vector(stored), mask];
+                let args = [base, at.indices, self.vector(stored), mask];
                 self.out.push_with(Op::Scatter { scale }, &args, Type::VOID, inst.flags);
             } else {
-                let args = [base, indexed.indices, mask];
+                let args = [base, at.indices, mask];
                 *loaded = Some(self.out.push_with(Op::Gather { scale }, &args, self.wide_type(inst.ty), inst.flags));
             }
         }

@@ -15,6 +15,8 @@ mod memory;
 mod per_lane;
 mod prefetch;
 mod private;
+mod records;
+mod row_walk;
 mod table;
 mod values;
 
@@ -27,6 +29,8 @@ pub(crate) use self::carried::{CarriedSlot, Storage};
 pub(crate) use self::exchange::Exchange;
 pub(crate) use self::per_lane::reduce;
 pub(crate) use self::prefetch::Leap;
+pub(crate) use self::records::{RECORD_BYTES, fields_per_record};
+pub(crate) use self::row_walk::RowWalk;
 pub(crate) use self::table::{MAX_TABLE_BYTES, Table};
 pub(crate) use self::values::lane_numbers;
 use crate::flow::{Order, Place};

@@ -1,17 +1,20 @@
 //! The cycles that one vector of work-items takes to run a function.
 
-use clc_ir::{AddressSpace, BinaryOp, Op, Position, Scalar, SecondaryMap, Terminator, Type, Value};
+use clc_ir::{BinaryOp, Op, Scalar, SecondaryMap, Terminator, Type, Unroll, Value};
 
+use super::access;
 use super::prices::{self, *};
 use crate::flow::Place;
 use crate::prepare::Prepared;
 use crate::shape::Shape;
-use crate::widen::{Analysed, Exchange, Lanes, Leap, Table, accessed_type};
+use crate::widen::{Analysed, Lanes};
 use crate::{Backend, MaskForm};
 
 /// How many rounds a loop is taken to make.
 const ROUNDS: f32 = 16.0;
 const COLD: f32 = 0.01;
+/// How many decoded instructions the processor keeps.
+const CACHED_INSTRUCTIONS: f32 = 3000.0;
 /// How many instructions the processor looks through for independent work.
 const WINDOW: f32 = 120.0;
 
@@ -103,12 +106,15 @@ impl<'a> Estimate<'a> {
     }
 
     pub fn cycles(&self, lanes: Lanes) -> f32 {
-        let Analysed { order, shapes, .. } = self.analysed;
+        let Analysed { function, order, shapes, .. } = self.analysed;
         let registers = self.program.target.registers as f32 - 3.0;
         let mut total = 1.5;
         for (index, body) in self.bodies(lanes).into_iter().enumerate() {
             let spilled = (1.0 - registers / body.pressure).max(0.0);
-            let issue = body.issue + spilled * body.vector_operations * SPILL;
+            let spills = spilled * body.vector_operations;
+            let instructions = body.operations + spills;
+            let uncached = (instructions / CACHED_INSTRUCTIONS - 1.0).clamp(0.0, 1.0);
+            let issue = (body.issue + spills * SPILL).max(uncached * instructions * DECODING);
             let exposed = body.longest * (body.operations / WINDOW).min(1.0);
             // Issue and latency overlap, but never perfectly.
             let latency = exposed.max(body.recurrence);
@@ -119,7 +125,11 @@ impl<'a> Estimate<'a> {
             let idling = 1.0 + 0.15 * f32::from(lanes.count()).log2();
             let rounds: f32 = loops
                 .take(6)
-                .map(|index| if shapes.divergence.is_loop(index) { ROUNDS * idling } else { ROUNDS })
+                .map(|index| match order.block(order.loops[index].header).map(|header| function[header].unroll) {
+                    Some(Unroll::Leftover) => 1.0,
+                    _ if shapes.divergence.is_loop(index) => ROUNDS * idling,
+                    _ => ROUNDS,
+                })
                 .product();
             total += rounds * round;
         }
@@ -163,7 +173,7 @@ impl<'a> Estimate<'a> {
             }
             body.issue += match data.terminator {
                 Terminator::Branch(..) if !shapes.divergence.is_branch(place) => BRANCH,
-                Terminator::Branch(..) if is_wide => BRANCH + 2.0 * VECTOR * pieces,
+                Terminator::Branch(..) if is_wide => MASK_TEST + 2.0 * VECTOR * pieces,
                 Terminator::Branch(..) => SCALAR_DIVERGENT_BRANCH,
                 _ => 0.0,
             };
@@ -195,10 +205,8 @@ impl<'a> Estimate<'a> {
         }
     }
 
-    /// How many registers hold a varying value.
     fn pieces(&self, lanes: Lanes, ty: Type) -> f32 {
-        (u32::from(lanes.count() * ty.lanes) * ty.scalar.bits().max(32)).div_ceil(self.program.target.register_bits)
-            as f32
+        prices::pieces(&self.program.target, lanes, ty)
     }
 
     fn issue(&self, value: Value, lanes: Lanes) -> f32 {
@@ -209,23 +217,7 @@ impl<'a> Estimate<'a> {
                 10.0 + self.program.callee_sizes[callee] as f32 * VECTOR * self.pieces(lanes, Type::I32)
             }
             Op::Atomic(_) | Op::HostCall(_) => 2.0 * count + if lanes == Lanes::ONE { 0.0 } else { 8.0 },
-            Op::Load(_) | Op::Store(_) => {
-                let ty = accessed_type(self.analysed.function, value);
-                let pieces = self.pieces(lanes, ty);
-                let lines = (u32::from(lanes.count()) * ty.bytes()).div_ceil(64) as f32;
-                let fetching = if Leap::find(self.analysed, value).is_some() { FAR_CACHE_LINE * lines } else { 0.0 };
-                fetching
-                    + match self.access(value) {
-                        _ if lanes == Lanes::ONE => SCALAR_ACCESS * pieces,
-                        Means::Scalar => SCALAR_ACCESS * if shape.is_per_row() { lanes.rows.into() } else { 1.0 },
-                        Means::Vector => VECTOR_ACCESS * pieces,
-                        Means::Interleaved => INTERLEAVED_ACCESS * pieces,
-                        Means::Table(registers) => TABLE_REGISTER * registers as f32 * pieces,
-                        Means::Records => RECORD_GATHER * count,
-                        Means::Gather => GATHER * count,
-                        Means::Scatter => SCATTER * count,
-                    }
-            }
+            Op::Load(_) | Op::Store(_) => access::issue(self.program, self.analysed, value, lanes),
             _ if inst.ty.is_vector() => prices::issue(inst, true) * self.pieces(Lanes::ONE, inst.ty),
             _ if lanes == Lanes::ONE || shape != Shape::Varying => {
                 prices::issue(inst, false) * if shape.is_per_row() { lanes.rows.into() } else { 1.0 }
@@ -235,51 +227,4 @@ impl<'a> Estimate<'a> {
             _ => prices::issue(inst, true) * self.pieces(lanes, inst.ty),
         }
     }
-
-    fn access(&self, value: Value) -> Means {
-        let Analysed { function, shapes, likely, groups, .. } = self.analysed;
-        let (pointer, is_store) = (function[value].args[0], function[value].op.has_effect());
-        let size = u64::from(accessed_type(function, value).bytes());
-        let neighbours = groups.get(value).map_or(1, Vec::len) as u64;
-        let scattered = if is_store { Means::Scatter } else { Means::Gather };
-        if function.ty(pointer).space() == Some(AddressSpace::Private) {
-            return if shapes.get(pointer).is_uniform() { Means::Vector } else { scattered };
-        }
-        match likely.shape(shapes, pointer).exact_stride().map(i64::unsigned_abs) {
-            Some(0) if !is_store || shapes.get(pointer).is_uniform() => Means::Scalar,
-            Some(stride) if stride == size => Means::Vector,
-            Some(stride @ 1..) if stride <= size * if is_store { neighbours } else { (4 * neighbours).min(16) } => {
-                Means::Interleaved
-            }
-            _ if neighbours == 1
-                && Exchange::find(self.analysed, value, self.program.aliasing.small_memory).is_some() =>
-            {
-                Means::Interleaved
-            }
-            _ if !is_store && neighbours >= 4 && size == 4 => Means::Records,
-            _ => match Table::find(self.analysed, self.program, value) {
-                Some(table) if neighbours == 1 => Means::Table(table.registers),
-                _ => scattered,
-            },
-        }
-    }
-
-    pub fn gathers(&self) -> Vec<Position> {
-        let Analysed { function, order, .. } = self.analysed;
-        let values = order.blocks().flat_map(|(_, block)| function[block].insts.iter().copied());
-        let accesses = values.filter(|&value| matches!(function[value].op, Op::Load(_) | Op::Store(_)));
-        let gathers =
-            accesses.filter(|&value| matches!(self.access(value), Means::Records | Means::Gather | Means::Scatter));
-        gathers.map(|value| function[value].position).collect()
-    }
-}
-
-enum Means {
-    Scalar,
-    Vector,
-    Interleaved,
-    Table(u32),
-    Records,
-    Gather,
-    Scatter,
 }

@@ -4,6 +4,7 @@
 //! as its instructions need to issue, or as its longest chain of dependent instructions, whichever is longer. Several
 //! registers per value hide such chains, until the values no longer fit the registers.
 
+mod access;
 mod estimate;
 mod prices;
 
@@ -71,7 +72,7 @@ impl Prices {
             };
             options.push((lanes, cycles / f32::from(lanes.count()) / plan.occupancy(lanes)));
         }
-        Self { options, gathers: estimate.gathers() }
+        Self { options, gathers: access::gathers(program, &one_row) }
     }
 
     /// The prices of running several regions with one layout.

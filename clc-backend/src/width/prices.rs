@@ -1,6 +1,9 @@
 //! What single operations cost, in cycles, on a recent x86-64 core.
 
-use clc_ir::{BinaryOp, CastOp, Inst, Op, Scalar, UnaryOp};
+use clc_ir::{BinaryOp, CastOp, Inst, Op, Scalar, Type, UnaryOp};
+
+use crate::Target;
+use crate::widen::Lanes;
 
 pub(super) const SCALAR: f32 = 0.25;
 pub(super) const SCALAR_ACCESS: f32 = 0.4;
@@ -16,11 +19,19 @@ pub(super) const SPILL: f32 = 0.2;
 pub(super) const TABLE_REGISTER: f32 = 0.6;
 /// For each lane.
 pub(super) const GATHER: f32 = 1.6;
-pub(super) const RECORD_GATHER: f32 = 0.6;
 pub(super) const SCATTER: f32 = 2.5;
 pub(super) const BRANCH: f32 = 0.7;
+/// An instruction that has to be decoded anew each time.
+pub(super) const DECODING: f32 = 0.55;
+/// A test for an empty mask, averaged over the times that it is predicted and mispredicted.
+pub(super) const MASK_TEST: f32 = 3.0;
 /// A branch that depends on the work-item, averaged over the times that it is predicted and mispredicted.
 pub(super) const SCALAR_DIVERGENT_BRANCH: f32 = 2.0;
+
+/// How many registers hold a varying value.
+pub(super) fn pieces(target: &Target, lanes: Lanes, ty: Type) -> f32 {
+    (u32::from(lanes.count() * ty.lanes) * ty.scalar.bits().max(32)).div_ceil(target.register_bits) as f32
+}
 
 /// How long an operation keeps its unit busy, for one scalar or one register.
 pub(super) fn issue(inst: &Inst, is_vector: bool) -> f32 {

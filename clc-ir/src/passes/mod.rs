@@ -29,6 +29,7 @@ mod spread_arrays;
 mod thread_jumps;
 mod tidy;
 mod unroll;
+mod unroll_partly;
 mod varying;
 
 pub use canonicalise_loops::canonicalise_loops;
@@ -42,6 +43,7 @@ pub use rotate_loops::rotate_loops;
 pub use scalarise::scalarise;
 pub use simplify::simplify;
 pub use sink::sink;
+pub use unroll_partly::unroll_partly;
 
 #[cfg(test)]
 mod tests;

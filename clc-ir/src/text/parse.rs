@@ -172,6 +172,7 @@ impl<'t> FunctionParser<'t> {
             self.function[block].unroll = line.read("a count", |token| match token {
                 "never" => Some(Unroll::Never),
                 "fully" => Some(Unroll::Fully),
+                "leftover" => Some(Unroll::Leftover),
                 _ => token.parse().ok().map(Unroll::By),
             })?;
         }

@@ -159,6 +159,7 @@ impl<'f> Printer<'f> {
             Unroll::Auto => {}
             Unroll::Never => out.write_str(" unroll never")?,
             Unroll::Fully => out.write_str(" unroll fully")?,
+            Unroll::Leftover => out.write_str(" unroll leftover")?,
             Unroll::By(count) => write!(out, " unroll {count}")?,
         }
         out.write_str(":\n  ")?;

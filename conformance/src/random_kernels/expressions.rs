@@ -3,7 +3,7 @@
 //! Signed arithmetic that could overflow is done unsigned, divisors are never 0 or -1, indices are in range, every
 //! floating-point operation is correctly rounded, and the bits of a NaN are never seen.
 
-use super::plan::{Layout, Table};
+use super::plan::Table;
 use super::types::{Kind, Type};
 use super::writer::{ARRAY_LENGTH, Cut, Variable, Writer};
 
@@ -94,12 +94,7 @@ impl Writer<'_> {
             Some(counter) if fields > 1 && self.random.one_in(3) => format!("{} % {fields}", counter.name),
             _ => field.to_string(),
         };
-        match table.layout {
-            Layout::Reversed => format!("(n - 1 - id) * {fields} + {field}"),
-            _ if fields == 1 => "id".into(),
-            Layout::Records => format!("id * {fields} + {field}"),
-            Layout::Columns => format!("{field} * n + id"),
-        }
+        table.own_index(&field)
     }
 
     /// Something private that can be assigned, and its type.

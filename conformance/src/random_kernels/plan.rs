@@ -16,6 +16,20 @@ pub(super) struct Table {
     pub layout: Layout,
 }
 
+impl Table {
+    /// Where one of a work-item's own fields is.
+    pub fn own_index(self, field: &str) -> String {
+        let fields = self.fields;
+        match self.layout {
+            Layout::Reversed => format!("(n - 1 - id) * {fields} + {field}"),
+            Layout::Shuffled => format!("(id & 1 ? n - 1 - id / 2 : id / 2) * {fields} + {field}"),
+            _ if fields == 1 => "id".into(),
+            Layout::Records => format!("id * {fields} + {field}"),
+            Layout::Columns => format!("{field} * n + id"),
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Layout {
     /// An item's fields are together.
@@ -23,6 +37,8 @@ pub(super) enum Layout {
     /// Each field is an array.
     Columns,
     Reversed,
+    /// Records in an order that has no stride.
+    Shuffled,
 }
 
 /// The kernel's arguments are the inputs, the outputs, `hashes`, `counters`, `n` and `knob`.
@@ -78,8 +94,14 @@ impl Plan {
         }
         let mut table = || Table {
             ty: random.pick(&palette),
-            fields: random.pick(&[1, 1, 1, 2, 3, 4]),
-            layout: random.pick(&[Layout::Records, Layout::Records, Layout::Columns, Layout::Reversed]),
+            fields: random.pick(&[1, 1, 1, 1, 2, 2, 3, 4, 4, 8, 16]),
+            layout: random.pick(&[
+                Layout::Records,
+                Layout::Records,
+                Layout::Columns,
+                Layout::Reversed,
+                Layout::Shuffled,
+            ]),
         };
         let (inputs, mut outputs) = ([table(), table()], [table(), table()]);
         let [outputs_overlap, claims_huge_buffer, runs_generic_code] = [8, 8, 120].map(|count| random.one_in(count));

@@ -39,7 +39,7 @@ impl Writer<'_> {
 
     fn simple(&mut self) -> String {
         let uniform = self.scope.converged;
-        match self.random.below(20) {
+        match self.random.below(22) {
             0..=2 if !self.scope.exits.is_empty() => {
                 // The innermost construct is the likeliest to be left.
                 let reach = self.random.pick(&[2, 3, 9]).min(self.scope.exits.len());
@@ -54,6 +54,8 @@ impl Writer<'_> {
             }
             9 => self.indirect(),
             10..=13 if !self.helpers.is_empty() => self.call(),
+            20 => self.updates(),
+            21 => self.row_walk(),
             _ => self.assignment(),
         }
     }
@@ -98,6 +100,48 @@ impl Writer<'_> {
             (0..count).map(store).collect()
         };
         self.guarded(format!("{{\n{stored} stored = {value};\n{stores}}}\n"))
+    }
+
+    /// Reads and writes the item's own fields by turns, which must not pass each other when they are grouped.
+    fn updates(&mut self) -> String {
+        let number = self.random.below(2);
+        let (table, mut text) = (self.plan.outputs[number], String::new());
+        let (ty, first, is_in_order) = (table.ty, self.expression(table.ty, 1, false), self.random.one_in(2));
+        for step in 0..self.random.pick(&[2, 4, 4, 8]) {
+            let mut place = || {
+                let field = if is_in_order && !self.random.one_in(6) { step } else { self.random.below(4) };
+                format!("out{number}[{}]", table.own_index(&(field % table.fields).to_string()))
+            };
+            text +=
+                &format!("sum = {};\n{} = {};\n", wrapping(ty, "sum", "+", &place()), place(), without_nans("sum", ty));
+        }
+        self.guarded(format!("{{\n{ty} sum = {first};\n{text}}}\n"))
+    }
+
+    /// Sums along a row of an input, and may leave the running sums in the item's own fields.
+    fn row_walk(&mut self) -> String {
+        let number = self.random.below(2);
+        let (input, output) = (self.plan.inputs[number], self.plan.outputs[number]);
+        let Some(Variable { name, ty, .. }) = self.assignable(None).filter(|variable| !variable.uniform) else {
+            return String::new();
+        };
+        let (length, uniform) = (format!("n * {}", input.fields), self.random.one_in(2));
+        let (start, first) = (self.index(&length, 0, false), self.random.pick(&[0, 0, 1, 3]));
+        let (most, store) = if self.random.one_in(2) {
+            let kept = self.convert(&name, ty, output.ty);
+            let (place, clean) = (output.own_index("at"), without_nans("kept", output.ty));
+            (output.fields, format!("{} kept = {kept};\nout{number}[{place}] = {clean};\n", output.ty))
+        } else {
+            (40, String::new())
+        };
+        let end = format!("min(min((int)({} & 63), {most}), {length} - row)", self.small(uniform));
+        let counter = self.random.pick(&["int", "int", "uint", "long"]);
+        let test = if counter != "uint" && self.random.one_in(4) { "<= end - 1" } else { "< end" };
+        let term = self.convert(&format!("in{number}[row + at]"), input.ty, ty);
+        let body = format!("{name} = {};\n{store}", wrapping(ty, &name, "+", &term));
+        self.guarded(format!(
+            "{{\nint row = {start}, end = {end};\nfor ({counter} at = {first}; at {test}; at++) {{\n{body}}}\n}}\n"
+        ))
     }
 
     fn atomic(&mut self) -> String {

@@ -36,6 +36,10 @@ fn pass_named(name: &str) -> fn(&mut Function) {
         "scalarise" => |function| passes::scalarise(function, false),
         "simplify" => passes::simplify,
         "sink" => passes::sink,
+        "unroll_partly" => |function| {
+            passes::canonicalise_loops(function);
+            passes::unroll_partly(function, &|_| Some(3));
+        },
         _ => panic!("no pass is called {name}"),
     }
 }

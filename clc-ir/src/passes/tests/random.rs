@@ -59,7 +59,7 @@ fn optimising_keeps_behaviour() {
 
 #[test]
 fn passes_keep_behaviour_in_any_order() {
-    const PASSES: [&str; 9] = [
+    const PASSES: [&str; 10] = [
         "simplify",
         "promote",
         "scalarise",
@@ -69,6 +69,7 @@ fn passes_keep_behaviour_in_any_order() {
         "sink",
         "number_values",
         "remove_dead_code",
+        "unroll_partly",
     ];
     for seed in seeds(60) {
         let mut random = Random(seed);

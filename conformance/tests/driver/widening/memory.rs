@@ -2,7 +2,7 @@
 
 use ferrocl_conformance::prelude::*;
 
-use super::{at_every_width, check, check_with, input};
+use super::{Item, at_every_width, check, check_with, input};
 
 #[test]
 fn guessed_strides_hold_at_the_edges_too() {
@@ -39,6 +39,78 @@ fn records_are_split_into_fields() {
                 ..=20 => 0,
                 x => item.input[4 * x..][..4].iter().fold(0, |word, byte| word << 8 | byte),
             },
+        );
+    });
+}
+
+#[test]
+fn scattered_records_are_moved_whole() {
+    at_every_width(|| {
+        let partner = |item: &Item| if item.i % 2 == 1 { item.n - 1 - item.i / 2 } else { item.i / 2 };
+        check(
+            "int2 pair = vload2(x, in); long2 longs = vload2(x + 1, (global const long *)in);
+            out[i] = pair.x - 100 * pair.y + (int)(longs.x >> 32) * (int)longs.y;",
+            |item| {
+                let at = |scale: usize, offset: usize| item.input[scale * item.x() as usize + offset];
+                at(2, 0) - 100 * at(2, 1) + at(4, 5) * at(4, 6)
+            },
+        );
+        for fields in [2, 4] {
+            let body = format!(
+                "int own = i & 1 ? n / {fields} - 1 - i / 2 : i / 2;
+                if (i < n / {fields} && x % 3) vstore{fields}(vload{fields}(i, in), own, out);"
+            );
+            check(&body, |item| {
+                let records = item.n / fields;
+                let writes = |&i: &usize| partner(&Item { i, n: records, ..item }) == item.i / fields;
+                let writer = (0..records).find(writes).filter(|&i| item.input[i] % 3 != 0);
+                writer.map_or(0, |i| item.input[fields * i + item.i % fields])
+            });
+        }
+    });
+}
+
+#[test]
+fn grouped_accesses_keep_their_order_at_each_address() {
+    at_every_width(|| {
+        // The second load may not go up with the first, past the store that waits for the last of its own group.
+        check(
+            "if (i < n / 4) {
+                global long *pairs = (global long *)out + 2 * i;
+                global int *words = (global int *)pairs;
+                pairs[0] = (long)x << 32; pairs[1] = words[2] + 1; words[3] = words[1] + 2;
+            }",
+            |item| match (item.i / 4 < item.n / 4, item.input[item.i / 4]) {
+                (true, x) => [0, x, 1, x + 2][item.i % 4],
+                _ => 0,
+            },
+        );
+    });
+}
+
+#[test]
+fn rows_are_walked_to_their_very_ends() {
+    at_every_width(|| {
+        check(
+            "int sum = 0; for (int k = 0; k < x % 11; k++) sum = 3 * sum + in[x * g / 32 + k]; out[i] = sum;",
+            |item| {
+                let row = &item.input[item.x() as usize * item.g / 32..][..item.x() as usize % 11];
+                row.iter().fold(0, |sum, number| 3 * sum + number)
+            },
+        );
+        check(
+            "global const uchar *row = (global const uchar *)in + 5 * x;
+            uint sum = 0; for (uint k = 1; k <= g - 1; k++) sum = 3 * sum + row[k]; out[i] = sum;",
+            |item| {
+                let bytes = item.input.iter().flat_map(|number| number.to_le_bytes());
+                let row = bytes.skip(5 * item.x() as usize + 1).take(item.g - 1);
+                row.fold(0, |sum: i32, byte| sum.wrapping_mul(3).wrapping_add(byte.into()))
+            },
+        );
+        // A bound at the bottom of its type must not wrap when the unrolled trips are taken from it.
+        check(
+            "int sum = 0; for (int k = INT_MIN; k < INT_MIN + (g & 3); k++) sum += in[x + (k - INT_MIN)]; out[i] = sum;",
+            |item| item.input[item.x() as usize..][..item.g & 3].iter().sum(),
         );
     });
 }
