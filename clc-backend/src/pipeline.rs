@@ -24,7 +24,7 @@ const NANOSECONDS_PER_OPERATION: f64 = 0.25;
 /// Lanes run along another axis than the first only if that is this much cheaper.
 const WORTH_TURNING: f32 = 0.75;
 /// The same for splitting vectors that fill registers, which takes longer to compile.
-const WORTH_SPLITTING: f32 = 0.8;
+const WORTH_SPLITTING: f32 = 0.7;
 const MAX_SPLIT_LANES: f64 = 6000.0;
 
 /// A kernel to compile.
@@ -71,12 +71,14 @@ impl Source {
 
     pub fn variant(&self, facts: &Facts) -> Result<Variant, CompileError> {
         let target = self.settings.backend.target();
-        if target.backend == Backend::Scalar || self.settings.width.is_some() || !self.survey.work.is_mostly_wide() {
+        let is_comparable = self.survey.work.lanes() <= MAX_SPLIT_LANES && self.kernel().optimise;
+        let is_wide = self.survey.work.wide_share() > if is_comparable { 0.5 } else { 2.0 / 3.0 };
+        if target.backend == Backend::Scalar || self.settings.width.is_some() || !is_wide {
             return self.variant_with(facts, target, false);
         }
         // Code that is written in wide vectors may be best left so. It is, if splitting them would make too much code.
         let kept = self.variant_with(facts, target, true)?;
-        if self.survey.work.lanes() > MAX_SPLIT_LANES || !self.kernel().optimise {
+        if !is_comparable {
             return Ok(kept);
         }
         let split = self.variant_with(facts, target, false)?;

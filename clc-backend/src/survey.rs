@@ -1,8 +1,9 @@
 //! What can be told of a kernel from its code as the front end made it, before any launch.
 
-use clc_ir::{AddressSpace, FuncId, Function, Kernel, Module, Op, ParameterKind, Query, SecondaryMap};
+use clc_ir::{AddressSpace, FuncId, Function, Kernel, Module, Op, ParameterKind, Query, SecondaryMap, Type};
 
 use crate::prepare::{callees_first, instructions, used_globals};
+use crate::widen::accessed_type;
 
 pub(crate) struct Survey {
     /// It has barriers or local memory, so a group's work-items must run together.
@@ -15,7 +16,7 @@ pub(crate) struct Survey {
     pub work: Work,
 }
 
-/// How many lanes of arithmetic there are. Loops count once.
+/// How many lanes of arithmetic and of accesses to shared memory there are. Loops count once.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Work {
     /// In vectors of 256 bits or more.
@@ -61,7 +62,7 @@ impl Survey {
 
     fn summarise(&mut self, function: &Function, summaries: &SecondaryMap<FuncId, Summary>) -> Summary {
         let (mut deepest, mut work) = (0, Work::default());
-        for inst in instructions(function).map(|value| &function[value]) {
+        for (value, inst) in instructions(function).map(|value| (value, &function[value])) {
             match inst.op {
                 Op::Barrier => self.needs_groups = true,
                 Op::Query(Query::LocalId(_) | Query::GroupId(_) | Query::LocalSize(_) | Query::GroupCount(_)) => {
@@ -73,8 +74,9 @@ impl Survey {
                     work.wide += callee.work.wide;
                     work.narrow += callee.work.narrow;
                 }
-                Op::Unary(_) | Op::Binary(_) | Op::Fma | Op::MulAdd | Op::Select => {
-                    *if inst.ty.bytes() >= 32 { &mut work.wide } else { &mut work.narrow } += f64::from(inst.ty.lanes);
+                Op::Unary(_) | Op::Binary(_) | Op::Fma | Op::MulAdd | Op::Select => work.add(inst.ty),
+                Op::Load(_) | Op::Store(_) if function.ty(inst.args[0]).space() != Some(AddressSpace::Private) => {
+                    work.add(accessed_type(function, value));
                 }
                 _ => {}
             }
@@ -85,8 +87,12 @@ impl Survey {
 }
 
 impl Work {
-    pub fn is_mostly_wide(&self) -> bool {
-        self.wide > 2.0 * self.narrow
+    fn add(&mut self, ty: Type) {
+        *if ty.bytes() >= 32 { &mut self.wide } else { &mut self.narrow } += f64::from(ty.lanes);
+    }
+
+    pub fn wide_share(&self) -> f64 {
+        self.wide / self.lanes().max(1.0)
     }
 
     pub fn lanes(&self) -> f64 {

@@ -116,14 +116,15 @@ pub(super) fn from_lowest(mut members: Group) -> Group {
 }
 
 fn decompose(function: &Function, pointer: Value, small_memory: bool) -> (Sum, i64) {
-    let mut sum = Sum { root: pointer, terms: SmallVec::new() };
+    // A last constant takes none of the room for terms, or a record's first field would be decomposed further than the rest.
+    let (root, mut constant) = function.split_offset(pointer);
+    let mut sum = Sum { root, terms: SmallVec::new() };
     // Each with its factor, and whether it is inside an extension, where it must not wrap.
     let mut pending: SmallVec<[(Value, i64, bool); 8]> = SmallVec::new();
     while function[sum.root].op == Op::PtrAdd && pending.len() < MAX_TERMS {
         pending.push((function[sum.root].args[1], 1, false));
         sum.root = function[sum.root].args[0];
     }
-    let mut constant = 0i64;
     while let Some((value, factor, extended)) = pending.pop() {
         let inst = &function[value];
         let right = inst.args.get(1).and_then(|&arg| function.as_signed_constant(arg));

@@ -15,7 +15,8 @@ const CACHE_WAYS: f32 = 8.0;
 enum Means {
     Scalar,
     Vector,
-    Interleaved,
+    /// Among so many fields.
+    Interleaved(u64),
     Table(u32),
     Scattered,
 }
@@ -30,7 +31,7 @@ pub(super) fn issue(program: &Prepared, analysed: &Analysed, access: Value, lane
         _ if lanes == Lanes::ONE => SCALAR_ACCESS * pieces,
         Means::Scalar => SCALAR_ACCESS * if shapes.get(access).is_per_row() { lanes.rows.into() } else { 1.0 },
         Means::Vector => VECTOR_ACCESS * pieces,
-        Means::Interleaved => INTERLEAVED_ACCESS * pieces,
+        Means::Interleaved(fields) => (VECTOR_ACCESS + SHUFFLE_ROUND * (fields as f32).log2()) * pieces,
         Means::Table(registers) => TABLE_REGISTER * registers as f32 * pieces,
         Means::Scattered => scattered(analysed, access, count),
     };
@@ -62,10 +63,10 @@ fn means(program: &Prepared, analysed: &Analysed, access: Value) -> Means {
         Some(0) if !is_store || shapes.get(pointer).is_uniform() => Means::Scalar,
         Some(stride) if stride == size => Means::Vector,
         Some(stride @ 1..) if stride <= size * if is_store { neighbours } else { (4 * neighbours).min(16) } => {
-            Means::Interleaved
+            Means::Interleaved(stride.div_ceil(size))
         }
         _ if neighbours > 1 => Means::Scattered,
-        _ if Exchange::find(analysed, access, program.aliasing.small_memory).is_some() => Means::Interleaved,
+        _ if Exchange::find(analysed, access, program.aliasing.small_memory).is_some() => Means::Interleaved(2),
         _ => Table::find(analysed, program, access).map_or(Means::Scattered, |table| Means::Table(table.registers)),
     }
 }

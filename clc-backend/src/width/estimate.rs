@@ -16,7 +16,7 @@ const COLD: f32 = 0.01;
 /// How many decoded instructions the processor keeps.
 const CACHED_INSTRUCTIONS: f32 = 3000.0;
 /// How many instructions the processor looks through for independent work.
-const WINDOW: f32 = 120.0;
+const WINDOW: f32 = 160.0;
 
 /// The cost of a loop's body apart from the loops inside it, or of what is outside all loops.
 #[derive(Clone, Copy, Default)]
@@ -165,7 +165,9 @@ impl<'a> Estimate<'a> {
                 if is_vector {
                     body.issue += share * self.unfolded(value);
                 }
-                body.operations += operations;
+                // These mostly become parts of an addressing mode.
+                let is_folded = !is_vector && matches!(function[value].op, Op::PtrAdd | Op::Cast(_));
+                body.operations += if is_folded { 0.0 } else { operations };
                 body.vector_operations += if is_vector { operations } else { 0.0 };
                 ready[value] =
                     after(&ready, &function[value].args, share * prices::latency(&function[value], is_vector));

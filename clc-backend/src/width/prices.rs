@@ -12,7 +12,8 @@ pub(super) const FAR_CACHE_LINE: f32 = 6.0;
 /// For each register.
 pub(super) const VECTOR: f32 = 0.3;
 pub(super) const VECTOR_ACCESS: f32 = 0.6;
-pub(super) const INTERLEAVED_ACCESS: f32 = 1.5;
+/// Interleaved fields take one for each doubling of their number.
+pub(super) const SHUFFLE_ROUND: f32 = 0.7;
 /// An operation on a value that has no register. Most such values become memory operands.
 pub(super) const SPILL: f32 = 0.2;
 /// For each register of a table.

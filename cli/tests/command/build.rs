@@ -49,6 +49,16 @@ fn the_ir_and_the_machine_code_are_shown() {
 }
 
 #[test]
+fn records_need_no_gathers_however_their_index_was_summed() {
+    let source = format!(
+        "kernel void k(global float4 *a, int n) {{ int i = get_global_id(0); float4 sum = 0; {} a[i] = sum; }}",
+        "sum += a[i]; i += n;".repeat(12)
+    );
+    let report = build(&source, &["--emit", "report"]).stdout;
+    assert!(report.contains("from the start: width") && !report.contains("gather"), "{report}");
+}
+
+#[test]
 fn bad_requests_are_explained() {
     assert_refused(&build(SOURCE, &["-no-such-option"]), 1, "-no-such-option");
     assert_refused(&build(SOURCE, &["-DVALUE=1", "--kernel", "third"]), 1, "first, second");
