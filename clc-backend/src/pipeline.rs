@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use clc_ir::{Function, Kernel, Module, Op, ParameterKind, Position, Type, passes};
+use clc_ir::{Function, Kernel, Module, Op, Position, passes};
 
 use crate::bound::Bound;
 use crate::check::Checks;
@@ -12,7 +12,7 @@ use crate::flow::Order;
 use crate::frame::ScratchLayout;
 use crate::group::Driver;
 use crate::plan::{Plan, Walk};
-use crate::prepare::{self, Aliasing, Code, instructions, rewrite};
+use crate::prepare::{self, Aliasing, Code, instructions};
 use crate::regions::Regions;
 use crate::survey::Survey;
 use crate::widen::{Analysed, Callees, Lanes, Storage, Unit};
@@ -157,7 +157,7 @@ impl Source {
     fn optimise(&self, facts: &Facts, target: &Target, keep_vectors: bool) -> Result<Code, CompileError> {
         let kernel = self.kernel();
         let mut function = self.module.functions[kernel.function].clone();
-        fix_sampling(&mut function, kernel, facts);
+        prepare::fix_sampling(&mut function, kernel, facts);
         let classes: Vec<u32> = (0..kernel.parameters.len())
             .map(|index| if facts.is_apart(index) { index as u32 + 1 } else { 0 })
             .collect();
@@ -237,31 +237,6 @@ impl Source {
                 position: region.position,
             })
             .collect()
-    }
-}
-
-/// Makes constants of the samplers and of the images' formats.
-fn fix_sampling(function: &mut Function, kernel: &Kernel, facts: &Facts) {
-    let entry = function.entry;
-    let is_fixed = |kind| matches!(kind, ParameterKind::Sampler | ParameterKind::Image(..));
-    let fixed = kernel.parameters.iter().enumerate().filter(|(_, parameter)| is_fixed(parameter.kind));
-    let mut prologue = Vec::new();
-    let mut replaced = Vec::new();
-    for ((index, parameter), &bits) in fixed.zip(&facts.sampling) {
-        let param = function.params()[index];
-        if parameter.kind == ParameterKind::Sampler {
-            replaced.push((param, function.constant(Type::I32, bits)));
-            continue;
-        }
-        let format = function.constant(Type::I64, bits);
-        let descriptor = function.values.push(clc_ir::Inst::new(Op::Extract(0), &[param], Type::I64));
-        let image = function.values.push(clc_ir::Inst::new(Op::Build, &[descriptor, format], function.ty(param)));
-        prologue.extend([descriptor, image]);
-        replaced.push((param, image));
-    }
-    if !replaced.is_empty() {
-        rewrite(function, &replaced, |_, _| None);
-        function[entry].insts.splice(0..0, prologue);
     }
 }
 

@@ -3,6 +3,7 @@
 //! The legal form is already optimised SSA, so it is translated one to one and Cranelift's own optimiser stays off.
 
 mod libcalls;
+mod operations;
 mod translate;
 mod vectors;
 

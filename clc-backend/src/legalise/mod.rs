@@ -14,6 +14,7 @@ mod lanes;
 mod mask_widths;
 mod masked;
 mod memory;
+mod products;
 mod shuffle;
 mod splitter;
 mod sweep;

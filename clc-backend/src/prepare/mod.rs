@@ -10,6 +10,7 @@ mod packing;
 mod private;
 mod rewrite;
 mod row_walks;
+mod sampling;
 mod waiting;
 
 use clc_ir::{FuncId, Function, GlobalId, Module, Op, Query, SecondaryMap, passes};
@@ -24,6 +25,7 @@ pub(crate) use self::packing::pack_narrow_accesses;
 pub(crate) use self::private::{FIRST_OFFSET, interleave_private_memory};
 pub(crate) use self::rewrite::{callees_first, instructions, rewrite};
 pub(crate) use self::row_walks::unroll_row_walks;
+pub(crate) use self::sampling::fix_sampling;
 pub(crate) use self::waiting::has_waiting_loop;
 use crate::Target;
 use crate::frame::ScratchLayout;

@@ -60,11 +60,7 @@ impl Widener<'_, '_, '_> {
         let slot = self.unit.carried[index as usize];
         let address = slot.address(self.out, self.site.frame, self.site.item);
         let stored = match slot.storage {
-            Storage::Shared if self.shape(value).is_uniform() => self.scalar(value),
-            Storage::Shared => {
-                let vector = self.vector(value);
-                self.active_lane(vector)
-            }
+            Storage::Shared => self.last_active(value),
             Storage::Items | Storage::ActiveItems => self.vector(value),
         };
         let mask = self.mask.filter(|_| slot.storage == Storage::ActiveItems);

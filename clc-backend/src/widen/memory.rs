@@ -45,14 +45,18 @@ impl Widener<'_, '_, '_> {
         let inst = &self.source[value];
         let rows = self.wide(inst.args[0]).rows;
         if let Some(&stored) = inst.args.get(1) {
-            let stored = if self.shape(stored).is_uniform() { self.scalar(stored) } else { self.last_active(stored) };
+            let stored = self.last_active(stored);
             self.out.push_with(inst.op, &[rows[0], stored], Type::VOID, inst.flags);
         } else {
             self.values[value] = Wide::from_rows(self.load_rows(&rows, inst.ty, inst.flags));
         }
     }
 
-    fn last_active(&mut self, value: Value) -> Value {
+    /// A source value as the highest active lane has it.
+    pub(super) fn last_active(&mut self, value: Value) -> Value {
+        if self.shape(value).is_uniform() {
+            return self.scalar(value);
+        }
         let vector = self.vector(value);
         self.active_lane(vector)
     }

@@ -32,7 +32,10 @@ impl Leap {
         while function[value].op != Op::Param {
             let inst = &function[value];
             let mut moving = inst.args.iter().copied().filter(|&arg| span.contains(homes[arg]));
-            (value, _) = (moving.next()?, Some(()).filter(|()| moving.next().is_none() && steps.len() < MAX_STEPS)?);
+            value = moving.next()?;
+            if moving.next().is_some() || steps.len() >= MAX_STEPS {
+                return None;
+            }
             let constant = || function.as_signed_constant(inst.args[1]);
             scale = match inst.op {
                 Op::Binary(BinaryOp::Mul) => scale.zip(constant()).and_then(|(scale, by)| scale.checked_mul(by)),

@@ -76,6 +76,7 @@ impl Exit {
             if is_ready {
                 exit.insts.push(value);
             } else if !seen.insert(value) {
+                continue;
             } else if !homes[value.index()].is_some_and(|home| shape.loops.contains(id, home)) {
                 exit.inputs.push(value);
             } else if function[value].op == Op::Param {
