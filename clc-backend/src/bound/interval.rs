@@ -25,6 +25,10 @@ impl Interval {
         Self { low: !high, high }
     }
 
+    pub fn is_exactly(self, value: i64) -> bool {
+        self.low == value && self.high == value
+    }
+
     fn hull(self, other: Self) -> Self {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
@@ -63,8 +67,7 @@ impl<'a> Inputs<'a> {
 
     /// Says that a loop's counter stays between two expressions, for the loops inside it.
     pub fn assume_between(&mut self, counter: Value, ends: [usize; 2], expressions: &mut Expressions) {
-        expressions.0.push((Node::Between(ends[0], ends[1]), self.function.ty(counter).scalar));
-        self.known.insert(counter, expressions.0.len() - 1);
+        self.define(counter, Node::Between(ends[0], ends[1]), expressions);
     }
 
     pub fn expression(&mut self, value: Value, expressions: &mut Expressions) -> usize {
@@ -92,9 +95,14 @@ impl<'a> Inputs<'a> {
             Op::Select => Node::Between(arg(1), arg(2)),
             _ => Node::Unknown,
         };
-        expressions.0.push((node, inst.ty.scalar));
-        self.known.insert(value, expressions.0.len() - 1);
-        expressions.0.len() - 1
+        self.define(value, node, expressions)
+    }
+
+    fn define(&mut self, value: Value, node: Node, expressions: &mut Expressions) -> usize {
+        let index = expressions.0.len();
+        expressions.0.push((node, self.function.ty(value).scalar));
+        self.known.insert(value, index);
+        index
     }
 }
 
@@ -116,8 +124,8 @@ impl Expressions {
                 Node::Between(a, b) => Some(intervals[a].hull(intervals[b])),
             };
             let all = Interval::all(scalar);
-            intervals
-                .push(interval.filter(|interval| all.low <= interval.low && interval.high <= all.high).unwrap_or(all));
+            let does_not_wrap = |interval: &Interval| all.low <= interval.low && interval.high <= all.high;
+            intervals.push(interval.filter(does_not_wrap).unwrap_or(all));
         }
         intervals
     }

@@ -5,6 +5,8 @@
 
 mod interval;
 mod rounds;
+#[cfg(test)]
+mod tests;
 
 use clc_ir::{FuncId, Function, Op, SecondaryMap};
 

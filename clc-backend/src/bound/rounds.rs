@@ -1,9 +1,16 @@
 //! How many rounds a loop makes at most.
 
+use std::iter::successors;
+
 use clc_ir::{BinaryOp, CastOp, Comparison, Function, Op, Scalar, Terminator, UnaryOp, Value};
 
 use super::interval::{Expressions, Inputs, Interval};
-use crate::flow::{Order, Place};
+use crate::flow::{LoopSpan, Order, Place};
+
+/// How many of a loop's conditions, and of their parts, are looked at.
+const MAX_CONDITIONS: usize = 16;
+/// The round that reaches the limit, and the one whose test fails.
+const SPARE_ROUNDS: f64 = 2.0;
 
 /// A loop that goes on only while its counter stands in `relation` to `limit`. The rest are expressions.
 pub(super) struct Rounds {
@@ -25,6 +32,70 @@ enum Relation {
     Differs,
 }
 
+/// A comparison that has this outcome in every round but the last.
+#[derive(Clone, Copy)]
+struct Test {
+    comparison: Comparison,
+    operands: [Value; 2],
+    holds: bool,
+    /// Of the branch that it decides.
+    place: Place,
+}
+
+/// The tests that every round passes, which are in the latch's dominators. The earliest come first.
+fn tests_of(function: &Function, order: &Order, span: LoopSpan) -> Vec<Test> {
+    let dominators = successors(Some(span.end - 1), |&place| (place != span.header).then(|| order.parent(place)));
+    let mut conditions: Vec<(Value, bool, Place)> = Vec::new();
+    for (place, block) in dominators.filter_map(|place| Some((place, order.block(place)?))) {
+        if let Terminator::Branch(condition, edges) = &function[block].terminator {
+            let stays = edges.each_ref().map(|edge| span.contains(order.place(edge.block)));
+            conditions.extend((stays[0] != stays[1]).then_some((*condition, stays[0], place)));
+        }
+    }
+    let mut tests = Vec::new();
+    for _ in 0..MAX_CONDITIONS {
+        let Some((condition, holds, place)) = conditions.pop() else { break };
+        let inst = &function[condition];
+        match (inst.op, holds) {
+            (Op::Unary(UnaryOp::Not), _) => conditions.push((inst.args[0], !holds, place)),
+            (Op::Binary(BinaryOp::And), true) | (Op::Binary(BinaryOp::Or), false) => {
+                conditions.extend(inst.args.iter().map(|&arg| (arg, holds, place)));
+            }
+            (Op::Compare(comparison), _) => {
+                tests.push(Test { comparison, operands: [inst.args[0], inst.args[1]], holds, place });
+            }
+            _ => {}
+        }
+    }
+    tests
+}
+
+/// An integer parameter of a loop's header, which each round changes by one operation.
+struct Counter {
+    value: Value,
+    start: Value,
+    next: Value,
+    step: (BinaryOp, Value),
+}
+
+fn counters_of(function: &Function, order: &Order, span: LoopSpan) -> Option<Vec<Counter>> {
+    let header = order.block(span.header)?;
+    let edge_from =
+        |place: Place| function[order.block(place)?].terminator.edges().iter().find(|edge| edge.block == header);
+    let (entry, back) = (edge_from(order.parent(span.header))?, edge_from(span.end - 1)?);
+    let counter = |(number, &value): (usize, &Value)| {
+        let (start, next) = (entry.args[number], back.args[number]);
+        let (Op::Binary(op), &[changed, by]) = (function[next].op, &function[next].args[..]) else { return None };
+        (changed == value && function.ty(value).scalar.is_int()).then_some(Counter {
+            value,
+            start,
+            next,
+            step: (op, by),
+        })
+    };
+    Some(function[header].params.iter().enumerate().filter_map(counter).collect())
+}
+
 impl Rounds {
     pub fn of(
         function: &Function,
@@ -34,62 +105,26 @@ impl Rounds {
         expressions: &mut Expressions,
     ) -> Option<Self> {
         let span = order.loops[index];
-        let header = order.block(span.header)?;
-        let edge_from =
-            |place: Place| function[order.block(place)?].terminator.edges().iter().find(|edge| edge.block == header);
-        let (entry, back) = (edge_from(order.parent(span.header))?, edge_from(span.end - 1)?);
-
-        // The tests that every round passes are in the latch's dominators.
-        let dominators =
-            std::iter::successors(Some(span.end - 1), |&place| (place != span.header).then(|| order.parent(place)));
-        let mut conditions: Vec<(Value, bool)> = Vec::new();
-        for block in dominators.filter_map(|place| order.block(place)) {
-            if let Terminator::Branch(condition, edges) = &function[block].terminator {
-                let stays = edges.each_ref().map(|edge| span.contains(order.place(edge.block)));
-                conditions.extend((stays[0] != stays[1]).then_some((*condition, stays[0])));
-            }
-        }
-        for _ in 0..16 {
-            let (condition, holds) = conditions.pop()?;
-            let inst = &function[condition];
-            match (inst.op, holds) {
-                (Op::Unary(UnaryOp::Not), _) => conditions.push((inst.args[0], !holds)),
-                (Op::Binary(BinaryOp::And), true) | (Op::Binary(BinaryOp::Or), false) => {
-                    conditions.extend(inst.args.iter().map(|&arg| (arg, holds)));
+        let counters = counters_of(function, order, span)?;
+        for test in tests_of(function, order, span) {
+            for (counter, side) in counters.iter().flat_map(|counter| [(counter, 0), (counter, 1)]) {
+                let Some((relation, is_signed)) = relation(test.comparison, test.holds, side == 1) else { continue };
+                let tested = widened_from(function, test.operands[side]);
+                if tested != counter.value && tested != counter.next {
+                    continue;
                 }
-                (Op::Compare(comparison), _) => {
-                    for (side, (number, &counter)) in
-                        function[header].params.iter().enumerate().flat_map(|param| [(0, param), (1, param)])
-                    {
-                        let (tested, next) = (widened_from(function, inst.args[side]), back.args[number]);
-                        let Some((relation, is_signed)) = relation(comparison, holds, side == 1) else { continue };
-                        let Op::Binary(op) = function[next].op else { continue };
-                        if function[next].args[0] != counter
-                            || tested != counter && tested != next
-                            || !function.ty(counter).scalar.is_int()
-                        {
-                            continue;
-                        }
-                        let [start, by, limit] = [entry.args[number], function[next].args[1], inst.args[1 - side]]
-                            .map(|value| inputs.expression(value, expressions));
-                        let tests_next = tested == next;
-                        if !tests_next {
-                            inputs.assume_between(counter, [start, limit], expressions);
-                        }
-                        // An extended counter compares alike either way only while it is not negative.
-                        let is_signed = is_signed && tested == inst.args[side];
-                        return Some(Self {
-                            scalar: function.ty(counter).scalar,
-                            start,
-                            step: (op, by),
-                            relation,
-                            is_signed,
-                            limit,
-                            tests_next,
-                        });
-                    }
+                let [start, by, limit] = [counter.start, counter.step.1, test.operands[1 - side]]
+                    .map(|value| inputs.expression(value, expressions));
+                let tests_next = tested == counter.next;
+                // An inner loop that comes before the test also sees the counter once it has passed the limit.
+                let guards_inner_loops = order.loops.get(index + 1).is_none_or(|next| next.header > test.place);
+                if !tests_next && guards_inner_loops {
+                    inputs.assume_between(counter.value, [start, limit], expressions);
                 }
-                _ => {}
+                // An extended counter compares alike either way only while it is not negative.
+                let is_signed = is_signed && tested == test.operands[side];
+                let (scalar, step) = (function.ty(counter.value).scalar, (counter.step.0, by));
+                return Some(Self { scalar, start, step, relation, is_signed, limit, tests_next });
             }
         }
         None
@@ -97,58 +132,64 @@ impl Rounds {
 
     pub fn evaluate(&self, intervals: &[Interval]) -> Option<f64> {
         let [start, by, limit] = [self.start, self.step.1, self.limit].map(|index| intervals[index]);
-        let all = Interval::all(self.scalar);
-        let lowest = if self.is_signed { all.low } else { 0 };
-        let is_fixed = |interval: Interval, value: i64| interval.low == value && interval.high == value;
-        if start.low < lowest || limit.low < lowest {
+        let mut safe = Interval::all(self.scalar);
+        if !self.is_signed {
+            safe.low = 0;
+        }
+        if start.low < safe.low || limit.low < safe.low {
             return None;
         }
-        let by = match self.step.0 {
-            BinaryOp::Sub => Interval { low: by.high.checked_neg()?, high: by.low.checked_neg()? },
-            _ => by,
-        };
-        let steps = |distance: Option<i64>, by: i64| Some((distance?.max(0) / by) as f64 + 2.0);
-        let bits = f64::from(self.scalar.bits());
-        let first = i64::from(self.tests_next);
-        match (self.step.0, self.relation) {
-            (BinaryOp::Add | BinaryOp::Sub, Relation::Below { .. }) if by.low > 0 => {
-                let does_not_wrap = limit.high.max(start.high).checked_add(by.high)? <= all.high;
-                steps(limit.high.checked_sub(start.low).filter(|_| does_not_wrap), by.low)
+        match self.step.0 {
+            BinaryOp::Add => self.by_adding(start, by, limit, safe),
+            BinaryOp::Sub => {
+                let negated = Interval { low: by.high.checked_neg()?, high: by.low.checked_neg()? };
+                self.by_adding(start, negated, limit, safe)
             }
-            (BinaryOp::Add | BinaryOp::Sub, Relation::Above { or_equal }) if by.high < 0 => {
-                let last = limit.low.checked_add(i64::from(!or_equal))?.min(if self.tests_next {
-                    start.low
-                } else {
-                    i64::MAX
-                });
-                steps(
-                    start
-                        .high
-                        .checked_sub(limit.low)
-                        .filter(|_| last.checked_add(by.low).is_some_and(|past| past >= lowest)),
-                    -by.high,
-                )
-            }
-            // The limit must be one value, or the counter could miss it.
-            (BinaryOp::Add | BinaryOp::Sub, Relation::Differs) if limit.low == limit.high => {
-                let up = limit.low.checked_sub(start.high)? >= first && is_fixed(by, 1);
-                let down = start.low.checked_sub(limit.low)? >= first && is_fixed(by, -1);
-                steps((up || down).then(|| limit.low.abs_diff(start.low).max(limit.low.abs_diff(start.high)) as i64), 1)
-            }
-            (BinaryOp::LShr | BinaryOp::AShr, Relation::Above { .. } | Relation::Differs)
-                if by.low > 0 && (by.high as f64) < bits =>
-            {
-                let stops_at_zero = match self.relation {
-                    Relation::Above { or_equal } => limit.low >= i64::from(or_equal),
-                    _ => is_fixed(limit, 0),
-                };
-                (stops_at_zero && start.low >= 0).then(|| f64::from(66 - start.high.leading_zeros()))
-            }
-            (BinaryOp::Shl, Relation::Below { .. }) if by.low > 0 && (by.high as f64) < bits && start.low > 0 => {
-                (limit.high.max(start.high) <= all.high >> by.high).then(|| f64::from(66 - limit.high.leading_zeros()))
-            }
-            _ => None,
+            _ => self.by_shifting(start, by, limit, safe),
         }
+    }
+
+    /// The counter must stay within `safe`, or it would wrap.
+    fn by_adding(&self, start: Interval, by: Interval, limit: Interval, safe: Interval) -> Option<f64> {
+        let (distance, least_step) = match self.relation {
+            Relation::Below { .. } if by.low > 0 => {
+                let furthest = limit.high.max(start.high).checked_add(by.high)?;
+                (limit.high.checked_sub(start.low).filter(|_| furthest <= safe.high)?, by.low)
+            }
+            Relation::Above { or_equal } if by.high < 0 => {
+                let last_passed = limit.low.checked_add(i64::from(!or_equal))?;
+                let last_stepped = if self.tests_next { last_passed.min(start.low) } else { last_passed };
+                let furthest = last_stepped.checked_add(by.low)?;
+                (start.high.checked_sub(limit.low).filter(|_| furthest >= safe.low)?, by.high.checked_neg()?)
+            }
+            // The limit must be one value that the counter can hold, or the counter could miss it.
+            Relation::Differs if limit.low == limit.high && limit.high <= safe.high => {
+                let (below, above) = (limit.low.checked_sub(start.high)?, start.low.checked_sub(limit.low)?);
+                let least = i64::from(self.tests_next);
+                let reaches = (by.is_exactly(1) && below >= least) || (by.is_exactly(-1) && above >= least);
+                let spread = start.high.checked_sub(start.low)?;
+                (below.max(above).checked_add(spread).filter(|_| reaches)?, 1)
+            }
+            _ => return None,
+        };
+        Some((distance.max(0) / least_step) as f64 + SPARE_ROUNDS)
+    }
+
+    fn by_shifting(&self, start: Interval, by: Interval, limit: Interval, safe: Interval) -> Option<f64> {
+        if by.low <= 0 || by.high >= self.scalar.bits().into() {
+            return None;
+        }
+        let (ends, largest) = match (self.step.0, self.relation) {
+            (BinaryOp::LShr | BinaryOp::AShr, Relation::Above { or_equal }) => {
+                (start.low >= 0 && limit.low >= i64::from(or_equal), start.high)
+            }
+            (BinaryOp::LShr | BinaryOp::AShr, Relation::Differs) => (start.low >= 0 && limit.is_exactly(0), start.high),
+            (BinaryOp::Shl, Relation::Below { .. }) => {
+                (start.low > 0 && limit.high.max(start.high) <= safe.high >> by.high, limit.high)
+            }
+            _ => return None,
+        };
+        ends.then(|| f64::from(i64::BITS - largest.leading_zeros()) + SPARE_ROUNDS)
     }
 }
 
