@@ -82,7 +82,10 @@ impl Instrumenter {
     fn survey(&mut self, id: FuncId, function: &Function) {
         let types = function.params().iter().map(|&param| function.ty(param)).chain([function.result]);
         self.takes_shadows[id] = types.into_iter().any(|ty| ty.scalar.is_ptr());
-        self.is_library[id] = instructions(function).all(|value| function[value].position.line == 0);
+        // A function that only returns an address has no instruction to carry a position.
+        let is_bare_address = function.result.scalar.is_ptr() && instructions(function).next().is_none();
+        self.is_library[id] =
+            !is_bare_address && instructions(function).all(|value| function[value].position.line == 0);
         self.reaches_barrier[id] = instructions(function).any(|value| waits(function[value].op, &self.reaches_barrier));
     }
 }

@@ -109,6 +109,14 @@ fn pointers_keep_their_object_through_calls_and_loops() {
 }
 
 #[test]
+fn a_function_that_only_returns_an_address_is_not_trusted() {
+    let helpers = "constant int T[31] = {1}; constant int *first(void) { return T; } \
+                   global int *nothing(void) { return 0; }";
+    reports(helpers, "a[i] = first()[i];", &["read in constant", "offset 124 of variable `T`"]);
+    reports(helpers, "if (i == 3) nothing()[i] = 1;", &["null-pointer write", "offset 12"]);
+}
+
+#[test]
 fn pointers_from_memory_and_integers_must_be_in_some_object() {
     let helpers =
         "typedef struct { global int *p; } Box; __attribute__((noinline)) void put(Box *b, int n) { b->p[n] = 1; }";
