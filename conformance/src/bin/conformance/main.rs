@@ -3,6 +3,7 @@
 mod accuracy;
 mod bench;
 mod cts;
+mod isolate;
 mod pattern;
 mod random;
 mod results;

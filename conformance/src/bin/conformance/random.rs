@@ -2,18 +2,15 @@
 //!
 //! Kernels run in forked processes, so a crash or a hang is a finding like any other.
 
-use std::io::{Read, Write};
 use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use clc_backend::Backend;
 use ferrocl_conformance::random_kernels::{RandomKernel, Variant};
 
 use crate::Outcome;
+use crate::isolate::isolated;
 
 const KERNELS_PER_PROCESS: u64 = 100;
-/// Of processor time, so that a busy machine causes no false alarm.
-const SECONDS_PER_KERNEL: libc::time_t = 10;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -112,41 +109,4 @@ pub fn run(options: &Options) -> Outcome {
     }
     println!("{failures} of {} kernels went wrong", next - options.first);
     Ok(failures == 0)
-}
-
-/// Runs `work` in a child process. Each call of its argument counts one step and renews the time limit.
-fn isolated(work: impl FnOnce(&dyn Fn()) -> Result<(), String>) -> (u64, Result<(), String>) {
-    let (mut reader, writer) = std::io::pipe().expect("a pipe");
-    // SAFETY: this process has one thread, as only its children compile or load a driver.
-    let child = unsafe { libc::fork() };
-    assert!(child >= 0, "no process could be started");
-    if child == 0 {
-        let step = || {
-            let [it_interval, it_value] = [0, SECONDS_PER_KERNEL].map(|tv_sec| libc::timeval { tv_sec, tv_usec: 0 });
-            // SAFETY: only sets a timer, from a structure that outlives the call.
-            unsafe {
-                libc::setitimer(libc::ITIMER_PROF, &libc::itimerval { it_interval, it_value }, std::ptr::null_mut())
-            };
-            (&writer).write_all(&[0]).expect("a parent");
-        };
-        step();
-        std::panic::set_hook(Box::new(|_| {}));
-        let outcome = catch_unwind(AssertUnwindSafe(|| work(&step))).unwrap_or_else(|_| Err("a panic".into()));
-        let _ = (&writer).write_all(outcome.as_ref().err().map_or(&[], String::as_bytes));
-        // SAFETY: ends the child without running the parent's exit handlers.
-        unsafe { libc::_exit(outcome.is_err().into()) };
-    }
-    drop(writer);
-    let (mut message, mut status) = (String::new(), 0);
-    reader.read_to_string(&mut message).expect("text from the child");
-    // SAFETY: waits for the child made above, and writes to a local variable.
-    unsafe { libc::waitpid(child, &mut status, 0) };
-    let problem = message.trim_start_matches('\0');
-    let outcome = match libc::WIFSIGNALED(status).then(|| libc::WTERMSIG(status)) {
-        Some(libc::SIGPROF) => Err(format!("no end within {SECONDS_PER_KERNEL} s")),
-        Some(signal) => Err(format!("killed by signal {signal}")),
-        None if status == 0 => Ok(()),
-        None => Err(problem.into()),
-    };
-    (((message.len() - problem.len()) as u64).saturating_sub(1), outcome)
 }

@@ -1,0 +1,60 @@
+//! Runs work in a forked process, which may crash or hang.
+//!
+//! The child writes a zero byte to a pipe for each step that it begins, and then its problem, if it has one.
+
+use std::io::{self, PipeWriter, Read, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// Of processor time, so that a busy machine causes no false alarm.
+const SECONDS_PER_STEP: libc::time_t = 10;
+
+/// Each call of `work`'s argument begins a step and renews the time limit. Gives the number of steps, and the outcome.
+pub fn isolated(work: impl FnOnce(&dyn Fn()) -> Result<(), String>) -> (u64, Result<(), String>) {
+    let (mut reader, writer) = io::pipe().expect("a pipe");
+    // SAFETY: this process has one thread, as only its children compile or load a driver. Whoever started it may have
+    // ignored SIGCHLD, which would discard the child's status.
+    let child = unsafe {
+        libc::signal(libc::SIGCHLD, libc::SIG_DFL);
+        libc::fork()
+    };
+    assert!(child >= 0, "no process could be started");
+    if child == 0 {
+        be_child(&writer, work);
+    }
+    drop(writer);
+    let (mut message, mut status) = (String::new(), 0);
+    reader.read_to_string(&mut message).expect("text from the child");
+    // SAFETY: waits for the child made above, and writes to a local variable.
+    let ended = unsafe { libc::waitpid(child, &mut status, 0) };
+    assert_eq!(ended, child, "the child's status is lost: {}", io::Error::last_os_error());
+    let problem = message.trim_start_matches('\0');
+    let outcome = match libc::WIFSIGNALED(status).then(|| libc::WTERMSIG(status)) {
+        Some(libc::SIGPROF) => Err(format!("no end within {SECONDS_PER_STEP} s")),
+        Some(signal) => Err(format!("killed by signal {signal}")),
+        None if status == 0 => Ok(()),
+        None => Err(problem.into()),
+    };
+    ((message.len() - problem.len()) as u64, outcome)
+}
+
+fn be_child(mut parent: &PipeWriter, work: impl FnOnce(&dyn Fn()) -> Result<(), String>) -> ! {
+    let step = move || {
+        let mut parent = parent;
+        renew_time_limit();
+        parent.write_all(&[0]).expect("a parent");
+    };
+    renew_time_limit();
+    std::panic::set_hook(Box::new(|_| {}));
+    let outcome = catch_unwind(AssertUnwindSafe(|| work(&step))).unwrap_or_else(|_| Err("a panic".into()));
+    if let Err(problem) = &outcome {
+        let _ = parent.write_all(problem.as_bytes());
+    }
+    // SAFETY: ends the child without running the parent's exit handlers.
+    unsafe { libc::_exit(outcome.is_err().into()) }
+}
+
+fn renew_time_limit() {
+    let [it_interval, it_value] = [0, SECONDS_PER_STEP].map(|tv_sec| libc::timeval { tv_sec, tv_usec: 0 });
+    // SAFETY: only sets a timer, from a structure that outlives the call.
+    unsafe { libc::setitimer(libc::ITIMER_PROF, &libc::itimerval { it_interval, it_value }, std::ptr::null_mut()) };
+}
