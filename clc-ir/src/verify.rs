@@ -2,7 +2,8 @@
 //!
 //! - No edge leads to the entry, and each edge has an argument of the right type for each parameter.
 //! - A value stands in one place, which dominates its uses. Constants stand nowhere.
-//! - Operands and results have the types that `op.rs` gives. Vectors may have any length.
+//! - Operands and results have the types that `op.rs` gives. Vectors may have any length. The operations that only
+//!   legalising makes are refused.
 
 use crate::analysis::{Cfg, Dominators};
 use crate::text::InstText;

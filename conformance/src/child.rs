@@ -3,11 +3,11 @@
 //! The child is the same test program. It is told where the function to run lies, relative to a fixed one, because
 //! the program is loaded at a different address each time.
 
-use std::io::{self, Read, Write};
-use std::os::unix::process::CommandExt;
-use std::process::{Command, ExitStatus, Stdio};
-use std::sync::mpsc;
+use std::io::{self, Write};
+use std::process::Command;
 use std::time::Duration;
+
+use crate::{Finished, run_with_limit};
 
 const BODY: &str = "CONFORMANCE_CHILD_BODY";
 /// The test that calls `become_child_if_asked`.
@@ -15,24 +15,6 @@ const DOOR: &str = "harness::a_child_has_its_own_settings";
 /// Separates the test runner's own output from the body's.
 const MARK: &str = "\n-- child --\n";
 const CHILD_LIMIT: Duration = Duration::from_secs(300);
-
-/// A process that has ended.
-#[derive(Debug)]
-pub struct Finished {
-    pub status: ExitStatus,
-    pub timed_out: bool,
-    pub stdout: String,
-    pub stderr: String,
-}
-
-impl Finished {
-    /// Panics, with the output, unless the process succeeded.
-    #[track_caller]
-    pub fn passed(self) -> Self {
-        assert!(self.status.success(), "the child ended with {}\n{}{}", self.status, self.stdout, self.stderr);
-        self
-    }
-}
 
 /// Runs `body` in a new process with these variables set. Data reaches it through them, as it can capture none.
 #[must_use = "check the status, for example with `passed`"]
@@ -70,37 +52,4 @@ pub fn become_child_if_asked() {
 fn anchor() -> usize {
     static ANCHOR: u8 = 0;
     &raw const ANCHOR as usize
-}
-
-/// Runs a command and collects its output. Past `limit` it is killed, with every process that it started.
-pub fn run_with_limit(command: &mut Command, limit: Duration) -> io::Result<Finished> {
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
-    // SAFETY: prctl is async-signal-safe. In its own group the child misses Ctrl-C, so it must die with us instead.
-    unsafe { command.pre_exec(|| Ok(_ = libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL))) };
-    let mut child = command.spawn()?;
-    let group = child.id() as libc::pid_t;
-    let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
-    let (ended, wait_for_end) = mpsc::channel::<()>();
-    std::thread::scope(|scope| {
-        let watchdog = scope.spawn(move || {
-            let timed_out = wait_for_end.recv_timeout(limit) == Err(mpsc::RecvTimeoutError::Timeout);
-            if timed_out {
-                // SAFETY: signals only the group that was made for the child.
-                unsafe { libc::kill(-group, libc::SIGKILL) };
-            }
-            timed_out
-        });
-        let stderr = scope.spawn(|| text_of(stderr));
-        let (stdout, stderr) = (text_of(stdout), stderr.join().expect("a reader does not panic"));
-        let status = child.wait();
-        drop(ended);
-        let timed_out = watchdog.join().expect("the watchdog does not panic");
-        Ok(Finished { status: status?, timed_out, stdout: stdout?, stderr: stderr? })
-    })
-}
-
-fn text_of(pipe: Option<impl Read>) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    pipe.expect("a piped stream").read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -7,14 +7,16 @@ pub mod accuracy;
 mod child;
 mod driver;
 mod live;
+mod process;
 mod random;
 pub mod random_kernels;
 mod raw;
 
-pub use child::{Finished, become_child_if_asked, in_child, on_every_backend, run_with_limit};
+pub use child::{become_child_if_asked, in_child, on_every_backend};
 pub use driver::{driver_path, platform, session};
 pub use ferrocl_client::*;
 pub use live::{LiveObjects, live_objects};
+pub use process::{Finished, run_with_limit};
 pub use random::Random;
 pub use raw::Status;
 

@@ -32,10 +32,6 @@ impl Cfg {
         self.index[block.index()] as usize
     }
 
-    pub fn is_reachable(&self, block: Block) -> bool {
-        self.index.get(block.index()).is_some_and(|&index| index != NONE)
-    }
-
     /// The source of each edge from a reachable block, in reverse postorder. A block with two edges here shows twice.
     pub fn predecessors(&self, block: Block) -> &[Block] {
         self.predecessors.get(block.index())

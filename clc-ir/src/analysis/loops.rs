@@ -146,11 +146,6 @@ impl Loops {
         self.blocks.get(block.index()).is_some_and(|(at, _)| (data.start..data.end).contains(at))
     }
 
-    /// A loop contains itself.
-    pub fn contains_loop(&self, outer: Loop, inner: Loop) -> bool {
-        self.contains(outer, self.header(inner))
-    }
-
     /// Its part of `order`: the header first, and inner loops' blocks too.
     pub fn blocks(&self, of: Loop) -> &[Block] {
         let data = &self.loops[of];

@@ -6,12 +6,14 @@
 
 mod address;
 mod bitwise;
+mod building;
 mod cast;
 mod compare;
 mod division;
 mod evaluate;
 mod float;
 mod integer;
+mod matching;
 mod range;
 mod select;
 mod table;
@@ -27,8 +29,8 @@ pub(crate) use table::{Key, Table};
 use tree::GrowingTree;
 
 use crate::{
-    Args, BinaryOp, Block, CastOp, Comparison, EntityRef, Flags, Function, Inst, Module, Op, Position, Query, Scalar,
-    Type, UnaryOp, Value,
+    Args, BinaryOp, Block, Comparison, EntityRef, Flags, Function, Inst, Module, Op, Position, Query, Scalar, Type,
+    UnaryOp, Value,
 };
 
 /// How deep rules may call each other, and how far one may look through operands.
@@ -259,124 +261,6 @@ impl<'a> Folder<'a> {
             _ => None,
         };
         (range.unwrap_or(Range::full(scalar)), Flags::NONE)
-    }
-
-    // What rules match with.
-
-    fn ty(&self, value: Value) -> Type {
-        self.function.ty(value)
-    }
-
-    fn op(&self, value: Value) -> Op {
-        self.function[value].op
-    }
-
-    fn flags(&self, value: Value) -> Flags {
-        self.function[value].flags
-    }
-
-    fn arg(&self, value: Value, index: usize) -> Value {
-        self.function[value].args[index]
-    }
-
-    fn bits(&self, value: Value) -> Option<u64> {
-        self.function.as_constant(value)
-    }
-
-    fn constant_lane(&self, value: Value, lane: u16) -> Option<u64> {
-        match self.op(value) {
-            Op::ConstLanes(list) => Some(self.function.lanes(list)[usize::from(lane)]),
-            _ => self.bits(value),
-        }
-    }
-
-    pub fn as_unary(&self, value: Value, op: UnaryOp) -> Option<Value> {
-        matches!(self.op(value), Op::Unary(found) if found == op).then(|| self.arg(value, 0))
-    }
-
-    fn as_cast(&self, value: Value, op: CastOp) -> Option<Value> {
-        matches!(self.op(value), Op::Cast(found) if found == op).then(|| self.arg(value, 0))
-    }
-
-    fn as_binary(&self, value: Value, op: BinaryOp) -> Option<(Value, Value)> {
-        self.function.as_binary(value, op)
-    }
-
-    fn as_binary_constant(&self, value: Value, op: BinaryOp) -> Option<(Value, u64)> {
-        self.as_binary(value, op).and_then(|(a, b)| Some((a, self.bits(b)?)))
-    }
-
-    /// The other operand, if `value` is `op` on `operand` and another.
-    fn partner(&self, value: Value, op: BinaryOp, operand: Value) -> Option<Value> {
-        let (a, b) = self.as_binary(value, op)?;
-        if a == operand { Some(b) } else { (b == operand).then_some(a) }
-    }
-
-    /// Either kind of integer extension, and its operand.
-    fn as_extension(&self, value: Value) -> Option<(CastOp, Value)> {
-        match self.op(value) {
-            Op::Cast(op @ (CastOp::ZeroExtend | CastOp::SignExtend)) => Some((op, self.arg(value, 0))),
-            _ => None,
-        }
-    }
-
-    fn as_extended_bool(&self, value: Value) -> Option<(CastOp, Value)> {
-        self.as_extension(value).filter(|&(_, narrow)| self.ty(narrow).scalar == Scalar::Bool)
-    }
-
-    // What rules build with.
-
-    fn constant(&mut self, ty: Type, bits: u64) -> Value {
-        self.function.constant(ty, bits)
-    }
-
-    fn unary(&mut self, op: UnaryOp, a: Value) -> Value {
-        self.emit(Op::Unary(op), &[a], self.ty(a), Flags::NONE)
-    }
-
-    fn not(&mut self, a: Value) -> Value {
-        self.unary(UnaryOp::Not, a)
-    }
-
-    fn binary_with(&mut self, op: BinaryOp, a: Value, b: Value, flags: Flags) -> Value {
-        self.emit(Op::Binary(op), &[a, b], self.ty(a), flags)
-    }
-
-    fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
-        self.binary_with(op, a, b, Flags::NONE)
-    }
-
-    fn binary_constant_with(&mut self, op: BinaryOp, a: Value, bits: u64, flags: Flags) -> Value {
-        let b = self.constant(self.ty(a), bits);
-        self.binary_with(op, a, b, flags)
-    }
-
-    fn binary_constant(&mut self, op: BinaryOp, a: Value, bits: u64) -> Value {
-        self.binary_constant_with(op, a, bits, Flags::NONE)
-    }
-
-    fn negate(&mut self, a: Value, flags: Flags) -> Value {
-        let zero = self.constant(self.ty(a), 0);
-        self.binary_with(BinaryOp::Sub, zero, a, flags)
-    }
-
-    fn compare(&mut self, op: Comparison, a: Value, b: Value) -> Value {
-        self.emit(Op::Compare(op), &[a, b], self.ty(a).with_scalar(Scalar::Bool), Flags::NONE)
-    }
-
-    fn compare_constant(&mut self, op: Comparison, a: Value, bits: u64) -> Value {
-        let b = self.constant(self.ty(a), bits);
-        self.compare(op, a, b)
-    }
-
-    fn select(&mut self, condition: Value, a: Value, b: Value) -> Value {
-        self.emit(Op::Select, &[condition, a, b], self.ty(a), Flags::NONE)
-    }
-
-    /// Keeps the number of lanes, and gives `a` itself when it already has the type.
-    fn cast(&mut self, op: CastOp, a: Value, to: Scalar) -> Value {
-        let from = self.ty(a);
-        if from.scalar == to { a } else { self.emit(Op::Cast(op), &[a], from.with_scalar(to), Flags::NONE) }
     }
 }
 

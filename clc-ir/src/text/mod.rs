@@ -22,6 +22,7 @@
 //! A pointer's type is the name of its address space. Functions are `f0`, `f1` and so on in the order of the text.
 //! `{:#}` numbers values and blocks afresh, so that equal functions print alike.
 
+mod line;
 mod names;
 mod parse;
 mod print;

@@ -2,97 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::names::{FLAGS, OPS, QUERIES, SCALARS};
+use super::line::{Line, Result};
+use super::names::{FLAGS, OPS, QUERIES};
 use crate::{
-    Access, AddressSpace, Args, Block, Edge, EntityRef, Flags, Function, Global, HostCall, Inline, Inst, Module, Op,
+    Access, AddressSpace, Args, Block, Edge, Flags, Function, Global, HostCall, Inline, Inst, Module, Op, Query,
     Relocation, Scalar, Terminator, Type, Unroll, Value,
 };
-
-type Result<T> = std::result::Result<T, String>;
-
-/// The tokens of one line that are still to be read.
-#[derive(Clone)]
-struct Line<'t> {
-    number: usize,
-    rest: &'t str,
-}
-
-impl<'t> Line<'t> {
-    fn peek(&self) -> &'t str {
-        let end = self.rest.find(|c: char| c.is_whitespace() || "()[]{},:=".contains(c));
-        &self.rest[..end.unwrap_or(self.rest.len()).max(1).min(self.rest.len())]
-    }
-
-    fn next(&mut self) -> &'t str {
-        let token = self.peek();
-        self.rest = self.rest[token.len()..].trim_start();
-        token
-    }
-
-    fn eat(&mut self, token: &str) -> bool {
-        self.peek() == token && self.next() == token
-    }
-
-    /// Takes the next token, which `read` must accept.
-    fn read<T>(&mut self, what: &str, read: impl FnOnce(&'t str) -> Option<T>) -> Result<T> {
-        let token = self.next();
-        read(token).ok_or_else(|| format!("line {}: expected {what}, found `{token}`", self.number))
-    }
-
-    fn expect(&mut self, token: &str) -> Result<()> {
-        self.read(&format!("`{token}`"), |found| (found == token).then_some(()))
-    }
-
-    fn end(&mut self) -> Result<()> {
-        self.read("the end of the line", |found| found.is_empty().then_some(()))
-    }
-
-    fn number<T: std::str::FromStr>(&mut self) -> Result<T> {
-        self.read("a number", |token| token.parse().ok())
-    }
-
-    fn entity<T: EntityRef>(&mut self, prefix: &str) -> Result<T> {
-        self.read(prefix, |token| token.strip_prefix(prefix)?.parse().ok().map(T::new))
-    }
-
-    fn ty(&mut self) -> Result<Type> {
-        self.read("a type", |token| {
-            let (name, lanes) = token.split_once('x').unwrap_or((token, "1"));
-            Some(Type::new(SCALARS.iter().find(|entry| entry.0 == name)?.1, lanes.parse().ok()?))
-        })
-    }
-
-    fn size_and_alignment(&mut self) -> Result<(u32, u32)> {
-        let bytes = self.number()?;
-        self.expect("align")?;
-        Ok((bytes, self.number()?))
-    }
-
-    /// Reads the lanes of `[1 2 3]`, whose bracket is already taken.
-    fn lanes(&mut self, read: impl Fn(&str) -> Option<u64>) -> Result<Vec<u64>> {
-        let mut lanes = Vec::new();
-        while !self.eat("]") {
-            lanes.push(self.read("a lane", &read)?);
-        }
-        Ok(lanes)
-    }
-
-    fn is_label(&self) -> bool {
-        self.rest.ends_with(':')
-    }
-
-    /// Takes `name: type =`, if the line starts so.
-    fn definition(&mut self) -> Result<Option<(&'t str, Type)>> {
-        if !self.rest.contains('=') {
-            return Ok(None);
-        }
-        let name = self.next();
-        self.expect(":")?;
-        let ty = self.ty()?;
-        self.expect("=")?;
-        Ok(Some((name, ty)))
-    }
-}
 
 fn lane_bits(token: &str, scalar: Scalar) -> Option<u64> {
     match (token.strip_prefix("0x"), scalar) {
@@ -239,7 +154,7 @@ impl<'t> FunctionParser<'t> {
             "scatter" => Op::Scatter { scale: line.number()? },
             "call" => Op::Call(line.entity("f")?),
             "host_call" => Op::HostCall(line.entity("host")?),
-            "limit" => Op::Query(crate::Query::Limit(line.number()?)),
+            "limit" => Op::Query(Query::Limit(line.number()?)),
             "load_carried" => Op::LoadCarried(line.number()?),
             "store_carried" => Op::StoreCarried(line.number()?),
             name => match QUERIES.iter().find(|entry| entry.0 == name) {

@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use super::names::{FLAGS, OPS, QUERIES, SCALARS};
 use crate::{
-    Block, Edge, EntityRef, Function, HostCall, Inline, Module, Op, Scalar, SecondaryMap, Terminator, Type, Unroll,
-    Value,
+    Block, Edge, EntityRef, EntitySet, Function, HostCall, Inline, Module, Op, Query, Scalar, SecondaryMap, Slot,
+    Terminator, Type, Unroll, Value,
 };
 
 impl Display for Type {
@@ -110,7 +110,7 @@ impl<'f> Printer<'f> {
             Op::Scatter { scale } => write!(out, "scatter {scale}"),
             Op::Call(callee) => write!(out, "call {callee}"),
             Op::HostCall(call) => write!(out, "host_call {call}"),
-            Op::Query(crate::Query::Limit(number)) => write!(out, "limit {number}"),
+            Op::Query(Query::Limit(number)) => write!(out, "limit {number}"),
             Op::LoadCarried(number) => write!(out, "load_carried {number}"),
             Op::StoreCarried(number) => write!(out, "store_carried {number}"),
             _ => {
@@ -195,6 +195,20 @@ impl Display for InstText<'_> {
     }
 }
 
+/// An invalid function must print too, so an operand may not exist.
+fn used_slots(function: &Function, order: &[Block]) -> EntitySet<Slot> {
+    let mut used = EntitySet::new();
+    for data in order.iter().map(|&block| &function[block]) {
+        let args = data.insts.iter().flat_map(|&value| function[value].args.iter().copied());
+        for value in args.chain(data.terminator.operands()) {
+            if let Some(Op::SlotAddress(slot)) = function.values.get(value).map(|inst| inst.op) {
+                used.insert(slot);
+            }
+        }
+    }
+    used
+}
+
 impl Display for Function {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let order = self.reverse_postorder();
@@ -208,18 +222,8 @@ impl Display for Function {
             Inline::Never => " noinline",
         };
         writeln!(out, "fn {} -> {}{inline} {{", self.name, self.result)?;
-        let mut used = vec![false; self.slots.len()];
-        for data in order.iter().map(|&block| &self[block]) {
-            let args = data.insts.iter().flat_map(|&value| self[value].args.iter().copied());
-            for value in args.chain(data.terminator.operands()) {
-                if let Some(Op::SlotAddress(slot)) = self.values.get(value).map(|inst| inst.op)
-                    && let Some(used) = used.get_mut(slot.index())
-                {
-                    *used = true;
-                }
-            }
-        }
-        for (slot, data) in self.slots.iter().filter(|(slot, _)| used[slot.index()]) {
+        let used = used_slots(self, &order);
+        for (slot, data) in self.slots.iter().filter(|&(slot, _)| used.contains(slot)) {
             write!(out, "  {slot}: {} align {}", data.bytes, data.align)?;
             data.name.iter().try_for_each(|name| write!(out, " // {name}"))?;
             out.write_char('\n')?;
