@@ -1,6 +1,6 @@
 //! Makes an access depend on its being within bounds. One that is not made reads zero.
 
-use clc_ir::{AddressSpace, Block, CastOp, Comparison, Inst, Op, Query, Type, Value};
+use clc_ir::{AddressSpace, Block, CastOp, Comparison, Edge, Inst, Op, Query, Terminator, Type, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::AccessKind;
@@ -44,9 +44,16 @@ impl Shadowing<'_> {
             || end.zip(known(access.limit(shadow))).is_some_and(|(end, limit)| end <= limit)
     }
 
-    fn block(&mut self, cold: bool) -> Block {
+    /// A block that is as cold as the current one.
+    fn next_block(&mut self) -> Block {
         let block = self.out.function.add_block();
-        self.out.function[block].cold = cold;
+        self.out.function[block].cold = self.out.function[self.out.block].cold;
+        block
+    }
+
+    fn cold_block(&mut self) -> Block {
+        let block = self.out.function.add_block();
+        self.out.function[block].cold = true;
         block
     }
 
@@ -58,7 +65,7 @@ impl Shadowing<'_> {
         if accesses.is_empty() {
             return self.keep(value);
         }
-        let done = self.block(self.out.function[self.out.block].cold);
+        let done = self.next_block();
         let zero = (inst.ty != Type::VOID).then(|| self.out.constant(inst.ty, 0));
         for access in accesses {
             let allowed = self.test(access);
@@ -80,16 +87,16 @@ impl Shadowing<'_> {
         let shadow = self.shadow(access.pointer);
         let (object, space) = (self.out.function.as_constant(shadow.object), self.out.ty(access.pointer).space());
         let (space, bytes) = (space.unwrap_or(AddressSpace::Private), self.number(access.bytes.into()));
-        let allowed = self.block(self.out.function[self.out.block].cold);
+        let allowed = self.next_block();
         if object != Some(UNKNOWN) {
             let (is_inside, outside) =
-                (fits(&mut self.out, shadow.offset, bytes, access.limit(shadow)), self.block(true));
+                (fits(&mut self.out, shadow.offset, bytes, access.limit(shadow)), self.cold_block());
             self.out.branch(is_inside, allowed, outside);
             self.out.block = outside;
         }
         let mut place = shadow.offset;
         if object.is_none_or(|object| object == UNKNOWN) {
-            let (searching, faulty) = (self.block(self.out.function[self.out.block].cold), self.block(true));
+            let (searching, faulty) = (self.next_block(), self.cold_block());
             let is_unknown = self.out.compare_constant(Comparison::Eq, shadow.object, UNKNOWN);
             self.out.terminate(branch(is_unknown, (searching, None), (faulty, Some(shadow.offset))));
             self.out.block = searching;
@@ -108,7 +115,7 @@ impl Shadowing<'_> {
     }
 }
 
-fn branch(condition: Value, if_true: (Block, Option<Value>), if_false: (Block, Option<Value>)) -> clc_ir::Terminator {
-    let edges = [if_true, if_false].map(|(block, arg)| clc_ir::Edge::new(block, arg.as_slice()));
-    clc_ir::Terminator::Branch(condition, edges)
+fn branch(condition: Value, if_true: (Block, Option<Value>), if_false: (Block, Option<Value>)) -> Terminator {
+    let edges = [if_true, if_false].map(|(block, arg)| Edge::new(block, arg.as_slice()));
+    Terminator::Branch(condition, edges)
 }

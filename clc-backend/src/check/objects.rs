@@ -95,13 +95,11 @@ impl Objects {
     /// A function of an address and a size, which tells whether an object has those bytes.
     pub fn search(&mut self, space: AddressSpace, writes: bool) -> FuncId {
         let known = self.searches.iter().position(|&search| search == (space, writes));
-        FuncId::new(
-            self.first_search.index()
-                + known.unwrap_or_else(|| {
-                    self.searches.push((space, writes));
-                    self.searches.len() - 1
-                }),
-        )
+        let number = known.unwrap_or_else(|| {
+            self.searches.push((space, writes));
+            self.searches.len() - 1
+        });
+        FuncId::new(self.first_search.index() + number)
     }
 
     /// The functions that `search` has promised, in order.

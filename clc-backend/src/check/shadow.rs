@@ -13,6 +13,9 @@ use super::limits::Limit;
 use super::objects::{NULL, Object, TRUSTED, UNKNOWN};
 use super::watch::pack_position;
 
+/// Where each part of a returned shadow is stored.
+const CELL_OFFSETS: [i64; 4] = [0, 8, 16, 24];
+
 /// Four `I64` values.
 #[derive(Clone, Copy)]
 pub(super) struct Shadow {
@@ -187,7 +190,7 @@ impl Shadowing<'_> {
         self.out.function[value].args.extend(added);
         self.keep(value);
         self.shadows[value] = cells.map(|cells| {
-            Shadow::from_parts([0, 8, 16, 24].map(|offset| {
+            Shadow::from_parts(CELL_OFFSETS.map(|offset| {
                 let cell = self.out.ptr_offset(cells, offset);
                 self.out.load(Type::I64, cell, 8)
             }))
@@ -200,7 +203,7 @@ impl Shadowing<'_> {
             edge.args.extend(shadows);
         }
         if let (Terminator::Return(Some(result)), Some(cells)) = (&terminator, self.result_cells) {
-            for (part, offset) in self.shadow(*result).parts().into_iter().zip((0..).step_by(8)) {
+            for (part, offset) in self.shadow(*result).parts().into_iter().zip(CELL_OFFSETS) {
                 let cell = self.out.ptr_offset(cells, offset);
                 self.out.store(cell, part, 8);
             }

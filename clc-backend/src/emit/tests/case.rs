@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use clc_ir::{Builder, CastOp, Comparison, Function, Op, Scalar, Type, Value};
 use memmap2::MmapMut;
 
-use super::{INTEGERS, Machine, POINTER, Random, call, reference};
+use super::{ADDRESS, INTEGERS, Machine, Random, call, reference};
 
 /// The size of the accessible memory, and of the inaccessible memory on each side of it.
 pub(super) const MEMORY_BYTES: usize = 1 << 16;
@@ -42,7 +42,7 @@ pub(super) struct Case {
 
 impl Case {
     pub fn new(seed: u64) -> Self {
-        let function = Function::new("case", &[Type::new(POINTER, 1)], Type::VOID);
+        let function = Function::new("case", &[ADDRESS], Type::VOID);
         Self { function, random: Random(seed), inputs: Vec::new(), used: EDGE_BYTES }
     }
 
@@ -196,10 +196,10 @@ fn last_stores(stores: Vec<reference::Stored>) -> Vec<reference::Stored> {
     stores.into_iter().rev().filter(|store| seen.insert(store.offset)).collect()
 }
 
-/// Checks one case for each scalar type and lane count. `FERROCL_TEST_SEED` gives other inputs and operands.
+/// Checks one case for each scalar type and lane count.
 pub(super) fn for_each_type(scalars: &[Scalar], lanes: &[u16], write: impl Fn(&mut Case, Type)) {
     let mut machines = Machine::all();
-    let mut seeds = Random(std::env::var("FERROCL_TEST_SEED").map_or(0, |seed| seed.parse().unwrap()));
+    let mut seeds = Random::from_environment();
     for &scalar in scalars {
         for &lanes in lanes {
             let mut case = Case::new(seeds.next());

@@ -2,9 +2,7 @@
 
 use clc_ir::{AtomicOp, BinaryOp, Builder, CastOp, Comparison, Edge, FuncId, Function, Op, Scalar, Terminator, Type};
 
-use super::{Machine, POINTER, call};
-
-const ADDRESS: Type = Type::new(POINTER, 1);
+use super::{ADDRESS, Machine, call};
 
 fn function(name: &str, write: impl FnOnce(&mut Builder, clc_ir::Value)) -> Function {
     let mut function = Function::new(name, &[ADDRESS], Type::VOID);

@@ -9,7 +9,7 @@ mod memory;
 mod pressure;
 mod reference;
 
-use clc_ir::{AddressSpace, Function, Scalar};
+use clc_ir::{AddressSpace, Function, Scalar, Type};
 
 use super::{Emitter, MachineCode, Options, assemble, emitter_for, install};
 use crate::cranelift::Cranelift;
@@ -18,6 +18,7 @@ use crate::{Backend, Target};
 const INTEGERS: [Scalar; 4] = [Scalar::I8, Scalar::I16, Scalar::I32, Scalar::I64];
 const FLOATS: [Scalar; 2] = [Scalar::F32, Scalar::F64];
 const POINTER: Scalar = Scalar::Ptr(AddressSpace::Global);
+const ADDRESS: Type = Type::new(POINTER, 1);
 const EVERY_SCALAR: [Scalar; 8] =
     [Scalar::Bool, Scalar::I8, Scalar::I16, Scalar::I32, Scalar::I64, Scalar::F32, Scalar::F64, POINTER];
 
@@ -74,6 +75,11 @@ fn call(code: &MachineCode, address: *mut u8) {
 struct Random(u64);
 
 impl Random {
+    /// `FERROCL_TEST_SEED` gives other functions, operands and inputs.
+    fn from_environment() -> Self {
+        Self(std::env::var("FERROCL_TEST_SEED").map_or(0, |seed| seed.parse().unwrap()))
+    }
+
     fn next(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);

@@ -5,7 +5,7 @@ use clc_ir::{
     BinaryOp::*, Block, Builder, CastOp, Comparison, Edge, Function, Op, Scalar, Terminator, Type, UnaryOp, Value,
 };
 
-use super::{Machine, POINTER, Random, call};
+use super::{ADDRESS, Machine, Random, call};
 
 /// Random loads and stores stay below this offset, and the final values go above it.
 const WORKING_BYTES: u64 = 1024;
@@ -224,7 +224,7 @@ impl Generator<'_> {
 }
 
 fn generate(seed: u64) -> Function {
-    let mut function = Function::new("pressure", &[Type::new(POINTER, 1)], Type::VOID);
+    let mut function = Function::new("pressure", &[ADDRESS], Type::VOID);
     let (entry, memory) = (function.entry, function.params()[0]);
     let bases = [memory, function.add_slot(WORKING_BYTES as u32, 8, None)];
     let mut random = Random(seed);
@@ -252,12 +252,11 @@ fn generate(seed: u64) -> Function {
     function
 }
 
-/// `FERROCL_TEST_SEED` gives another set of functions.
 #[test]
 fn machines_agree_under_pressure() {
     let mut machines = Machine::all();
     machines.retain(|machine| machine.runs_here && machine.target.has_fma);
-    let mut seeds = Random(std::env::var("FERROCL_TEST_SEED").map_or(0, |seed| seed.parse().unwrap()));
+    let mut seeds = Random::from_environment();
     for _ in 0..24 {
         let seed = seeds.next();
         let function = generate(seed);

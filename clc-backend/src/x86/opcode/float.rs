@@ -8,7 +8,8 @@ const fn shaped(opcode: Opcode, ty: Type) -> Opcode {
 }
 
 const fn classic(byte: u8, ty: Type) -> Opcode {
-    shaped(vector(is_wide(ty) as u8 + if ty.is_vector() { NONE } else { PF3 }, 1, byte), ty)
+    let prefix = if ty.is_vector() { packed_prefix(is_wide(ty)) } else { scalar_prefix(is_wide(ty)) };
+    shaped(vector(prefix, 1, byte), ty)
 }
 
 /// For the later instructions, whose scalar form follows the packed one.
@@ -64,7 +65,7 @@ pub const fn compare(ty: Type, to_mask: bool) -> Opcode {
 }
 
 pub const fn compare_to_flags(ty: Type) -> Opcode {
-    shaped(vector(is_wide(ty) as u8, 1, 0x2e), ty).layout(Layout::Sources)
+    shaped(vector(packed_prefix(is_wide(ty)), 1, 0x2e), ty).layout(Layout::Sources)
 }
 
 pub const fn load(ty: Type) -> Opcode {
@@ -83,12 +84,12 @@ pub const fn resize(from: Type) -> Opcode {
 }
 
 pub const fn from_general(to: Type, signed: bool) -> Opcode {
-    let prefix = PF3 + is_wide(to) as u8;
+    let prefix = scalar_prefix(is_wide(to));
     (if signed { vector(prefix, 1, 0x2a) } else { evex(prefix, 1, 0x7b) }).reach(Reach::Integer).with(SIZED)
 }
 
 pub const fn to_general(from: Type, signed: bool) -> Opcode {
-    let prefix = PF3 + is_wide(from) as u8;
+    let prefix = scalar_prefix(is_wide(from));
     let opcode = if signed { vector(prefix, 1, 0x2c) } else { evex(prefix, 1, 0x78) };
     opcode.reach(Reach::Bytes(from.bytes() as u8)).with(SIZED)
 }

@@ -12,7 +12,7 @@ const fn by_w(ty: Type, opcode: Opcode) -> Opcode {
 
 /// Stays in the floating-point units for floating-point types.
 const fn bitwise(ty: Type, float: u8, int: u8) -> Opcode {
-    let opcode = if ty.scalar.is_float() { vector(is_wide(ty) as u8, 1, float) } else { vector(P66, 1, int) };
+    let opcode = if ty.scalar.is_float() { vector(packed_prefix(is_wide(ty)), 1, float) } else { vector(P66, 1, int) };
     opcode.wide_if(is_wide(ty), EVEX_W)
 }
 
@@ -130,7 +130,7 @@ pub const fn blend_by_sign(ty: Type) -> Opcode {
 }
 
 pub const fn signs(ty: Type) -> Opcode {
-    vex(is_wide(ty) as u8, 1, 0x50).reach(Reach::Never)
+    vex(packed_prefix(is_wide(ty)), 1, 0x50).reach(Reach::Never)
 }
 
 pub const fn extend(from: Scalar, signed: bool) -> Opcode {

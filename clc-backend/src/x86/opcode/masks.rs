@@ -3,7 +3,7 @@
 use super::*;
 
 const fn sized(byte: u8, lanes: u16) -> Opcode {
-    vex((lanes <= 8) as u8, 1, byte).reach(Reach::Never)
+    vex(if lanes <= 8 { P66 } else { NONE }, 1, byte).reach(Reach::Never)
 }
 
 pub const fn and(lanes: u16) -> Opcode {

@@ -84,6 +84,16 @@ const P66: u8 = 1;
 const PF3: u8 = 2;
 const PF2: u8 = 3;
 
+/// The prefix that tells `pd` from `ps`.
+const fn packed_prefix(wide: bool) -> u8 {
+    if wide { P66 } else { NONE }
+}
+
+/// The prefix that tells `sd` from `ss`.
+const fn scalar_prefix(wide: bool) -> u8 {
+    if wide { PF2 } else { PF3 }
+}
+
 impl Opcode {
     pub const fn has(self, traits: u16) -> bool {
         self.traits & traits != 0

@@ -22,7 +22,7 @@ pub const fn extract_half(whole_bytes: u32) -> Opcode {
 
 /// Interleaves the lower or upper 32-bit or 64-bit lanes of each 128 bits.
 pub const fn unpack(high: bool, wide: bool) -> Opcode {
-    vector(wide as u8, 1, 0x14 + high as u8).wide_if(wide, EVEX_W)
+    vector(packed_prefix(wide), 1, 0x14 + high as u8).wide_if(wide, EVEX_W)
 }
 
 /// `B`'s lanes in the order that `A` gives.
