@@ -71,10 +71,8 @@ pub(crate) unsafe extern "C" fn call_host(link: *const (), id: u64, cells: *cons
 }
 
 impl Executable {
-    /// Sizes in the order of the variant's axes.
-    fn turned(&self, mut sizes: [u64; 3]) -> [u64; 3] {
-        sizes.swap(0, self.facts.plan.axis.into());
-        sizes
+    fn turned(&self, sizes: [u64; 3]) -> [u64; 3] {
+        self.facts.plan.turned(sizes)
     }
 
     fn group_count(&self, launch: &Launch) -> [u64; 3] {

@@ -51,6 +51,12 @@ impl Plan {
         plan
     }
 
+    /// From the launch's order of axes to the variant's, or back.
+    pub fn turned(&self, mut sizes: [u64; 3]) -> [u64; 3] {
+        sizes.swap(0, self.axis.into());
+        sizes
+    }
+
     /// Every layout of more than one lane that fits, from the narrowest.
     pub fn layouts(&self) -> impl Iterator<Item = Lanes> + use<> {
         let plan = *self;

@@ -22,10 +22,7 @@ pub(crate) unsafe extern "C" fn report_divergence(
     // SAFETY: `Executable::run` made the pointer from a `HostLink` that outlives the generated code's call.
     let link = unsafe { &*link.cast::<HostLink>() };
     let Some(watch) = &link.watch else { return -1 };
-    let turned = |mut sizes: [u64; 3]| {
-        sizes.swap(0, link.facts.plan.axis.into());
-        sizes
-    };
+    let turned = |sizes| link.facts.plan.turned(sizes);
     let size @ [columns, rows, layers] = turned(watch.launch.range.local_size);
     let items = (0..columns * rows * layers).map(|item| {
         let local = [item % columns, item / columns % rows, item / columns / rows];

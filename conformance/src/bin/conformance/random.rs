@@ -30,7 +30,7 @@ pub struct Options {
     #[arg(long, conflicts_with_all = ["backend", "width"])]
     driver: bool,
     /// Stop after this many kernels have gone wrong
-    #[arg(long, default_value_t = 5)]
+    #[arg(long, default_value_t = 5, value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..))]
     failures: usize,
     /// Name the kernels that go wrong, without reducing and printing them
     #[arg(long)]
