@@ -19,7 +19,7 @@ pub(super) struct Record {
 
 /// About how many of so many neighbouring fields share a record.
 pub(crate) fn fields_per_record(neighbours: u32, field_bytes: u32) -> u32 {
-    if field_bytes < 4 { 1 } else { 1 << neighbours.min(RECORD_BYTES / field_bytes).ilog2() }
+    if (4..RECORD_BYTES).contains(&field_bytes) { 1 << neighbours.min(RECORD_BYTES / field_bytes).ilog2() } else { 1 }
 }
 
 impl Record {

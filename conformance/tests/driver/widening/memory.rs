@@ -116,6 +116,27 @@ fn rows_are_walked_to_their_very_ends() {
 }
 
 #[test]
+fn vectors_of_every_size_move_through_indices_masked_at_run_time() {
+    at_every_width(|| {
+        for (ty, ints) in [("int2", 2), ("int4", 4), ("int8", 8), ("long4", 8), ("int16", 16), ("double16", 32)] {
+            let session = session();
+            let source = format!(
+                "kernel void run(global const {ty} *in, global {ty} *out, int mask, int n) {{
+                    int i = get_global_id(0), from = (i & ~mask) % n, to = (i & mask) + (i & ~mask);
+                    out[to] = in[from];
+                }}"
+            );
+            let kernel = session.kernel(&source, "run").unwrap();
+            let (input, output) = (input(128 * ints), session.zeroed::<i32>(128 * ints).unwrap());
+            let buffer = session.buffer(&input).unwrap();
+            session.run(&kernel, Grid::new(&[128]), &[&buffer, &output, &16_i32, &100_i32]).unwrap();
+            let expected: Vec<i32> = (0..128).flat_map(|i| &input[(i & !16) % 100 * ints..][..ints]).copied().collect();
+            assert_eq!(session.read(&output).unwrap(), expected, "{ty}");
+        }
+    });
+}
+
+#[test]
 fn private_memory_takes_every_size_and_index() {
     at_every_width(|| {
         check_with(
