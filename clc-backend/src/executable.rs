@@ -6,7 +6,7 @@ use clc_ir::{EntityRef, HostCall, HostCallId, Module, Position};
 
 use crate::bound::Bound;
 use crate::check::{Checks, Watch};
-use crate::emit::MachineCode;
+use crate::codegen::MachineCode;
 use crate::frame::{Context, MARGIN};
 use crate::plan::{Plan, Walk};
 use crate::prepare::Constants;

@@ -7,7 +7,7 @@ use clc_ir::{Kernel, Module};
 use crate::facts::{Facts, MAX_GROUP_SIZE, MAX_LANES};
 use crate::pipeline::Source;
 use crate::survey::Survey;
-use crate::{ArgumentLayout, Backend, Executable, Explanation, Launch, check, emit, report};
+use crate::{ArgumentLayout, Backend, Executable, Explanation, Launch, check, codegen, report};
 
 /// After this many variants, launches that differ only in their sizes share one.
 const SPECIAL_VARIANTS: usize = 12;
@@ -147,10 +147,10 @@ impl KernelCode {
         let settings = self.source.settings;
         let executable = Arc::new(on_own_stack(|| {
             let variant = self.source.variant(&facts)?;
-            let code = emit::compile(
+            let code = codegen::compile(
                 &variant.functions,
                 &settings.backend.target(),
-                emit::Options { perf_map: settings.perf_map },
+                codegen::Options { perf_map: settings.perf_map },
             )?;
             Ok(Executable { code, facts: variant.runnable })
         })?);

@@ -3,8 +3,7 @@
 mod arguments;
 mod bound;
 mod check;
-mod cranelift;
-mod emit;
+mod codegen;
 mod executable;
 mod facts;
 mod flow;
@@ -12,7 +11,6 @@ mod frame;
 mod group;
 mod kernel_code;
 mod launch;
-mod legalise;
 mod pipeline;
 mod plan;
 mod prepare;
@@ -23,7 +21,6 @@ mod survey;
 mod target;
 mod widen;
 mod width;
-mod x86;
 
 pub use arguments::ArgumentLayout;
 pub use check::{AccessKind, Fault, FaultTarget, Problem};

@@ -8,7 +8,7 @@ use crate::facts::Facts;
 use crate::pipeline::{Choice, Restraint, Source, Variant};
 use crate::plan::Walk;
 use crate::widen::Lanes;
-use crate::{Backend, CompileError, Extent, Launch, Range, emit};
+use crate::{Backend, CompileError, Extent, Launch, Range, codegen};
 
 /// The groups along each dimension of the launch that is assumed.
 const GROUPS: u64 = 1024;
@@ -28,7 +28,7 @@ pub(crate) fn explain(source: &Source, local_size: [u64; 3]) -> Result<Explanati
     let (arguments, extents) = (vec![0; source.layout.bytes], vec![Extent::default(); kernel.parameters.len()]);
     let launch = Launch { range, arguments: &arguments, extents: &extents, local_bytes: 0, threads: 1 };
     let variant = source.variant(&Facts::of(&launch, kernel, &source.layout, &source.survey))?;
-    let code = emit::compile(&variant.functions, &source.settings.backend.target(), emit::Options::default())?;
+    let code = codegen::compile(&variant.functions, &source.settings.backend.target(), codegen::Options::default())?;
     let ir = variant.functions.iter().map(|function| format!("{function}\n")).collect();
     let mut report = String::new();
     write_report(&mut report, source, &variant, local_size).map_err(|error| CompileError(error.to_string()))?;

@@ -1,0 +1,134 @@
+//! The emitter for every processor that Cranelift supports, with 128-bit vectors.
+//!
+//! The legal form is already optimised SSA, so it is translated one to one and Cranelift's own optimiser stays off.
+
+mod libcalls;
+mod operations;
+mod translate;
+mod vectors;
+
+use std::sync::OnceLock;
+
+use clc_ir::{BinaryOp, CastOp, FuncId, Function, Op, Scalar, Type, UnaryOp};
+use cranelift_codegen::binemit::Reloc;
+use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::ir::ExternalName;
+use cranelift_codegen::isa::{self, OwnedTargetIsa};
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_codegen::{Context, FinalizedMachReloc, FinalizedRelocTarget};
+
+use crate::CompileError;
+use crate::codegen::{Emitted, Emitter, Image};
+
+/// The return address and the saved frame pointer.
+const FRAME_RECORD_BYTES: usize = 16;
+
+#[derive(Clone)]
+pub(crate) struct Cranelift {
+    isa: OwnedTargetIsa,
+    is_x86: bool,
+    /// x86 with SSE 4.1, which selects by the sign of each lane.
+    has_blend: bool,
+    /// x86 without AVX, where a vector operand in memory must be aligned.
+    aligns_operands: bool,
+}
+
+impl Cranelift {
+    /// For this processor, with all its features.
+    pub fn native() -> Result<Self, CompileError> {
+        static NATIVE: OnceLock<Result<Cranelift, CompileError>> = OnceLock::new();
+        NATIVE.get_or_init(|| Self::new(cranelift_native::builder().map_err(failure)?)).clone()
+    }
+
+    /// For the oldest processor of an architecture.
+    pub fn baseline(triple: &str) -> Result<Self, CompileError> {
+        Self::new(isa::lookup_by_name(triple).map_err(failure)?)
+    }
+
+    fn new(builder: isa::Builder) -> Result<Self, CompileError> {
+        let mut flags = settings::builder();
+        let verify = if cfg!(debug_assertions) { "true" } else { "false" };
+        for (name, value) in [
+            ("opt_level", "none"),
+            ("enable_verifier", verify),
+            ("unwind_info", "false"),
+            ("enable_probestack", "true"),
+            ("probestack_strategy", "inline"),
+        ] {
+            flags.set(name, value).map_err(failure)?;
+        }
+        let isa = builder.finish(settings::Flags::new(flags)).map_err(failure)?;
+        let has = |feature| isa.isa_flags().iter().any(|flag| flag.name == feature && flag.as_bool() == Some(true));
+        let is_x86 = isa.name() == "x64";
+        Ok(Self { is_x86, has_blend: has("has_sse41"), aligns_operands: is_x86 && !has("has_avx"), isa })
+    }
+}
+
+fn failure(error: impl std::fmt::Debug) -> CompileError {
+    CompileError(format!("Cranelift failed: {error:?}"))
+}
+
+impl Emitter for Cranelift {
+    fn supports(&self, op: Op, ty: Type, operand: Type) -> bool {
+        use BinaryOp::*;
+        let scalar = !ty.is_vector();
+        match op {
+            Op::Unary(UnaryOp::Not | UnaryOp::Neg | UnaryOp::Abs | UnaryOp::FNeg) => true,
+            // On x86 it would make the constant anew each time.
+            Op::Unary(UnaryOp::FAbs) => scalar || !self.is_x86,
+            Op::Binary(RotateLeft) => scalar,
+            Op::Binary(Mul) => true,
+            Op::Binary(SMin | SMax | UMin | UMax) => scalar || ty.scalar == Scalar::I32,
+            Op::Binary(SMulHigh | UMulHigh) | Op::Permute => ty.scalar.bits() == 32 && operand == ty,
+            // On x86 these end in an inversion, which legalising can often fold away.
+            Op::Compare(_) => !self.is_x86,
+            Op::Cast(op) if ty.scalar.bits() == operand.scalar.bits() => {
+                !self.is_x86 || (op == CastOp::UnsignedToFloat && ty.is_vector())
+            }
+            _ => false,
+        }
+    }
+
+    fn emit(&mut self, function: &Function, image: &mut Image) -> Result<Emitted, CompileError> {
+        let mut context = Context::for_function(translate::translate(function, self));
+        context.compile(&*self.isa, &mut ControlPlane::default()).map_err(|error| failure(error.inner))?;
+        let code = context.compiled_code().ok_or_else(|| failure("no code"))?;
+        let entry = image.bytes.len();
+        image.bytes.extend_from_slice(code.code_buffer());
+        for relocation in code.buffer.relocs() {
+            relocate(image, entry, relocation, &context.func)?;
+        }
+        let frame = code.buffer.frame_layout().map_or(0, |layout| layout.frame_to_fp_offset as usize);
+        Ok(Emitted { code_bytes: code.code_buffer().len(), frame_bytes: frame + FRAME_RECORD_BYTES })
+    }
+}
+
+fn relocate(
+    image: &mut Image,
+    entry: usize,
+    relocation: &FinalizedMachReloc,
+    function: &cranelift_codegen::ir::Function,
+) -> Result<(), CompileError> {
+    let at = entry + relocation.offset as usize;
+    let unknown = || failure(relocation);
+    match (&relocation.target, relocation.kind) {
+        (FinalizedRelocTarget::ExternalName(ExternalName::LibCall(call)), Reloc::Abs8) => {
+            let address = libcalls::address(*call).ok_or_else(unknown)? as i64 + relocation.addend;
+            image.bytes[at..at + 8].copy_from_slice(&address.to_le_bytes());
+        }
+        (FinalizedRelocTarget::ExternalName(ExternalName::User(name)), kind) => {
+            let callee = FuncId::from_u32(function.params.user_named_funcs()[*name].index);
+            let distance = image.entry(callee) as i64 + relocation.addend - at as i64;
+            let word = image.bytes[at..].first_chunk_mut().ok_or_else(unknown)?;
+            *word = match kind {
+                Reloc::X86CallPCRel4 => i32::try_from(distance).map_err(failure)?.to_le_bytes(),
+                Reloc::Arm64Call if distance >= -(1 << 27) => {
+                    (u32::from_le_bytes(*word) | ((distance >> 2) as u32 & 0x03ff_ffff)).to_le_bytes()
+                }
+                _ => return Err(unknown()),
+            };
+        }
+        _ => return Err(unknown()),
+    }
+    Ok(())
+}

@@ -1,0 +1,397 @@
+//! Encodes allocated code: the frame, the instructions with the allocator's moves, and the constant pool.
+//!
+//! From `rsp` up, a frame holds the spills, two scratch slots, the function's own slots, and the stack pointer to
+//! return with. `rsp` is aligned to a whole vector, so no register is lost to a frame pointer.
+
+use clc_ir::{AtomicOp, Type};
+use cranelift_entity::EntityRef;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::X86;
+use super::allocate::{AT_HOME, Allocation, Location, Move};
+use super::encode::{Encoding, Rm};
+use super::layout::{Ending, Piece, lay_out};
+use super::machine::{
+    A, Action, B, CALLEE_SAVED, Class, Code, Constant, INDEX, Inst, MASK, NO_REGISTER, Physical, Place, RAX, RCX, RDX,
+    RESULT, RSP, Shape, members,
+};
+use super::opcode::general::{self, Alu};
+use super::opcode::{Condition, EVEX, Opcode, Reach, float, lanes, masks, moves};
+use crate::CompileError;
+use crate::codegen::Emitted;
+
+const FRAME_ALIGN: u32 = 64;
+const PAGE: u32 = 4096;
+const VZEROUPPER: [u8; 3] = [0xc5, 0xf8, 0x77];
+const SINGLES: Type = Type::F32.with_lanes(4);
+
+type PoolBytes = SmallVec<[u8; 64]>;
+
+/// What a 32-bit displacement should reach.
+#[derive(Clone, Copy)]
+enum Referent {
+    Pool(usize),
+    /// An offset in the image.
+    Function(usize),
+}
+
+struct Reference {
+    piece: usize,
+    /// Where the displacement and the instruction end among the bodies.
+    displacement_end: usize,
+    instruction_end: usize,
+    referent: Referent,
+}
+
+struct Assembler<'a> {
+    x86: X86,
+    code: &'a Code,
+    allocation: &'a Allocation,
+    scratch_offset: u32,
+    slots_offset: u32,
+    /// Below the saved registers, or 0 if there is no need for a frame.
+    frame_bytes: u32,
+    bodies: Vec<u8>,
+    pieces: Vec<Piece>,
+    references: Vec<Reference>,
+    pool: FxHashMap<PoolBytes, usize>,
+}
+
+pub(super) fn assemble(
+    x86: X86,
+    code: &Code,
+    allocation: &Allocation,
+    image: &mut Vec<u8>,
+) -> Result<Emitted, CompileError> {
+    let scratch_offset = allocation.spill_bytes.next_multiple_of(FRAME_ALIGN);
+    let slots_offset = scratch_offset + u32::from(allocation.uses_scratch) * 2 * FRAME_ALIGN;
+    let contents = slots_offset + code.slot_bytes;
+    let calls = code.insts.iter().any(|inst| inst.action == Action::Clobber);
+    let mut assembler = Assembler {
+        x86,
+        code,
+        allocation,
+        scratch_offset,
+        slots_offset,
+        frame_bytes: if contents > 0 || calls { contents.next_multiple_of(8) + 8 } else { 0 },
+        bodies: Vec::with_capacity(8 * code.insts.len() + 64),
+        pieces: Vec::with_capacity(2 * code.blocks.len()),
+        references: Vec::new(),
+        pool: FxHashMap::default(),
+    };
+    assembler.blocks();
+    let entry = image.len();
+    let starts = lay_out(&assembler.pieces, &assembler.bodies, image);
+    let code_bytes = image.len() - entry;
+    assembler.link(&starts, image)?;
+    let saved = assembler.saved().count_ones();
+    Ok(Emitted { code_bytes, frame_bytes: (assembler.frame_bytes + 2 * FRAME_ALIGN + 8 * (saved + 1)) as usize })
+}
+
+impl Assembler<'_> {
+    /// Makes a piece of each block, followed by one for each of its two edges that has moves.
+    fn blocks(&mut self) {
+        let (code, allocation) = (self.code, self.allocation);
+        let mut numbers = Vec::with_capacity(code.blocks.len());
+        let mut count = 0;
+        for (block, moves) in code.blocks.iter().zip(&allocation.edge_moves) {
+            numbers.push(count);
+            count += 1 + block.condition.map_or(0, |_| moves.iter().filter(|moves| !moves.is_empty()).count());
+        }
+        let mut moves = allocation.moves.iter().peekable();
+        self.prologue();
+        for (index, block) in code.blocks.iter().enumerate() {
+            for at in block.insts.clone() {
+                while let Some((_, step)) = moves.next_if(|&&(before, _)| before as usize == at) {
+                    self.transfer(step);
+                }
+                self.instruction(&code.insts[at], allocation.registers[at]);
+            }
+            let innermost = block
+                .loop_end
+                .is_some_and(|end| code.blocks[index..end].iter().all(|inner| inner.depth == block.depth));
+            let aligned = innermost && !block.cold;
+            let edge_moves = &allocation.edge_moves[index];
+            match (block.condition, &block.edges[..]) {
+                (_, []) => {
+                    self.epilogue();
+                    self.end_piece(Ending::Return, block.cold, aligned);
+                }
+                (None, [edge, ..]) => {
+                    edge_moves[0].iter().for_each(|step| self.transfer(step));
+                    self.end_piece(Ending::Jump(numbers[edge.target]), block.cold, aligned);
+                }
+                (Some(condition), edges) => {
+                    // The edge to the next block comes last, to fall into it.
+                    let mut detours = [0, 1];
+                    detours.sort_by_key(|&edge| edges[edge].target == index + 1);
+                    let detours = detours.into_iter().filter(|&edge| !edge_moves[edge].is_empty());
+                    let target = |edge: usize| match detours.clone().position(|detour| detour == edge) {
+                        Some(rank) => numbers[index] + 1 + rank,
+                        None => numbers[edges[edge].target],
+                    };
+                    self.end_piece(Ending::Branch(condition, target(0), target(1)), block.cold, aligned);
+                    for edge in detours.clone() {
+                        edge_moves[edge].iter().for_each(|step| self.transfer(step));
+                        let target = edges[edge].target;
+                        // A way out from the middle of a loop should not stand in the loop's way.
+                        let aside = edges[edge].leaves_loop && target != index + 1;
+                        self.end_piece(
+                            Ending::Jump(numbers[target]),
+                            block.cold || code.blocks[target].cold || aside,
+                            false,
+                        );
+                    }
+                }
+            }
+        }
+    }
+
+    fn end_piece(&mut self, ending: Ending, cold: bool, aligned: bool) {
+        let start = self.pieces.last().map_or(0, |piece| piece.body.end);
+        self.pieces.push(Piece { body: start..self.bodies.len(), ending, cold, aligned });
+    }
+
+    /// Appends the pool, and fills in the displacements.
+    fn link(&self, starts: &[Option<usize>], image: &mut Vec<u8>) -> Result<(), CompileError> {
+        let mut entries: Vec<(&PoolBytes, &usize)> = self.pool.iter().collect();
+        // With the largest first, each is aligned to its size.
+        entries.sort_unstable_by_key(|&(bytes, &number)| (std::cmp::Reverse(bytes.len()), number));
+        image.resize(image.len().next_multiple_of(FRAME_ALIGN as usize), 0xcc);
+        let mut places = vec![0; entries.len()];
+        for (bytes, &number) in entries {
+            places[number] = image.len();
+            image.extend_from_slice(bytes);
+        }
+        if i32::try_from(image.len()).is_err() {
+            return Err(CompileError("the kernel's machine code is larger than 2 GiB".into()));
+        }
+        for reference in &self.references {
+            let Some(start) = starts[reference.piece] else { continue };
+            let placed = |position: usize| start + position - self.pieces[reference.piece].body.start;
+            let target = match reference.referent {
+                Referent::Pool(number) => places[number],
+                Referent::Function(entry) => entry,
+            };
+            let distance = target.wrapping_sub(placed(reference.instruction_end)) as i32;
+            image[placed(reference.displacement_end) - 4..][..4].copy_from_slice(&distance.to_le_bytes());
+        }
+        Ok(())
+    }
+
+    fn saved(&self) -> u64 {
+        self.allocation.written & CALLEE_SAVED
+    }
+
+    /// An instruction whose opcode holds its register's number.
+    fn short_form(&mut self, byte: u8, register: Physical, wide: bool) {
+        if wide || register >= 8 {
+            self.bodies.push(0x40 | u8::from(wide) << 3 | register >> 3);
+        }
+        self.bodies.push(byte + (register & 7));
+    }
+
+    fn plain(&mut self, opcode: Opcode, bytes: u8, result: Physical, a: Physical, b: Rm) {
+        Encoding::new(opcode, bytes, result, a, b).write(&mut self.bodies);
+    }
+
+    fn with_immediate(&mut self, alu: Alu, b: Rm, immediate: i32) {
+        Encoding { immediate, ..Encoding::new(alu.immediate(immediate), 8, NO_REGISTER, NO_REGISTER, b) }
+            .write(&mut self.bodies);
+    }
+
+    /// Jumps back to a near position unless the zero flag is set.
+    fn repeat_from(&mut self, start: usize) {
+        let distance = start.wrapping_sub(self.bodies.len() + 2);
+        self.bodies.extend([0x70 + Condition::NOT_EQUAL.0, distance as u8]);
+    }
+
+    fn prologue(&mut self) {
+        members(self.saved()).for_each(|register| self.short_form(0x50, register, false));
+        if self.frame_bytes == 0 {
+            return;
+        }
+        let stack_pointer = Rm::Register(RSP);
+        self.plain(general::MOV, 8, RAX, NO_REGISTER, stack_pointer);
+        // Every page is touched in turn, so that a large frame cannot step over the stack's guard page.
+        let pages = (self.frame_bytes + FRAME_ALIGN) / PAGE;
+        if pages > 0 {
+            const COUNTER: Physical = 11;
+            self.load_integer(COUNTER, pages.into());
+            let start = self.bodies.len();
+            self.with_immediate(Alu::Sub, stack_pointer, PAGE as i32);
+            self.plain(general::TEST, 4, NO_REGISTER, RCX, Rm::stack(0));
+            self.with_immediate(Alu::Sub, Rm::Register(COUNTER), 1);
+            self.repeat_from(start);
+        }
+        let rest = (self.frame_bytes).saturating_sub(pages * PAGE);
+        self.with_immediate(Alu::Sub, stack_pointer, rest as i32);
+        self.with_immediate(Alu::And, stack_pointer, -(FRAME_ALIGN as i32));
+        self.plain(general::STORE, 8, NO_REGISTER, RAX, Rm::stack(self.frame_bytes as i32 - 8));
+    }
+
+    fn epilogue(&mut self) {
+        if self.frame_bytes > 0 {
+            self.plain(general::MOV, 8, RSP, NO_REGISTER, Rm::stack(self.frame_bytes as i32 - 8));
+        }
+        let saved: SmallVec<[Physical; 6]> = members(self.saved()).collect();
+        saved.into_iter().rev().for_each(|register| self.short_form(0x58, register, false));
+        self.bodies.extend(VZEROUPPER);
+        self.bodies.push(0xc3);
+    }
+
+    fn instruction(&mut self, inst: &Inst, registers: [Physical; 6]) {
+        let (index, shift, displacement) = (registers[INDEX], inst.shift, inst.displacement);
+        let b = match inst.place {
+            Place::Register if registers[B] == AT_HOME => self.operand(Location::Home(inst.regs[B])),
+            Place::Register => Rm::Register(registers[B]),
+            Place::Memory => Rm::Memory { base: registers[B], index, shift, displacement },
+            Place::Frame => {
+                Rm::Memory { base: RSP, index, shift, displacement: displacement + self.slots_offset as i32 }
+            }
+        };
+        match inst.action {
+            Action::Machine(opcode) => {
+                let encoding = Encoding {
+                    mask: registers[MASK],
+                    broadcast: inst.broadcast,
+                    zeroing: inst.zeroing,
+                    immediate: inst.immediate,
+                    ..Encoding::new(opcode, inst.bytes, registers[RESULT], registers[A], b)
+                };
+                match (registers[B] == AT_HOME).then(|| self.code.constant(inst.regs[B])).flatten() {
+                    Some(constant) => self.with_constant(encoding, constant),
+                    None => drop(encoding.write(&mut self.bodies)),
+                }
+            }
+            Action::Call => {
+                self.bodies.extend([0xe8, 0, 0, 0, 0]);
+                self.refer(self.bodies.len(), Referent::Function(inst.immediate as usize));
+            }
+            Action::CallC => {
+                self.bodies.extend(VZEROUPPER);
+                self.plain(general::CALL, 8, NO_REGISTER, NO_REGISTER, Rm::Register(RAX));
+            }
+            Action::AtomicLoop(op) => self.atomic_loop(op, inst.bytes, registers[A], b),
+            Action::Make(reg) => {
+                let to = Location::Register(registers[RESULT]);
+                self.transfer(&Move { from: Location::Home(reg), to, shape: self.code.regs[reg].shape });
+            }
+            Action::Copy | Action::Pin(_) | Action::Clobber | Action::Take(_) => {}
+        }
+    }
+
+    fn atomic_loop(&mut self, op: AtomicOp, bytes: u8, operand: Physical, memory: Rm) {
+        self.plain(general::MOV, bytes, RAX, NO_REGISTER, memory);
+        let start = self.bodies.len();
+        self.plain(general::MOV, bytes, RDX, NO_REGISTER, Rm::Register(RAX));
+        let combine = match op {
+            AtomicOp::And => Alu::And.registers(),
+            AtomicOp::Or => Alu::Or.registers(),
+            AtomicOp::Xor => Alu::Xor.registers(),
+            _ => {
+                self.plain(Alu::Compare.registers(), bytes, NO_REGISTER, operand, Rm::Register(RAX));
+                general::move_if(match op {
+                    AtomicOp::SMin => Condition::LESS,
+                    AtomicOp::SMax => Condition::GREATER,
+                    AtomicOp::UMin => Condition::BELOW,
+                    _ => Condition::ABOVE,
+                })
+            }
+        };
+        self.plain(combine, bytes, RDX, NO_REGISTER, Rm::Register(operand));
+        self.plain(general::CMPXCHG, bytes, NO_REGISTER, RDX, memory);
+        self.repeat_from(start);
+    }
+
+    fn operand(&self, location: Location) -> Rm {
+        match location {
+            Location::Register(register) => Rm::Register(register),
+            Location::Home(reg) => Rm::stack(self.allocation.offsets[reg.index()] as i32),
+            Location::Scratch(number) => Rm::stack((self.scratch_offset + u32::from(number) * FRAME_ALIGN) as i32),
+        }
+    }
+
+    /// A move may stand between a comparison and its use, so it leaves the flags alone.
+    fn transfer(&mut self, &Move { from, to, shape }: &Move) {
+        let (load, store, bytes) = match shape.class {
+            Class::General => (general::MOV, general::STORE, 8),
+            Class::Mask => (masks::LOAD, masks::STORE, 16),
+            Class::Vector => (float::load(SINGLES), float::store(SINGLES), shape.bytes),
+        };
+        let constant = if let Location::Home(reg) = from { self.code.constant(reg) } else { None };
+        match (constant, from, to) {
+            (Some(constant), _, Location::Register(register)) => self.materialise(constant, shape, register),
+            (None, Location::Register(source), Location::Register(register)) if shape.class == Class::Vector => {
+                self.plain(moves::COPY, bytes, register, NO_REGISTER, Rm::Register(source));
+            }
+            (None, _, Location::Register(register)) => {
+                self.plain(load, bytes, register, NO_REGISTER, self.operand(from))
+            }
+            (_, Location::Register(register), _) => self.plain(store, bytes, NO_REGISTER, register, self.operand(to)),
+            _ => unreachable!("no move goes from memory to memory"),
+        }
+    }
+
+    fn materialise(&mut self, constant: &Constant, shape: Shape, register: Physical) {
+        const K0: Physical = 16;
+        let from_pool = |opcode, bytes| Encoding::new(opcode, bytes, register, NO_REGISTER, Rm::Relative);
+        match (constant, shape.class) {
+            (Constant::Undefined, _) => {}
+            (&Constant::Frame(offset), _) => {
+                self.plain(general::LEA, 8, register, NO_REGISTER, Rm::stack((self.slots_offset + offset) as i32));
+            }
+            (&Constant::Bits(bits), Class::General) => self.load_integer(register, bits),
+            (Constant::Bits(0), Class::Mask) => self.plain(masks::xor(16), 32, register, K0, Rm::Register(K0)),
+            (Constant::Bits(0xff_ff), Class::Mask) => self.plain(masks::XNOR, 32, register, K0, Rm::Register(K0)),
+            (_, Class::Mask) => self.with_constant(from_pool(masks::LOAD, 16), constant),
+            (Constant::Bits(0), _) => self.plain(lanes::xor(SINGLES), 16, register, register, Rm::Register(register)),
+            (Constant::Bits(u64::MAX), _) if !self.x86.avx512 => {
+                self.plain(lanes::equal(SINGLES), shape.bytes, register, register, Rm::Register(register));
+            }
+            (&Constant::Bits(bits), _) => {
+                let lane_bytes = if bits == bits.rotate_left(32) { 4 } else { 8 };
+                self.with_constant(from_pool(moves::broadcast(lane_bytes), shape.bytes), constant);
+            }
+            (Constant::Bytes(_), _) => self.with_constant(from_pool(float::load(SINGLES), shape.bytes), constant),
+        }
+    }
+
+    fn load_integer(&mut self, register: Physical, bits: u64) {
+        if let Ok(bits) = u32::try_from(bits) {
+            self.short_form(0xb8, register, false);
+            self.bodies.extend(bits.to_le_bytes());
+        } else if let Ok(immediate) = i32::try_from(bits as i64) {
+            let encoding = Encoding::new(general::MOV_IMMEDIATE, 8, register, NO_REGISTER, Rm::Relative);
+            Encoding { immediate, ..encoding }.write(&mut self.bodies);
+        } else {
+            self.short_form(0xb8, register, true);
+            self.bodies.extend(bits.to_le_bytes());
+        }
+    }
+
+    /// Writes an instruction whose operand `B` is in the pool: one lane of it, if that can be broadcast.
+    fn with_constant(&mut self, mut encoding: Encoding, constant: &Constant) {
+        let opcode = encoding.opcode;
+        let contents: PoolBytes = match *constant {
+            Constant::Bits(bits) => {
+                let repeats = opcode.lane_bytes() == 8 || bits == bits.rotate_left(32);
+                encoding.broadcast =
+                    self.x86.avx512 && opcode.has(EVEX) && matches!(opcode.reach, Reach::Lanes(_)) && repeats;
+                bits.to_le_bytes().into_iter().cycle().take(encoding.memory_bytes().into()).collect()
+            }
+            Constant::Bytes(ref bytes) => SmallVec::from_slice(bytes),
+            Constant::Undefined | Constant::Frame(_) => unreachable!("only numbers are used from memory"),
+        };
+        let count = self.pool.len();
+        let number = *self.pool.entry(contents).or_insert(count);
+        let displacement_end = Encoding { b: Rm::Relative, ..encoding }.write(&mut self.bodies);
+        self.refer(displacement_end, Referent::Pool(number));
+    }
+
+    fn refer(&mut self, displacement_end: usize, referent: Referent) {
+        let (piece, instruction_end) = (self.pieces.len(), self.bodies.len());
+        self.references.push(Reference { piece, displacement_end, instruction_end, referent });
+    }
+}

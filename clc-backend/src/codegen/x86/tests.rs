@@ -1,0 +1,129 @@
+//! The shape of the code. That it gives the right results is tested with the other emitters, in `emit`.
+
+use clc_ir::parse_function;
+
+use crate::Backend;
+use crate::codegen::{Options, compile};
+
+/// The instructions of a function of three addresses, if this processor has the back end.
+fn listing(backend: Backend, body: &str) -> Option<Vec<String>> {
+    let function = parse_function(&format!("fn shape -> void {{\nb0(p: global, q: global, r: global):\n{body}\n}}"));
+    let code = backend.is_available().then(|| compile(&[function.unwrap()], &backend.target(), Options::default()))?;
+    Some(code.unwrap().disassembly().lines().skip(1).map(|line| line.trim_start().to_owned()).collect())
+}
+
+fn mnemonic(line: &str) -> &str {
+    line.split_whitespace().nth(1).unwrap()
+}
+
+/// From the target of the first jump backwards to that jump.
+fn first_loop(lines: &[String]) -> &[String] {
+    let address = |text: &str| u64::from_str_radix(text.trim_start_matches("0x"), 16).ok();
+    let start_of = |end: usize| {
+        let target = address(lines[end].split_whitespace().last()?).filter(|_| mnemonic(&lines[end]).starts_with('j'));
+        lines[..end]
+            .iter()
+            .position(|line| target.is_some() && line.split_whitespace().next().and_then(address) == target)
+    };
+    (0..lines.len()).find_map(|end| Some(&lines[start_of(end)?..=end])).unwrap()
+}
+
+fn expect(backend: Backend, body: &str, mnemonics: &str) {
+    let Some(lines) = listing(backend, &format!("{body}\nreturn")) else { return };
+    let found: Vec<&str> = lines.iter().map(|line| mnemonic(line)).collect();
+    assert_eq!(found.join(" "), format!("{mnemonics} vzeroupper ret"), "\n{}", lines.join("\n"));
+}
+
+#[test]
+fn addresses_and_loads_become_operands() {
+    let body = "i: i64 = load 8 r
+        next: i64 = add i, 1
+        bytes: i64 = shl next, 2
+        at: global = ptradd p, bytes
+        old: i32 = load 4 at
+        new: i32 = add old, 7
+        store 4 at, new";
+    expect(Backend::Avx2, body, "mov add");
+}
+
+#[test]
+fn a_load_does_not_move_past_a_store() {
+    let body = "x: f32x8 = load 4 p
+        store 4 q, 0:i32
+        y: f32x8 = fadd x, 1.5
+        store 4 r, y";
+    expect(Backend::Avx2, body, "vmovups mov vaddps vmovups");
+}
+
+#[test]
+fn a_multiply_add_takes_a_negation_and_a_broadcast() {
+    let body = "x: f32x16 = load 4 p
+        lane: f32 = load 4 q
+        y: f32x16 = splat lane
+        minus: f32x16 = fneg x
+        z: f32x16 = fma y, minus, x
+        store 4 r, z";
+    expect(Backend::Avx512, body, "vmovups vfnmadd231ps vmovups");
+}
+
+#[test]
+fn three_values_take_one_bitwise_instruction() {
+    let body = "a: i32x16 = load 4 p
+        b: i32x16 = load 4 q
+        c: i32x16 = load 4 r
+        both: i32x16 = and a, b
+        either: i32x16 = or a, b
+        third: i32x16 = and either, c
+        majority: i32x16 = or both, third
+        store 4 p, majority";
+    expect(Backend::Avx512, body, "vmovups vmovups vpternlogd vmovups");
+}
+
+#[test]
+fn a_select_becomes_a_mask() {
+    let body = "x: i32x8 = load 4 p
+        small: boolx8 = slt x, 9:i32x8
+        more: i32x8 = add x, 1
+        y: i32x8 = select small, more, x
+        store 4 p, y";
+    expect(Backend::Avx512, body, "vmovups vpcmpltd vpaddd vmovups");
+    expect(Backend::Avx2, body, "vmovups vpbroadcastd vpcmpgtd vpsubd vmovups");
+}
+
+/// A loop that multiplies and adds into `chains` sums, each with a constant of its own, and rarely makes a call.
+fn chains(chains: usize) -> String {
+    let list = |item: &dyn Fn(usize) -> String| (0..chains).map(item).collect::<String>();
+    let (firsts, sums) = (list(&|_| ", x".into()), list(&|n| format!(", sum{n}: f32x8")));
+    let steps = list(&|n| format!("next{n}: f32x8 = fma x, {n}.5, sum{n}\n"));
+    let (nexts, stores) = (list(&|n| format!(", next{n}")), list(&|n| format!("store 4 volatile q, next{n}\n")));
+    format!(
+        "x: f32x8 = load 4 p
+        jump b1(100:i64{firsts})
+        b1(count: i64{sums}):
+        {steps}
+        rare: bool = eq count, 50:i64
+        branch rare, b2, b3
+        b2 cold:
+        ignored: i32 = call_indirect r
+        jump b3
+        b3:
+        left: i64 = sub count, 1
+        again: bool = ne left, 0:i64
+        branch again, b1(left{nexts}), b4
+        b4:
+        {stores}
+        return"
+    )
+}
+
+#[test]
+fn a_loop_keeps_what_fits_in_registers_and_uses_the_rest_from_memory() {
+    for (backend, count, in_memory) in [(Backend::Avx2, 7, 0), (Backend::Avx2, 12, 9), (Backend::Avx512, 15, 0)] {
+        let Some(lines) = listing(backend, &chains(count)) else { continue };
+        let body = first_loop(&lines);
+        let others: Vec<&str> = body.iter().map(|line| mnemonic(line)).filter(|&name| name != "vfmadd231ps").collect();
+        assert_eq!(others, ["cmp", "je", "lea", "test", "jne"], "\n{}", lines.join("\n"));
+        let from_memory = body.iter().filter(|line| mnemonic(line) == "vfmadd231ps" && line.contains('['));
+        assert_eq!(from_memory.count(), in_memory, "\n{}", lines.join("\n"));
+    }
+}
