@@ -48,7 +48,7 @@ pub struct Resources {
 pub struct CompileError(pub String);
 
 pub struct KernelCode {
-    source: Source,
+    pub(crate) source: Source,
     variants: RwLock<Vec<(Facts, Arc<Executable>)>>,
     /// Held while compiling, so that launches which need the same variant make it once.
     compiling: Mutex<()>,

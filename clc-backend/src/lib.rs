@@ -30,3 +30,6 @@ pub use kernel_code::{CompileError, KernelCode, LOCAL_MEMORY_BYTES, Resources, S
 pub use launch::{Extent, Host, Launch, Range};
 pub use report::Explanation;
 pub use target::{Backend, MaskForm, Target};
+
+#[cfg(test)]
+mod tests;

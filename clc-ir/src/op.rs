@@ -76,6 +76,11 @@ pub enum Op {
 
     // Only the back end makes the rest. A mask is a vector of `Bool`, and a lane that it leaves out touches no memory
     // and loads any value.
+    /// `(anchor, index: I32)`: `anchor + (index << shift)`, with the index read as signed. It serves only as the address
+    /// of accesses, and for every one that is made it lies within 1 GiB and a few MiB of the anchor.
+    Element {
+        shift: u8,
+    },
     /// `(pointer, mask)`.
     MaskedLoad(Access),
     /// `(pointer, value, mask)`.

@@ -125,6 +125,7 @@ impl<'f> Verifier<'f> {
             }
             (Op::Cast(op), &[a]) => is_valid_cast(op, a, ty),
             (Op::PtrAdd, &[a, b]) => a == ty && ty.scalar.is_ptr() && b == ty.with_scalar(Scalar::I64),
+            (Op::Element { shift }, &[anchor, Type::I32]) => anchor == ty && is_pointer(ty) && shift < 32,
             (Op::Splat, &[a]) => a == ty.element(),
             (Op::Build, _) => {
                 args.iter().all(|part| part.scalar == ty.scalar)

@@ -102,7 +102,7 @@ impl<'a> Aliases<'a> {
     pub fn new(function: &Function, order: &[Block], surroundings: Surroundings<'a>) -> Self {
         let first = |(value, inst): (Value, &crate::Inst)| match inst.op {
             Op::SlotAddress(_) | Op::GlobalAddress(_) => Origin::Object(value),
-            Op::PtrAdd | Op::Select | Op::Param | Op::Undef => Origin::Unseen,
+            Op::PtrAdd | Op::Element { .. } | Op::Select | Op::Param | Op::Undef => Origin::Unseen,
             _ => Origin::Unknown,
         };
         let origins = function.values.iter().map(first).collect();
@@ -132,7 +132,7 @@ impl<'a> Aliases<'a> {
             for &value in function[block].insts.iter().filter(|&&value| function.ty(value).scalar.is_ptr()) {
                 let origin = |index: usize| self.origins[function[value].args[index].index()];
                 self.origins[value.index()] = match function[value].op {
-                    Op::PtrAdd => origin(0),
+                    Op::PtrAdd | Op::Element { .. } => origin(0),
                     Op::Select => origin(1).meet(origin(2)),
                     _ => Origin::Unknown,
                 };

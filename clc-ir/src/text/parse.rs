@@ -150,6 +150,7 @@ impl<'t> FunctionParser<'t> {
             "masked_store" => Op::MaskedStore(Access { align: line.number()? }),
             "copy" => Op::Copy { bytes: line.number()?, align: line.number()? },
             "zero" => Op::Zero { bytes: line.number()?, align: line.number()? },
+            "element" => Op::Element { shift: line.number()? },
             "gather" => Op::Gather { scale: line.number()? },
             "scatter" => Op::Scatter { scale: line.number()? },
             "call" => Op::Call(line.entity("f")?),

@@ -106,6 +106,7 @@ impl<'f> Printer<'f> {
             Op::MaskedStore(access) => write!(out, "masked_store {}", access.align),
             Op::Copy { bytes, align } => write!(out, "copy {bytes} {align}"),
             Op::Zero { bytes, align } => write!(out, "zero {bytes} {align}"),
+            Op::Element { shift } => write!(out, "element {shift}"),
             Op::Gather { scale } => write!(out, "gather {scale}"),
             Op::Scatter { scale } => write!(out, "scatter {scale}"),
             Op::Call(callee) => write!(out, "call {callee}"),

@@ -1,0 +1,108 @@
+//! Pins what becomes of each benchmark kernel on each target: its widths, and the accesses on its usual paths.
+//! `INSTA_UPDATE=always` rewrites the snapshots, for review.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use clc_frontend::CompileOptions;
+use clc_ir::{Function, Op, ParameterKind};
+
+use crate::facts::Facts;
+use crate::pipeline::Variant;
+use crate::{Backend, Extent, KernelCode, Launch, Range, Settings};
+
+/// `CL_RGBA` of `CL_UNORM_INT8`, as the runtime packs it.
+const RGBA8: u64 = 0x10b5 | 0x10d2 << 16 | 8 << 32 | 4 << 40;
+
+fn kernel_files() -> Vec<PathBuf> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../conformance/kernels");
+    let entries = [folder.join("idioms"), folder].into_iter().flat_map(|folder| fs::read_dir(folder).unwrap());
+    let mut files: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "cl"));
+    files.sort();
+    files
+}
+
+/// The numbers on one of the lines that describe a kernel's launch.
+fn sizes(source: &str, name: &str) -> Option<[u64; 3]> {
+    let mut numbers = source.lines().find_map(|line| line.strip_prefix(&format!("//! {name} ")))?.split(' ');
+    Some([(); 3].map(|()| numbers.next().map_or(1, |number| number.parse().unwrap())))
+}
+
+fn variant(source: &str, backend: Backend) -> Variant {
+    let options = CompileOptions::parse("").unwrap();
+    let program = clc_frontend::build(clc_frontend::Source::unnamed(source.as_bytes()), &options).product.unwrap();
+    let settings = Settings { backend, width: None, check: false, perf_map: false };
+    let code = KernelCode::new(program.module().unwrap().clone(), 0, settings).unwrap();
+    let mut arguments = vec![0; code.layout().bytes];
+    for (parameter, &offset) in code.kernel().parameters.iter().zip(&code.layout().offsets) {
+        if let ParameterKind::Image(..) = parameter.kind {
+            arguments[offset + 8..][..8].copy_from_slice(&RGBA8.to_ne_bytes());
+        }
+    }
+    let global_size = sizes(source, "global").unwrap();
+    let local_size = sizes(source, "group").unwrap_or_else(|| code.choose_group_size(global_size));
+    let range = Range { global_size, global_offset: [0; 3], local_size, dimensions: 3 };
+    let extents = vec![Extent::default(); code.kernel().parameters.len()];
+    let launch = Launch { range, arguments: &arguments, extents: &extents, local_bytes: 0, threads: 2 };
+    let source = &code.source;
+    source.variant(&Facts::of(&launch, code.kernel(), code.layout(), &source.survey)).unwrap()
+}
+
+/// For each line of the source, how many accesses of each kind it has outside cold blocks.
+fn accesses(functions: &[Function]) -> BTreeMap<u32, BTreeMap<String, u32>> {
+    let mut lines = BTreeMap::<u32, BTreeMap<String, u32>>::new();
+    for function in functions {
+        let blocks = function.reverse_postorder().into_iter().map(|block| &function[block]);
+        for inst in blocks.filter(|data| !data.cold).flat_map(|data| &data.insts).map(|&value| &function[value]) {
+            let operand = |index: usize| function.ty(inst.args[index]);
+            let kind = match inst.op {
+                _ if inst.position.line == 0 => continue,
+                Op::Load(_) => format!("load {}", inst.ty),
+                Op::Store(_) => format!("store {}", operand(1)),
+                Op::MaskedLoad(_) => format!("masked load {}", inst.ty),
+                Op::MaskedStore(_) => format!("masked store {}", operand(1)),
+                Op::Gather { .. } => format!("gather {} by {}", inst.ty, operand(1).element()),
+                Op::Scatter { .. } => format!("scatter {} by {}", operand(2), operand(1).element()),
+                Op::Atomic(_) => "atomic".into(),
+                Op::Prefetch => "prefetch".into(),
+                _ => continue,
+            };
+            *lines.entry(inst.position.line).or_default().entry(kind).or_default() += 1;
+        }
+    }
+    lines
+}
+
+fn describe_all(backend: Backend) -> String {
+    let mut text = String::new();
+    for file in kernel_files() {
+        let variant = variant(&fs::read_to_string(&file).unwrap(), backend);
+        let widths: Vec<String> =
+            variant.choices.iter().map(|choice| format!("{}x{}", choice.lanes.columns, choice.lanes.rows)).collect();
+        let (name, axis) = (file.file_stem().unwrap().display(), variant.runnable.plan.axis);
+        writeln!(text, "{name}: along {axis}, lanes {}", widths.join(" ")).unwrap();
+        for (line, kinds) in accesses(&variant.functions) {
+            let kinds: Vec<String> = kinds.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
+            writeln!(text, "  {line}: {}", kinds.join(", ")).unwrap();
+        }
+    }
+    text
+}
+
+#[test]
+fn on_cranelift() {
+    insta::assert_snapshot!(describe_all(Backend::Cranelift));
+}
+
+#[test]
+fn on_avx2() {
+    insta::assert_snapshot!(describe_all(Backend::Avx2));
+}
+
+#[test]
+fn on_avx512() {
+    insta::assert_snapshot!(describe_all(Backend::Avx512));
+}

@@ -1,0 +1,3 @@
+//! Tests of the whole way from a kernel to widened code, which run none of it.
+
+mod benchmarks;
