@@ -3,6 +3,7 @@
 mod accuracy;
 mod bench;
 mod cts;
+mod growth;
 mod isolate;
 mod pattern;
 mod random;
@@ -30,6 +31,8 @@ enum Command {
     Measure(bench::measure::Subject),
     /// Run a folder of built Khronos conformance tests
     Cts(cts::Options),
+    /// Check that time and memory grow in proportion to generated kernels and to the number of objects
+    Growth(growth::Options),
     /// Compare random kernels, on each back end, with unoptimised scalar code
     Random(random::Options),
     /// Repeat launches, mappings and whole applications for minutes, and check that memory does not grow
@@ -42,6 +45,7 @@ fn main() -> ExitCode {
         Command::Bench(options) => bench::run(&options),
         Command::Measure(subject) => bench::measure::run(&subject),
         Command::Cts(options) => cts::run(&options),
+        Command::Growth(options) => growth::run(&options),
         Command::Random(options) => random::run(&options),
         Command::Soak(options) => soak::run(&options),
     };
