@@ -5,6 +5,7 @@ mod bench;
 mod cts;
 mod growth;
 mod isolate;
+mod layers;
 mod pattern;
 mod random;
 mod results;
@@ -33,6 +34,8 @@ enum Command {
     Cts(cts::Options),
     /// Check that time and memory grow in proportion to generated kernels and to the number of objects
     Growth(growth::Options),
+    /// Look for circles of imports in each folder of some crates
+    Layers(layers::Options),
     /// Compare random kernels, on each back end, with unoptimised scalar code
     Random(random::Options),
     /// Repeat launches, mappings and whole applications for minutes, and check that memory does not grow
@@ -46,6 +49,7 @@ fn main() -> ExitCode {
         Command::Measure(subject) => bench::measure::run(&subject),
         Command::Cts(options) => cts::run(&options),
         Command::Growth(options) => growth::run(&options),
+        Command::Layers(options) => layers::run(&options),
         Command::Random(options) => random::run(&options),
         Command::Soak(options) => soak::run(&options),
     };
