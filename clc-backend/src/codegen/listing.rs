@@ -7,15 +7,15 @@ use std::os::unix::fs::OpenOptionsExt;
 
 use iced_x86::{Decoder, DecoderOptions, FastFormatter};
 
-use super::Placed;
+use super::emitter::Placed;
 
 /// Addresses are offsets into the image. Code for other processors than x86-64 is listed as 32-bit words.
-pub(super) fn disassemble(image: &[u8], functions: &[Placed]) -> String {
+pub(super) fn disassemble(image: &[u8], functions: &[Placed], is_x86: bool) -> String {
     let mut text = String::new();
     for function in functions {
         let code = &image[function.entry..][..function.code_bytes];
         let _ = writeln!(text, "{}:", function.name);
-        if cfg!(target_arch = "x86_64") {
+        if is_x86 {
             let mut formatter = FastFormatter::new();
             formatter.options_mut().set_space_after_operand_separator(true);
             formatter.options_mut().set_use_hex_prefix(true);

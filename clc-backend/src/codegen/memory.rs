@@ -1,29 +1,75 @@
-//! Executable memory, which is never writable and executable at once.
+//! Executable memory. No mapping is ever writable and executable at once.
 
 use std::io;
 
-use memmap2::{Mmap, MmapOptions};
+use libc::{MAP_ANONYMOUS, MAP_FAILED, MAP_POPULATE, MAP_PRIVATE, MAP_SHARED, PROT_EXEC, PROT_READ, PROT_WRITE};
+use libc::{c_int, c_void};
 
-/// Pages of its own, given back to the system when it is dropped.
-pub(super) struct CodeMemory(Mmap);
+/// A readable mapping of its own, given back to the system when it is dropped.
+pub(super) struct CodeMemory {
+    start: *mut c_void,
+    len: usize,
+}
+
+// SAFETY: it owns its mapping, which nothing writes once `new` has returned.
+unsafe impl Send for CodeMemory {}
+// SAFETY: as above.
+unsafe impl Sync for CodeMemory {}
 
 impl CodeMemory {
     pub fn new(code: &[u8]) -> io::Result<Self> {
         // Populating takes one system call instead of a fault for each page.
-        let mut pages = MmapOptions::new().len(code.len().max(1)).populate().map_anon()?;
-        pages[..code.len()].copy_from_slice(code);
-        let pages = pages.make_exec()?;
-        synchronise_instruction_cache(&pages);
-        Ok(Self(pages))
+        let mut memory = Self::map(code.len(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_POPULATE)?;
+        // SAFETY: the mapping is writable, and as long as the code.
+        unsafe { memory.start.copy_from(code.as_ptr().cast(), code.len()) };
+        if memory.protect(PROT_READ | PROT_EXEC).is_err() {
+            memory = Self::born_executable(code)?;
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        synchronise_instruction_cache(memory.bytes());
+        Ok(memory)
+    }
+
+    /// For a process in which no mapping may gain execution. The code goes in through a second view of the same pages,
+    /// which takes no descriptor. That view is gone on return, so nothing writes the pages that a `fork` shares.
+    fn born_executable(code: &[u8]) -> io::Result<Self> {
+        let memory = Self::map(code.len(), PROT_READ | PROT_EXEC, MAP_SHARED)?;
+        // SAFETY: with an old length of 0, a shared mapping stays as it is and is mapped again at a free address.
+        let mut view =
+            Self::own(unsafe { libc::mremap(memory.start, 0, memory.len, libc::MREMAP_MAYMOVE) }, memory.len)?;
+        view.protect(PROT_READ | PROT_WRITE)?;
+        // SAFETY: the view is writable, and as long as the code.
+        unsafe { view.start.copy_from(code.as_ptr().cast(), code.len()) };
+        Ok(memory)
+    }
+
+    fn map(len: usize, protection: c_int, flags: c_int) -> io::Result<Self> {
+        // SAFETY: the system picks a free address.
+        Self::own(unsafe { libc::mmap(std::ptr::null_mut(), len, protection, flags | MAP_ANONYMOUS, -1, 0) }, len)
+    }
+
+    fn own(start: *mut c_void, len: usize) -> io::Result<Self> {
+        if start == MAP_FAILED { Err(io::Error::last_os_error()) } else { Ok(Self { start, len }) }
+    }
+
+    fn protect(&mut self, protection: c_int) -> io::Result<()> {
+        // SAFETY: the mapping is ours, and nothing refers to it.
+        let failed = unsafe { libc::mprotect(self.start, self.len, protection) } != 0;
+        if failed { Err(io::Error::last_os_error()) } else { Ok(()) }
     }
 
     pub fn bytes(&self) -> &[u8] {
-        &self.0
+        // SAFETY: the mapping is readable and unchanging for as long as `self` lives.
+        unsafe { std::slice::from_raw_parts(self.start.cast(), self.len) }
     }
 }
 
-#[cfg(target_arch = "x86_64")]
-fn synchronise_instruction_cache(_code: &[u8]) {}
+impl Drop for CodeMemory {
+    fn drop(&mut self) {
+        // SAFETY: the mapping is ours, and nothing refers to it.
+        unsafe { libc::munmap(self.start, self.len) };
+    }
+}
 
 #[cfg(not(target_arch = "x86_64"))]
 fn synchronise_instruction_cache(code: &[u8]) {

@@ -1,6 +1,8 @@
 //! From widened functions to callable code: legalise, emit, and place in executable memory.
 
 mod cranelift;
+mod emitter;
+mod form;
 mod legalise;
 mod listing;
 mod memory;
@@ -8,57 +10,14 @@ mod memory;
 mod tests;
 mod x86;
 
-use clc_ir::{EntityRef, FuncId, Function, Op, Type};
+use clc_ir::{EntityRef, Function, Op};
 
+use self::cranelift::Cranelift;
+use self::emitter::{Emitted, Emitter, FUNCTION_ALIGN, Image, Placed};
+use self::legalise::legalise;
 use self::memory::CodeMemory;
-use crate::codegen::cranelift::Cranelift;
-use crate::codegen::legalise::legalise;
-use crate::codegen::x86::X86;
+use self::x86::X86;
 use crate::{Backend, CompileError, Target};
-
-/// Every function starts at a multiple of this, in the image and in memory.
-pub(crate) const FUNCTION_ALIGN: usize = 64;
-
-/// Turns functions in the legal form, which `legalise::form` defines, into machine code.
-pub(crate) trait Emitter {
-    /// Whether it has one of the optional operations; it is asked about no others.
-    ///
-    /// `ty` is the type of the result, of the value stored, or of the values compared. `operand` is the type of a cast's
-    /// operand, of a `Permute`'s table or of the indices of a gather or scatter, and otherwise `ty` again.
-    fn supports(&self, op: Op, ty: Type, operand: Type) -> bool;
-
-    /// Appends a function to the image: position-independent code, entry first, then any constants.
-    fn emit(&mut self, function: &Function, image: &mut Image) -> Result<Emitted, CompileError>;
-}
-
-/// The code made so far. Functions are emitted before their callers.
-pub(crate) struct Image {
-    pub bytes: Vec<u8>,
-    functions: Vec<Placed>,
-}
-
-impl Image {
-    /// Where a callee starts in `bytes`.
-    pub fn entry(&self, callee: FuncId) -> usize {
-        self.functions[callee.index()].entry
-    }
-}
-
-pub(crate) struct Emitted {
-    /// How many of the bytes are instructions.
-    pub code_bytes: usize,
-    /// The stack that the function itself takes, return address included.
-    pub frame_bytes: usize,
-}
-
-#[derive(Clone, Default)]
-struct Placed {
-    name: String,
-    entry: usize,
-    code_bytes: usize,
-    /// Callees included.
-    stack_bytes: usize,
-}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Options {
@@ -84,7 +43,7 @@ impl MachineCode {
     }
 
     pub fn disassembly(&self) -> String {
-        listing::disassemble(self.memory.bytes(), &self.functions)
+        listing::disassemble(self.memory.bytes(), &self.functions, cfg!(target_arch = "x86_64"))
     }
 }
 
@@ -122,7 +81,12 @@ fn assemble(functions: &[Function], target: &Target, emitter: &mut dyn Emitter) 
         let entry = image.bytes.len().next_multiple_of(FUNCTION_ALIGN);
         image.bytes.resize(entry, 0);
         let Emitted { code_bytes, frame_bytes } = emitter.emit(&legal, &mut image)?;
-        let deepest = callees[index].iter().map(|&callee| image.functions[callee].stack_bytes).max().unwrap_or(0);
+        let stacks = callees[index].iter().map(|&callee| image.functions[callee].stack_bytes);
+        // Every function takes some stack, so a callee with none is one that still waits for this.
+        if stacks.clone().any(|bytes| bytes == 0) {
+            return Err(CompileError(format!("internal error: {} is recursive", legal.name)));
+        }
+        let deepest = stacks.max().unwrap_or(0);
         image.functions[index] = Placed { name: legal.name, entry, code_bytes, stack_bytes: frame_bytes + deepest };
     }
     Ok(image)

@@ -7,8 +7,6 @@ mod operations;
 mod translate;
 mod vectors;
 
-use std::sync::OnceLock;
-
 use clc_ir::{BinaryOp, CastOp, FuncId, Function, Op, Scalar, Type, UnaryOp};
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
@@ -18,12 +16,11 @@ use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{Context, FinalizedMachReloc, FinalizedRelocTarget};
 
 use crate::CompileError;
-use crate::codegen::{Emitted, Emitter, Image};
+use crate::codegen::emitter::{Emitted, Emitter, Image};
 
 /// The return address and the saved frame pointer.
 const FRAME_RECORD_BYTES: usize = 16;
 
-#[derive(Clone)]
 pub(crate) struct Cranelift {
     isa: OwnedTargetIsa,
     is_x86: bool,
@@ -31,13 +28,13 @@ pub(crate) struct Cranelift {
     has_blend: bool,
     /// x86 without AVX, where a vector operand in memory must be aligned.
     aligns_operands: bool,
+    pub aligns_atomics: bool,
 }
 
 impl Cranelift {
     /// For this processor, with all its features.
     pub fn native() -> Result<Self, CompileError> {
-        static NATIVE: OnceLock<Result<Cranelift, CompileError>> = OnceLock::new();
-        NATIVE.get_or_init(|| Self::new(cranelift_native::builder().map_err(failure)?)).clone()
+        Self::new(cranelift_native::builder().map_err(failure)?)
     }
 
     /// For the oldest processor of an architecture.
@@ -45,7 +42,7 @@ impl Cranelift {
         Self::new(isa::lookup_by_name(triple).map_err(failure)?)
     }
 
-    fn new(builder: isa::Builder) -> Result<Self, CompileError> {
+    pub fn new(builder: isa::Builder) -> Result<Self, CompileError> {
         let mut flags = settings::builder();
         let verify = if cfg!(debug_assertions) { "true" } else { "false" };
         for (name, value) in [
@@ -60,7 +57,13 @@ impl Cranelift {
         let isa = builder.finish(settings::Flags::new(flags)).map_err(failure)?;
         let has = |feature| isa.isa_flags().iter().any(|flag| flag.name == feature && flag.as_bool() == Some(true));
         let is_x86 = isa.name() == "x64";
-        Ok(Self { is_x86, has_blend: has("has_sse41"), aligns_operands: is_x86 && !has("has_avx"), isa })
+        Ok(Self {
+            is_x86,
+            has_blend: has("has_sse41"),
+            aligns_operands: is_x86 && !has("has_avx"),
+            aligns_atomics: !is_x86,
+            isa,
+        })
     }
 }
 
@@ -87,6 +90,10 @@ impl Emitter for Cranelift {
             }
             _ => false,
         }
+    }
+
+    fn aligns_atomics(&self) -> bool {
+        self.aligns_atomics
     }
 
     fn emit(&mut self, function: &Function, image: &mut Image) -> Result<Emitted, CompileError> {

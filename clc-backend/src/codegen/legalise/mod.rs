@@ -6,9 +6,9 @@
 //! Both write freely what may not be needed, and a last sweep drops it.
 
 mod arithmetic;
+mod atomics;
 mod casts;
 mod expand;
-mod form;
 mod gather;
 mod lanes;
 mod mask_widths;
@@ -24,10 +24,11 @@ use clc_ir::Function;
 use clc_ir::analysis::Cfg;
 
 use self::splitter::Splitter;
-use crate::codegen::Emitter;
+use crate::codegen::emitter::Emitter;
+use crate::codegen::form;
 use crate::{CompileError, Target};
 
-pub(crate) fn legalise(function: &Function, target: &Target, emitter: &dyn Emitter) -> Result<Function, CompileError> {
+pub(super) fn legalise(function: &Function, target: &Target, emitter: &dyn Emitter) -> Result<Function, CompileError> {
     let in_function = |problem| CompileError(format!("internal error in legalising {}: {problem}", function.name));
     let cfg = Cfg::new(function);
     let mut legal = Splitter::new(function, &cfg, target, emitter).run(&cfg).map_err(in_function)?;

@@ -6,7 +6,7 @@ use clc_ir::{Block, CastOp, Comparison, Edge, EntityRef, Function, Op, Scalar, T
 use super::mask_widths::MaskWidths;
 use super::writer::{LaneBits, Pieces, Writer};
 use crate::Target;
-use crate::codegen::Emitter;
+use crate::codegen::emitter::Emitter;
 
 /// What the bits above an `I8` or `I16` lane hold, in its `I32` lane.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -109,6 +109,9 @@ impl<'a> Splitter<'a> {
     }
 
     pub fn run(mut self, cfg: &Cfg) -> Result<Function, String> {
+        if !self.out.dominators.is_reducible(cfg) || !cfg.predecessors(self.source.entry).is_empty() {
+            return Err("a cycle has no header of its own".into());
+        }
         for &block in cfg.order() {
             self.add_params(block);
         }
@@ -208,9 +211,17 @@ impl<'a> Splitter<'a> {
             {
                 Held::default()
             }
+            Op::Call(_) | Op::CallIndirect if args.len() > 6 + usize::from(inst.op == Op::CallIndirect) => {
+                return Err("a call has more than six arguments".into());
+            }
             Op::Atomic(_) | Op::Fence | Op::Prefetch | Op::Call(_) | Op::CallIndirect => {
                 let args: Pieces = args.iter().map(|&arg| self.scalar(arg)).collect();
-                Held::one(self.out.effect(inst.op, &args, inst.ty, inst.flags))
+                Held::one(match inst.op {
+                    Op::Atomic(op) if self.out.emitter.aligns_atomics() => {
+                        self.out.atomic_at_any_address(op, &args, inst.ty)
+                    }
+                    op => self.out.effect(op, &args, inst.ty, inst.flags),
+                })
             }
             op => return Err(format!("{op:?} should not outlive widening")),
         })

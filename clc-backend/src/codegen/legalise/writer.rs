@@ -8,8 +8,8 @@ use clc_ir::{
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::form::{is_optional, mask_type};
-use crate::codegen::Emitter;
+use crate::codegen::emitter::Emitter;
+use crate::codegen::form::{is_optional, mask_type};
 use crate::{MaskForm, Target};
 
 /// Legal values that hold a vector's lanes in order.
@@ -23,8 +23,8 @@ pub(super) const UNALIGNED: Access = Access { align: 1 };
 pub(super) struct Writer<'a> {
     pub function: Function,
     pub target: &'a Target,
-    emitter: &'a dyn Emitter,
-    dominators: Dominators,
+    pub emitter: &'a dyn Emitter,
+    pub dominators: Dominators,
     loops: Loops,
     /// Where instructions go.
     pub block: Block,

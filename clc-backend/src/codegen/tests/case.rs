@@ -11,6 +11,8 @@ use super::{ADDRESS, INTEGERS, Machine, Random, call, reference};
 pub(super) const MEMORY_BYTES: usize = 1 << 16;
 /// Each end of the memory is left to the tests of masked accesses.
 pub(super) const EDGE_BYTES: usize = 1 << 13;
+/// What every access claims of its address, which is seldom true.
+pub(super) const CLAIMED_ALIGN: u32 = 128;
 const ROUNDS: usize = 6;
 
 struct GuardedMemory(MmapMut);
@@ -68,7 +70,7 @@ impl Case {
         let offset = self.reserve(ty.bytes());
         self.inputs.push((offset, ty.scalar, Box::new(filler)));
         let address = self.address(offset as i64);
-        self.build().load(ty, address, 1)
+        self.build().load(ty, address, CLAIMED_ALIGN)
     }
 
     pub fn load(&mut self, ty: Type) -> Value {
@@ -116,6 +118,15 @@ impl Case {
         }
     }
 
+    /// A load that shows any read past its end.
+    fn last_bytes(&mut self, ty: Type) -> Value {
+        if ty.scalar == Scalar::Bool {
+            return self.input(ty);
+        }
+        let address = self.address(MEMORY_BYTES as i64 - i64::from(ty.bytes()));
+        self.build().load(ty, address, ty.scalar.bytes())
+    }
+
     /// Stores a value. A narrow one is often extended first, which shows wrong beliefs about its upper bits.
     pub fn output(&mut self, mut value: Value) {
         let ty = self.function.ty(value);
@@ -125,7 +136,7 @@ impl Case {
         }
         let offset = self.reserve(self.function.ty(value).bytes());
         let address = self.address(offset as i64);
-        self.build().store(address, value, 1);
+        self.build().store(address, value, CLAIMED_ALIGN);
     }
 
     pub fn output_of(&mut self, op: Op, args: &[Value], ty: Type) {
@@ -133,9 +144,9 @@ impl Case {
         self.output(value);
     }
 
-    /// Tries an operation on inputs, and again on operands of any kind.
+    /// Tries an operation on inputs, on operands of any kind, and on the last bytes before memory that faults.
     pub fn apply(&mut self, op: Op, operands: &[Type], ty: Type) {
-        for make in [Self::input, Self::operand] {
+        for make in [Self::input, Self::operand, Self::last_bytes] {
             let args: Vec<Value> = operands.iter().map(|&ty| make(self, ty)).collect();
             self.output_of(op, &args, ty);
         }

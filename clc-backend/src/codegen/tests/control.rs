@@ -1,8 +1,11 @@
-//! Loops, calls, atomics, large frames and the life of executable memory.
+//! Loops, calls, atomics, large frames and offsets, and what is refused.
 
+use std::sync::atomic::AtomicU64;
+
+use clc_ir::parse_function;
 use clc_ir::{AtomicOp, BinaryOp, Builder, CastOp, Comparison, Edge, FuncId, Function, Op, Scalar, Terminator, Type};
 
-use super::{ADDRESS, Machine, call};
+use super::{ADDRESS, Machine, assemble, call};
 
 fn function(name: &str, write: impl FnOnce(&mut Builder, clc_ir::Value)) -> Function {
     let mut function = Function::new(name, &[ADDRESS], Type::VOID);
@@ -89,9 +92,9 @@ fn calls_keep_values_alive() {
 }
 
 #[test]
-fn atomics_give_the_old_value() {
+fn atomics_give_the_old_value_at_any_address() {
     use AtomicOp::*;
-    for scalar in [Scalar::I32, Scalar::I64] {
+    for (scalar, skew) in [(Scalar::I32, 0), (Scalar::I64, 0), (Scalar::I32, 2), (Scalar::I64, 5)] {
         let (ty, old) = (Type::new(scalar, 1), scalar.all_ones() - 5);
         let results = [
             (Add, 1),
@@ -108,6 +111,7 @@ fn atomics_give_the_old_value() {
         ];
         for (op, new) in results {
             let atomic = function("atomic", |builder, memory| {
+                let memory = builder.ptr_offset(memory, skew);
                 let [expected, operand] = [old, 7].map(|bits| builder.constant(ty, bits));
                 let args = if op == CompareExchange { vec![memory, expected, operand] } else { vec![memory, operand] };
                 let seen = builder.push(Op::Atomic(op), &args, ty);
@@ -116,7 +120,11 @@ fn atomics_give_the_old_value() {
                 builder.push(Op::Prefetch, &[after], Type::VOID);
                 builder.store(after, seen, 4);
             });
-            expect(&[atomic], &[old, 0], &[new, old]);
+            let skewed = |[first, second]: [u64; 2]| {
+                let [low, high] = [first, second].map(|word| u128::from(word) << (8 * skew));
+                [low as u64, (low >> 64 | high) as u64, (high >> 64) as u64]
+            };
+            expect(&[atomic], &skewed([old, 0]), &skewed([new, old]));
         }
     }
 }
@@ -145,14 +153,60 @@ fn stack_use_counts_slots_and_callees() {
 }
 
 #[test]
-fn code_is_executable_but_not_writable() {
-    let code = Machine::all().iter_mut().find_map(|machine| machine.compile(&[function("empty", |_, _| {})])).unwrap();
-    let holds_code = |line: &&str| {
-        let (start, end) = line.split_once(' ').unwrap().0.split_once('-').unwrap();
-        let [start, end] = [start, end].map(|hex| usize::from_str_radix(hex, 16).unwrap());
-        (start..end).contains(&code.address(0).addr())
-    };
-    let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
-    assert_eq!(maps.lines().find(holds_code).unwrap().split(' ').nth(1), Some("r-xp"));
-    assert!(code.disassembly().starts_with("empty:\n"));
+fn atomics_that_are_not_aligned_lose_no_update() {
+    let count = function("count", |builder, memory| {
+        let (counter, one) = (builder.ptr_offset(memory, 1), builder.constant(Type::I32, 1));
+        builder.push(Op::Atomic(AtomicOp::Add), &[counter, one], Type::I32);
+    });
+    for code in Machine::all().iter_mut().filter_map(|machine| machine.compile(std::slice::from_ref(&count))) {
+        let memory = AtomicU64::new(0);
+        std::thread::scope(|scope| {
+            for _ in 0..4 {
+                scope.spawn(|| (0..20_000).for_each(|_| call(&code, memory.as_ptr().cast())));
+            }
+        });
+        assert_eq!(memory.into_inner(), 80_000 << 8);
+    }
+}
+
+/// The pointer strays by a number from memory, and comes back by constants.
+#[test]
+fn offsets_need_not_fit_a_displacement() {
+    for offset in [(1 << 28) + 8, 1 << 29, i32::MAX.into(), i32::MIN.into(), 1 << 31, 1 << 32, -(1i64 << 40)] {
+        let stray = function("stray", |builder, memory| {
+            let away = builder.load(Type::I64, memory, 8);
+            let mut pointer = builder.ptr_add(memory, away);
+            for _ in 0..3 {
+                pointer = builder.ptr_offset(pointer, offset);
+            }
+            let lanes = builder.constant(Type::I64.with_lanes(16), 7);
+            builder.store(pointer, lanes, 8);
+        });
+        expect(&[stray], &[(-3 * offset) as u64; 16], &[7; 16]);
+    }
+}
+
+#[test]
+fn what_no_emitter_could_do_right_is_refused() {
+    let parse = |body: &str| parse_function(&format!("fn f -> void {{\nb0(p: global):\n{body}\n}}")).unwrap();
+    let two_entries = "c: bool = load 1 p\nbranch c, b1, b2\nb1:\njump b2\nb2:\njump b1";
+    let huge_frame = function("f", |builder, memory| {
+        for _ in 0..3 {
+            let slot = builder.function.add_slot(u32::MAX / 2, 8, None);
+            builder.store(memory, slot, 8);
+        }
+    });
+    let cases = [
+        (parse(two_entries), "no header"),
+        (parse("jump b0(p)"), "no header"),
+        (parse("x: i32 = call_indirect p, p, p, p, p, p, p, p\nreturn"), "six arguments"),
+        (function("f", |builder, p| _ = builder.push(Op::Call(FuncId::from_u32(0)), &[p], Type::VOID)), "recursive"),
+        (huge_frame, ""),
+    ];
+    for mut machine in Machine::all() {
+        for (function, reason) in &cases {
+            let refusal = assemble(std::slice::from_ref(function), &machine.target, &mut *machine.emitter).err();
+            assert!(refusal.is_some_and(|error| error.0.contains(reason)), "{}: {function}", machine.name);
+        }
+    }
 }

@@ -3,9 +3,9 @@
 use clc_ir::{Access, Op, Scalar, Type, Value};
 
 use super::EVERY_SCALAR;
-use super::case::{Case, EDGE_BYTES, MEMORY_BYTES, for_each_type};
+use super::case::{CLAIMED_ALIGN, Case, EDGE_BYTES, MEMORY_BYTES, for_each_type};
 
-const ACCESS: Access = Access { align: 1 };
+const ACCESS: Access = Access { align: CLAIMED_ALIGN };
 /// Random bytes are no `Bool`.
 const STORABLE: &[Scalar] = EVERY_SCALAR.split_at(1).1;
 
@@ -24,10 +24,12 @@ fn hot_and_cold(scalars: &[Scalar], lanes: &[u16], write: impl Fn(&mut Case, Typ
 fn places(case: &mut Case, ty: Type) -> [(Value, Value); 4] {
     let (size, outside) = (i64::from(ty.scalar.bytes()), case.random.below(ty.lanes.into()) as u16);
     let inside = case.reserve(ty.bytes()) as i64;
+    // With a skew, the first inactive lane lies partly in each page.
+    let skew = case.random.below(size as u64) as i64;
     [
-        (case.address(-size * i64::from(outside)), case.mask(ty.lanes, move |lane| lane >= outside)),
+        (case.address(skew - size * i64::from(outside)), case.mask(ty.lanes, move |lane| lane >= outside)),
         (
-            case.address(MEMORY_BYTES as i64 - size * i64::from(outside)),
+            case.address(MEMORY_BYTES as i64 - skew - size * i64::from(outside)),
             case.mask(ty.lanes, move |lane| lane < outside),
         ),
         (case.address(inside), case.operand(ty.with_scalar(Scalar::Bool))),
@@ -54,8 +56,9 @@ fn masked_stores() {
     });
 }
 
-/// The scale, base, indices and mask of an access to the first bytes of the memory. The base itself may fault.
-fn indexed(case: &mut Case, ty: Type, index: Scalar, masked: bool) -> (u8, [Value; 3]) {
+/// The scale, base, indices and mask of an access to the first bytes of the memory, with each lane `skew` bytes
+/// from an aligned address. The base itself may fault.
+fn indexed(case: &mut Case, ty: Type, index: Scalar, masked: bool, skew: i64) -> (u8, [Value; 3]) {
     let scale = case.random.pick(&[1, 2, 4, 8]);
     let base = case.random.pick(&[-4096, 4096]);
     let wild = if masked { case.random.next() & case.random.next() } else { 0 };
@@ -67,7 +70,7 @@ fn indexed(case: &mut Case, ty: Type, index: Scalar, masked: bool) -> (u8, [Valu
     });
     let mask =
         if masked { case.mask(ty.lanes, is_tame) } else { case.function.constant(ty.with_scalar(Scalar::Bool), 1) };
-    (scale, [case.address(base), indices, mask])
+    (scale, [case.address(base + skew), indices, mask])
 }
 
 const INDEX_KINDS: [(Scalar, bool); 4] =
@@ -77,7 +80,8 @@ const INDEX_KINDS: [(Scalar, bool); 4] =
 fn gathers() {
     hot_and_cold(&STORABLE[..6], &[1, 4, 8, 16, 32], |case, ty| {
         for (index, masked) in INDEX_KINDS {
-            let (scale, args) = indexed(case, ty, index, masked);
+            let skew = case.random.below(8) as i64;
+            let (scale, args) = indexed(case, ty, index, masked, skew);
             case.output_of(Op::Gather { scale }, &args, ty);
         }
     });
@@ -86,8 +90,9 @@ fn gathers() {
 #[test]
 fn scatters() {
     hot_and_cold(&EVERY_SCALAR[..7], &[1, 4, 8, 16, 32], |case, ty| {
+        let skew = case.random.below(8) as i64;
         for (index, masked) in INDEX_KINDS {
-            let ((scale, [base, indices, mask]), value) = (indexed(case, ty, index, masked), case.operand(ty));
+            let ((scale, [base, indices, mask]), value) = (indexed(case, ty, index, masked, skew), case.operand(ty));
             case.build().push(Op::Scatter { scale }, &[base, indices, value, mask], Type::VOID);
         }
     });

@@ -3,16 +3,19 @@
 mod arithmetic;
 mod case;
 mod control;
+mod executable_memory;
 mod lane_tests;
 mod lanes;
 mod memory;
 mod pressure;
 mod reference;
 
+use std::io::Write;
+use std::sync::Once;
+
 use clc_ir::{AddressSpace, Function, Scalar, Type};
 
-use super::{Emitter, MachineCode, Options, assemble, emitter_for, install};
-use crate::codegen::cranelift::Cranelift;
+use super::{Cranelift, Emitter, MachineCode, Options, X86, assemble, install, listing};
 use crate::{Backend, Target};
 
 const INTEGERS: [Scalar; 4] = [Scalar::I8, Scalar::I16, Scalar::I32, Scalar::I64];
@@ -31,29 +34,54 @@ struct Machine {
 }
 
 impl Machine {
-    /// Every emitter that this processor can run, and Cranelift for the oldest x86-64 and aarch64. Setting
-    /// `FERROCL_BACKEND` keeps only the one of that name.
+    /// Every emitter, and Cranelift for aarch64 and for older x86-64 processors. Setting `FERROCL_BACKEND` keeps only the
+    /// one of that name.
     fn all() -> Vec<Self> {
-        let mut machines = Vec::new();
-        for backend in Backend::ALL.into_iter().filter(|&backend| backend != Backend::Scalar && backend.is_available())
+        let target = Backend::Cranelift.target();
+        let cranelift = |name, emitter: Cranelift, has_fma, runs_here| Self {
+            name,
+            target: Target { has_fma, ..target },
+            emitter: Box::new(emitter),
+            runs_here,
+        };
+        let aarch64 = Cranelift::baseline("aarch64-unknown-linux-gnu").unwrap();
+        let mut machines = vec![
+            cranelift("cranelift", Cranelift::native().unwrap(), target.has_fma, true),
+            cranelift("aarch64", aarch64, true, cfg!(target_arch = "aarch64")),
+        ];
+        #[cfg(target_arch = "x86_64")]
         {
-            let target = backend.target();
-            machines.push(Self {
-                name: backend.name(),
-                target,
-                emitter: emitter_for(&target).unwrap(),
-                runs_here: true,
-            });
+            use cranelift_codegen::isa;
+            use cranelift_codegen::settings::Configurable;
+
+            let mut oldest = Cranelift::baseline("x86_64-unknown-linux-gnu").unwrap();
+            // So what aarch64 does about atomics is run here too.
+            oldest.aligns_atomics = true;
+            let mut without_avx = isa::lookup_by_name("x86_64-unknown-linux-gnu").unwrap();
+            without_avx.enable("nehalem").unwrap();
+            machines.push(cranelift("x86_64", oldest, false, true));
+            machines.push(cranelift(
+                "sse4",
+                Cranelift::new(without_avx).unwrap(),
+                false,
+                is_x86_feature_detected!("sse4.2"),
+            ));
         }
-        for name in ["aarch64", "x86_64"].into_iter().take(if cfg!(target_arch = "x86_64") { 2 } else { 1 }) {
-            let emitter = Box::new(Cranelift::baseline(&format!("{name}-unknown-linux-gnu")).unwrap());
-            let target = Target { has_fma: name == "aarch64", ..Backend::Cranelift.target() };
-            machines.push(Self { name, target, emitter, runs_here: name == std::env::consts::ARCH });
+        for backend in [Backend::Avx2, Backend::Avx512] {
+            let target = Target { has_fma: true, ..backend.target() };
+            let emitter = Box::new(X86::new(&target));
+            machines.push(Self { name: backend.name(), target, emitter, runs_here: backend.is_available() });
         }
+        static TOLD: Once = Once::new();
+        TOLD.call_once(|| {
+            for machine in machines.iter().filter(|machine| !machine.runs_here) {
+                skip(&format!("{} code is made and checked, but this processor cannot run it", machine.name));
+            }
+        });
         if let Ok(only) = std::env::var("FERROCL_BACKEND") {
             machines.retain(|machine| machine.name == only || (only == "scalar" && machine.name == "cranelift"));
         }
-        assert!(!machines.is_empty(), "FERROCL_BACKEND names no emitter that can run here");
+        assert!(!machines.is_empty(), "FERROCL_BACKEND names no emitter");
         machines
     }
 
@@ -61,8 +89,17 @@ impl Machine {
     fn compile(&mut self, functions: &[Function]) -> Option<MachineCode> {
         let image = assemble(functions, &self.target, &mut *self.emitter);
         let image = image.unwrap_or_else(|error| panic!("{}: {}\n{}", self.name, error.0, functions[0]));
+        if matches!(self.target.backend, Backend::Avx2 | Backend::Avx512) {
+            let listing = listing::disassemble(&image.bytes, &image.functions, true);
+            assert!(!listing.contains("(bad)"), "{}: an instruction does not decode\n{listing}", self.name);
+        }
         self.runs_here.then(|| install(image, Options::default()).unwrap())
     }
+}
+
+/// Says what is not run, past the test harness, which would hide it.
+fn skip(reason: &str) {
+    writeln!(std::io::stderr(), "skipped: {reason}").unwrap();
 }
 
 /// Calls the first function, which must take one address and touch only memory that the caller owns.

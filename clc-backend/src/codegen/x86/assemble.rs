@@ -19,9 +19,11 @@ use super::machine::{
 use super::opcode::general::{self, Alu};
 use super::opcode::{Condition, EVEX, Opcode, Reach, float, lanes, masks, moves};
 use crate::CompileError;
-use crate::codegen::Emitted;
+use crate::codegen::emitter::Emitted;
 
 const FRAME_ALIGN: u32 = 64;
+/// With what selection adds, a place in the frame then fits a displacement.
+const MOST_FRAME_BYTES: u64 = 1 << 30;
 const PAGE: u32 = 4096;
 const VZEROUPPER: [u8; 3] = [0xc5, 0xf8, 0x77];
 const SINGLES: Type = Type::F32.with_lanes(4);
@@ -64,9 +66,12 @@ pub(super) fn assemble(
     allocation: &Allocation,
     image: &mut Vec<u8>,
 ) -> Result<Emitted, CompileError> {
+    if u64::from(allocation.spill_bytes) + code.slot_bytes > MOST_FRAME_BYTES {
+        return Err(CompileError("a function needs more than 1 GiB of stack".into()));
+    }
     let scratch_offset = allocation.spill_bytes.next_multiple_of(FRAME_ALIGN);
     let slots_offset = scratch_offset + u32::from(allocation.uses_scratch) * 2 * FRAME_ALIGN;
-    let contents = slots_offset + code.slot_bytes;
+    let contents = slots_offset + code.slot_bytes as u32;
     let calls = code.insts.iter().any(|inst| inst.action == Action::Clobber);
     let mut assembler = Assembler {
         x86,

@@ -288,7 +288,7 @@ pub(super) struct Code {
     pub insts: Vec<Inst>,
     pub regs: PrimaryMap<Reg, RegData>,
     pub constants: PrimaryMap<ConstantId, Constant>,
-    pub slot_bytes: u32,
+    pub slot_bytes: u64,
 }
 
 impl Code {

@@ -16,7 +16,7 @@ mod tests;
 use clc_ir::{BinaryOp, CastOp, Comparison, Function, Op, Scalar, Type, UnaryOp};
 
 use self::machine::{Class, Shape};
-use crate::codegen::{Emitted, Emitter, Image};
+use crate::codegen::emitter::{Emitted, Emitter, Image};
 use crate::{CompileError, MaskForm, Target};
 
 #[derive(Clone, Copy, Debug)]
@@ -77,8 +77,12 @@ impl Emitter for X86 {
         }
     }
 
+    fn aligns_atomics(&self) -> bool {
+        false
+    }
+
     fn emit(&mut self, function: &Function, image: &mut Image) -> Result<Emitted, CompileError> {
-        let mut code = select::select(*self, function, image)?;
+        let mut code = select::select(*self, function, image);
         let allocation = allocate::allocate(*self, &mut code)?;
         assemble::assemble(*self, &code, &allocation, &mut image.bytes)
     }

@@ -1,15 +1,17 @@
-//! The shape of the code. That it gives the right results is tested with the other emitters, in `emit`.
+//! The shape of the code. That it gives the right results is tested with the other emitters, in `codegen`.
 
 use clc_ir::parse_function;
 
+use super::X86;
 use crate::Backend;
-use crate::codegen::{Options, compile};
+use crate::codegen::assemble;
+use crate::codegen::listing::disassemble;
 
-/// The instructions of a function of three addresses, if this processor has the back end.
-fn listing(backend: Backend, body: &str) -> Option<Vec<String>> {
+/// The instructions of a function of three addresses. Making them needs no processor that could run them.
+fn listing(backend: Backend, body: &str) -> Vec<String> {
     let function = parse_function(&format!("fn shape -> void {{\nb0(p: global, q: global, r: global):\n{body}\n}}"));
-    let code = backend.is_available().then(|| compile(&[function.unwrap()], &backend.target(), Options::default()))?;
-    Some(code.unwrap().disassembly().lines().skip(1).map(|line| line.trim_start().to_owned()).collect())
+    let image = assemble(&[function.unwrap()], &backend.target(), &mut X86::new(&backend.target())).unwrap();
+    disassemble(&image.bytes, &image.functions, true).lines().skip(1).map(|line| line.trim_start().to_owned()).collect()
 }
 
 fn mnemonic(line: &str) -> &str {
@@ -29,7 +31,7 @@ fn first_loop(lines: &[String]) -> &[String] {
 }
 
 fn expect(backend: Backend, body: &str, mnemonics: &str) {
-    let Some(lines) = listing(backend, &format!("{body}\nreturn")) else { return };
+    let lines = listing(backend, &format!("{body}\nreturn"));
     let found: Vec<&str> = lines.iter().map(|line| mnemonic(line)).collect();
     assert_eq!(found.join(" "), format!("{mnemonics} vzeroupper ret"), "\n{}", lines.join("\n"));
 }
@@ -119,7 +121,7 @@ fn chains(chains: usize) -> String {
 #[test]
 fn a_loop_keeps_what_fits_in_registers_and_uses_the_rest_from_memory() {
     for (backend, count, in_memory) in [(Backend::Avx2, 7, 0), (Backend::Avx2, 12, 9), (Backend::Avx512, 15, 0)] {
-        let Some(lines) = listing(backend, &chains(count)) else { continue };
+        let lines = listing(backend, &chains(count));
         let body = first_loop(&lines);
         let others: Vec<&str> = body.iter().map(|line| mnemonic(line)).filter(|&name| name != "vfmadd231ps").collect();
         assert_eq!(others, ["cmp", "je", "lea", "test", "jne"], "\n{}", lines.join("\n"));

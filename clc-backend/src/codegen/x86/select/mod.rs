@@ -24,10 +24,7 @@ use super::machine::{
     ARGUMENTS, Action, Block, Code, Constant, Edge, Inst, Operand, RAX, RESULT, Reg, RegData, SOURCES, Shape,
 };
 use super::opcode::Opcode;
-use crate::CompileError;
-use crate::codegen::Image;
-
-const MOST_SLOT_BYTES: u64 = 1 << 30;
+use crate::codegen::emitter::Image;
 
 /// Where a value is defined, and how much it is used.
 #[derive(Clone, Copy, Default)]
@@ -57,7 +54,7 @@ struct Selector<'a> {
     here: Site,
 }
 
-pub(super) fn select(x86: X86, function: &Function, image: &Image) -> Result<Code, CompileError> {
+pub(super) fn select(x86: X86, function: &Function, image: &Image) -> Code {
     let cfg = Cfg::new(function);
     let loops = Loops::new(function, &cfg, &Dominators::new(function, &cfg));
     let mut numbers = SecondaryMap::new();
@@ -77,14 +74,14 @@ pub(super) fn select(x86: X86, function: &Function, image: &Image) -> Result<Cod
         remainders: FxHashMap::default(),
         here: Site::default(),
     };
-    selector.place_slots()?;
+    selector.place_slots();
     let instructions: usize = loops.order().iter().map(|&block| function[block].insts.len() + 2).sum();
     selector.code.insts.reserve(instructions + instructions / 8);
     selector.code.regs.reserve(instructions + instructions / 8);
     for (number, &block) in loops.order().iter().enumerate().rev() {
         selector.block(number, block);
     }
-    Ok(selector.finish())
+    selector.finish()
 }
 
 /// The blocks and their edges, without instructions or values.
@@ -141,21 +138,16 @@ fn width(ty: Type) -> u32 {
 }
 
 impl<'a> Selector<'a> {
-    fn place_slots(&mut self) -> Result<(), CompileError> {
-        let mut end: u64 = 0;
+    fn place_slots(&mut self) {
         for (value, inst) in self.function.values.iter() {
             if let (Op::SlotAddress(slot), 1..) = (inst.op, self.sites[value.index()].uses) {
-                let data = &self.function.slots[slot];
-                let start = end.next_multiple_of(u64::from(data.bytes.max(data.align)).next_power_of_two().min(64));
-                end = start + u64::from(data.bytes);
-                if end > MOST_SLOT_BYTES {
-                    return Err(CompileError("a function needs more than 1 GiB of stack".into()));
-                }
-                self.slot_offsets[slot] = start as u32;
+                let bytes = u64::from(self.function.slots[slot].bytes);
+                let start = self.code.slot_bytes.next_multiple_of(bytes.next_power_of_two().min(64));
+                self.code.slot_bytes = start + bytes;
+                // A frame that is larger than this is refused later.
+                self.slot_offsets[slot] = start.min(1 << 30) as u32;
             }
         }
-        self.code.slot_bytes = end as u32;
-        Ok(())
     }
 
     /// The instructions of each step are reversed as they are made, and all of them once more at the end.

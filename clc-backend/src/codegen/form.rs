@@ -21,20 +21,21 @@
 //! - `Insert` and `Extract` work on 128 bits. `Build` joins two vectors of one type, and `Half` undoes it.
 //! - A `Shuffle`'s operands have the result's type. So has a `Permute`'s vector, and its indices are as wide.
 //!   `Permute(low, high, indices)` reads two vectors as one, of the type that `supports` is given as `operand`.
+//! - No access is aligned, apart from an atomic one if `Emitter::aligns_atomics` asks for that.
 //! - A `Gather` or `Scatter` has as many indices as lanes, and a mask, which is often constant.
 //! - There is no `MulAdd`, `PtrAdd`, `GlobalAddress`, `Copy`, `Zero`, `Barrier`, `Query`, `HostCall` or carried value.
 //! - What `is_optional` names appears only where `Emitter::supports` allows it.
 //!
-//! **Control flow** is reducible, and may have critical edges. Every instruction is used or has an effect. A function
-//! takes up to six `I64`s by the C convention and gives nothing.
+//! **Control flow** is reducible, may have critical edges, and never returns to the entry. Every instruction is used or
+//! has an effect. A function takes up to six `I64`s by the C convention and gives nothing.
 
-use clc_ir::{BinaryOp, CastOp, Comparison, Function, Inst, Op, Scalar, Type, UnaryOp, Value};
+use clc_ir::{AtomicOp, BinaryOp, CastOp, Comparison, Function, Inst, Op, Scalar, Type, UnaryOp, Value};
 
-use crate::codegen::Emitter;
+use super::emitter::Emitter;
 use crate::{MaskForm, Target};
 
 /// Whether an emitter may refuse an operation. The arguments are those of `Emitter::supports`.
-pub(crate) fn is_optional(op: Op, ty: Type, operand: Type) -> bool {
+pub(super) fn is_optional(op: Op, ty: Type, operand: Type) -> bool {
     use BinaryOp::*;
     let vector = ty.is_vector();
     match op {
@@ -58,11 +59,27 @@ pub(crate) fn is_optional(op: Op, ty: Type, operand: Type) -> bool {
 }
 
 /// The type of the mask that goes with data of a legal type.
-pub(crate) fn mask_type(target: &Target, data: Type) -> Type {
+pub(super) fn mask_type(target: &Target, data: Type) -> Type {
     match target.masks {
         MaskForm::Lanes if data.is_vector() => data.with_scalar(Scalar::int(data.scalar.bits())),
         _ => data.with_scalar(Scalar::Bool),
     }
+}
+
+/// What an atomic operation does to the old value, unless it is an exchange.
+pub(super) fn arithmetic_of(op: AtomicOp) -> Option<BinaryOp> {
+    Some(match op {
+        AtomicOp::Add => BinaryOp::Add,
+        AtomicOp::Sub => BinaryOp::Sub,
+        AtomicOp::And => BinaryOp::And,
+        AtomicOp::Or => BinaryOp::Or,
+        AtomicOp::Xor => BinaryOp::Xor,
+        AtomicOp::SMin => BinaryOp::SMin,
+        AtomicOp::SMax => BinaryOp::SMax,
+        AtomicOp::UMin => BinaryOp::UMin,
+        AtomicOp::UMax => BinaryOp::UMax,
+        AtomicOp::Exchange | AtomicOp::CompareExchange => return None,
+    })
 }
 
 /// Names the first instruction that is not in the legal form.

@@ -1,0 +1,52 @@
+//! What an emitter is asked, and the image that it writes.
+
+use clc_ir::{EntityRef, FuncId, Function, Op, Type};
+
+use crate::CompileError;
+
+/// Every function starts at a multiple of this, in the image and in memory.
+pub(super) const FUNCTION_ALIGN: usize = 64;
+
+/// Turns functions in the legal form, which `form` defines, into machine code.
+pub(super) trait Emitter {
+    /// Whether it has one of the optional operations; it is asked about no others.
+    ///
+    /// `ty` is the type of the result, of the value stored, or of the values compared. `operand` is the type of a cast's
+    /// operand, of a `Permute`'s table or of the indices of a gather or scatter, and otherwise `ty` again.
+    fn supports(&self, op: Op, ty: Type, operand: Type) -> bool;
+
+    /// Whether the processor faults on an atomic operation whose address is not aligned.
+    fn aligns_atomics(&self) -> bool;
+
+    /// Appends a function to the image: position-independent code, entry first, then any constants.
+    fn emit(&mut self, function: &Function, image: &mut Image) -> Result<Emitted, CompileError>;
+}
+
+/// The code made so far. Functions are emitted before their callers.
+pub(super) struct Image {
+    pub bytes: Vec<u8>,
+    pub functions: Vec<Placed>,
+}
+
+impl Image {
+    /// Where a callee starts in `bytes`.
+    pub fn entry(&self, callee: FuncId) -> usize {
+        self.functions[callee.index()].entry
+    }
+}
+
+pub(super) struct Emitted {
+    /// How many of the bytes are instructions.
+    pub code_bytes: usize,
+    /// The stack that the function itself takes, return address included.
+    pub frame_bytes: usize,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Placed {
+    pub name: String,
+    pub entry: usize,
+    pub code_bytes: usize,
+    /// Callees included.
+    pub stack_bytes: usize,
+}
