@@ -165,7 +165,6 @@ impl Source {
             optimise: kernel.optimise,
             keep_vectors,
             has_fma: target.has_fma,
-            small_memory: facts.small_memory,
             query_range: &|query| facts.range(query, target),
             overlap_classes: &classes,
         };

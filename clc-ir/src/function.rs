@@ -3,29 +3,13 @@
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{AddressSpace, BinaryOp, Flags, Op, Position, Scalar, Type};
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Value(u32);
-entity_impl!(Value, "v");
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Block(u32);
-entity_impl!(Block, "b");
-
-/// A piece of private memory that lasts for one call.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Slot(u32);
-entity_impl!(Slot, "slot");
-
-/// An interned list of numbers, one for each lane.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct LaneList(u32);
-entity_impl!(LaneList, "lanes");
+use crate::{
+    AddressSpace, BinaryOp, Block, EntityRef, Flags, FuncId, LaneList, Op, Position, Scalar, Slot, Type, Value,
+};
 
 pub type Args = SmallVec<[Value; 4]>;
 
@@ -308,18 +292,27 @@ impl Function {
         }
     }
 
+    /// The callee of each call in a reachable block.
+    pub fn callees(&self) -> Vec<FuncId> {
+        self.reverse_postorder().into_iter().flat_map(|block| self.callees_in(block)).collect()
+    }
+
+    pub fn callees_in(&self, block: Block) -> impl Iterator<Item = FuncId> + '_ {
+        self[block].insts.iter().filter_map(|&value| if let Op::Call(id) = self[value].op { Some(id) } else { None })
+    }
+
     /// The reachable blocks, each before its successors except along back edges.
     pub fn reverse_postorder(&self) -> Vec<Block> {
         let mut seen = vec![false; self.blocks.len()];
         let mut order = Vec::with_capacity(self.blocks.len());
         let mut stack = vec![(self.entry, 0)];
-        seen[self.entry.0 as usize] = true;
+        seen[self.entry.index()] = true;
         while let Some((block, taken)) = stack.last_mut() {
             // The last edge is followed first, so that the first edge's block comes first in the result.
             match self.blocks[*block].terminator.successors().rev().nth(*taken) {
                 Some(next) => {
                     *taken += 1;
-                    if !std::mem::replace(&mut seen[next.0 as usize], true) {
+                    if !std::mem::replace(&mut seen[next.index()], true) {
                         stack.push((next, 0));
                     }
                 }

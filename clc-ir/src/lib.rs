@@ -8,25 +8,27 @@
 
 pub mod analysis;
 mod builder;
+mod entities;
 mod fold;
 mod function;
 mod kernel;
 mod module;
 mod op;
 pub mod passes;
+mod position;
 mod text;
 mod types;
 mod verify;
 
 pub use builder::Builder;
 pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
-pub use function::{
-    Args, Block, BlockData, Edge, Function, Inline, Inst, LaneList, Slot, SlotData, Terminator, Unroll, Value,
-};
+pub use entities::{Block, FuncId, GlobalId, HostCallId, LaneList, Slot, Value};
+pub use function::{Args, BlockData, Edge, Function, Inline, Inst, SlotData, Terminator, Unroll};
 pub use kernel::{AccessQualifier, ImageKind, Kernel, Parameter, ParameterKind};
-pub use module::{FileId, FuncId, Global, GlobalId, HostCall, HostCallId, Module, Position, Relocation};
+pub use module::{Global, HostCall, Module, Relocation};
 pub use op::{Access, AtomicOp, BinaryOp, CastOp, Comparison, Flags, Op, Query, UnaryOp};
-pub use passes::{Optimised, Options, TooLarge, optimise};
+pub use passes::{Optimised, Options, TooLarge, optimise, oversized_kernels};
+pub use position::{FileId, Position};
 pub use text::{parse_function, parse_module};
 pub use types::{AddressSpace, Scalar, Type};
 pub use verify::{verify, verify_module};

@@ -1,36 +1,8 @@
 //! A linked program: functions, variables and kernels.
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::PrimaryMap;
 
-use crate::{AddressSpace, Function, Kernel, Type};
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct FuncId(u32);
-entity_impl!(FuncId, "f");
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct GlobalId(u32);
-entity_impl!(GlobalId, "g");
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct HostCallId(u32);
-entity_impl!(HostCallId, "host");
-
-/// An index into `Module::files`.
-pub type FileId = u16;
-
-/// A place in the user's source. Library code has none, and takes that of its call when it is inlined.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Position {
-    pub file: FileId,
-    /// From 1; 0 means no position.
-    pub line: u32,
-    pub column: u16,
-}
-
-impl Position {
-    pub const NONE: Self = Self { file: 0, line: 0, column: 0 };
-}
+use crate::{AddressSpace, FuncId, Function, GlobalId, HostCallId, Kernel, Type};
 
 /// Eight bytes of a variable that hold the address of `target` plus `addend`.
 #[derive(Clone, Debug, PartialEq, Eq)]

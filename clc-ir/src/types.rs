@@ -8,6 +8,32 @@ pub enum AddressSpace {
     Local,
 }
 
+impl AddressSpace {
+    /// Whether other work-items can write it.
+    pub const fn is_shared(self) -> bool {
+        match self {
+            Self::Global | Self::Local => true,
+            Self::Private | Self::Constant => false,
+        }
+    }
+
+    /// Whether it stays the same throughout a launch.
+    pub const fn is_read_only(self) -> bool {
+        match self {
+            Self::Constant => true,
+            Self::Private | Self::Global | Self::Local => false,
+        }
+    }
+
+    /// Whether a pointer of this space may lead to a slot.
+    pub const fn reaches_slots(self) -> bool {
+        match self {
+            Self::Private => true,
+            Self::Global | Self::Constant | Self::Local => false,
+        }
+    }
+}
+
 /// The type of one lane. Integers have no sign: operations do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Scalar {

@@ -1,6 +1,6 @@
 //! The reachable blocks, their order and their predecessors.
 
-use super::{Lists, NONE};
+use super::lists::{Lists, NONE};
 use crate::{Block, EntityRef, Function};
 
 #[derive(Clone, Debug)]

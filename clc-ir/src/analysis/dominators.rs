@@ -1,6 +1,7 @@
 //! Dominators and post-dominators, by Cooper, Harvey and Kennedy's iteration over a reverse postorder.
 
-use super::{Cfg, Lists, NONE};
+use super::cfg::Cfg;
+use super::lists::{Lists, NONE};
 use crate::{Block, EntityRef, Function};
 
 /// The parent of each node in the dominator tree. Nodes are numbered in reverse postorder from the root, 0.

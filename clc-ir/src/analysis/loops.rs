@@ -2,7 +2,9 @@
 
 use cranelift_entity::entity_impl;
 
-use super::{Cfg, Dominators, Lists, NONE};
+use super::cfg::Cfg;
+use super::dominators::Dominators;
+use super::lists::{Lists, NONE};
 use crate::{Block, EntityRef, Function, PrimaryMap};
 
 /// Loops are numbered in preorder: each before those inside it.
@@ -17,7 +19,8 @@ struct LoopData {
     /// Its blocks' range in `Loops::order`.
     start: u32,
     end: u32,
-    innermost: bool,
+    /// How many levels of loops it holds.
+    height: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -56,6 +59,8 @@ fn enclosing_headers(cfg: &Cfg, dominators: &Dominators) -> (Vec<u32>, Vec<bool>
 }
 
 impl Loops {
+    pub const MAX_HEIGHT: u32 = 12;
+
     pub fn new(function: &Function, cfg: &Cfg, dominators: &Dominators) -> Self {
         let (enclosing, is_header) = enclosing_headers(cfg, dominators);
         let top = enclosing.len() as u32;
@@ -71,16 +76,16 @@ impl Loops {
             let Some(&number) = rest.next() else {
                 if let Some(finished) = current {
                     loops[finished].end = at;
+                    if let Some(parent) = loops[finished].parent {
+                        loops[parent].height = loops[parent].height.max(loops[finished].height + 1);
+                    }
                 }
                 stack.pop();
                 continue;
             };
             if is_header[number as usize] {
-                if let Some(parent) = current {
-                    loops[parent].innermost = false;
-                }
                 let depth = stack.len() as u32;
-                current = Some(loops.push(LoopData { parent: current, depth, start: at, end: at, innermost: true }));
+                current = Some(loops.push(LoopData { parent: current, depth, start: at, end: at, height: 0 }));
                 stack.push((current, members.get(number as usize).iter()));
             }
             let block = cfg.order()[number as usize];
@@ -137,7 +142,13 @@ impl Loops {
     }
 
     pub fn is_innermost(&self, of: Loop) -> bool {
-        self.loops[of].innermost
+        self.loops[of].height == 0
+    }
+
+    /// Whether it holds so many levels of loops that a pass which walks each loop's blocks should leave it alone. No
+    /// block is in more than `MAX_HEIGHT` loops that are not tall, which keeps such a pass linear.
+    pub fn is_tall(&self, of: Loop) -> bool {
+        self.loops[of].height >= Self::MAX_HEIGHT
     }
 
     /// Blocks of inner loops count. A block made after this analysis is in no loop.

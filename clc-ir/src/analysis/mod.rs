@@ -1,44 +1,31 @@
-//! Facts about a function's control flow. Each is a snapshot: compute it again after changing any edge.
+//! Facts about code, which change none of it. Each is a snapshot: one about control flow must be computed again after
+//! changing any edge.
 
+mod alias;
 mod cfg;
+mod counter;
 mod dominators;
+mod effects;
+mod flow;
+mod lists;
 mod loops;
+mod range;
+mod summary;
+pub(crate) mod uses;
+mod varying;
+mod waiting;
 
+pub use alias::Aliases;
+pub(crate) use alias::{KINDS, Region, are_apart, plain_access};
 pub use cfg::Cfg;
+pub(crate) use counter::{Counter, next_value, shrinks};
 pub use dominators::{Dominators, PostDominators};
+pub(crate) use effects::Effect;
+pub use effects::{Effects, Writes};
+pub use flow::Flow;
+pub(crate) use lists::Lists;
 pub use loops::{Loop, Loops};
-
-const NONE: u32 = u32::MAX;
-
-/// A list for each of the numbers from 0, all in one allocation.
-#[derive(Clone, Debug)]
-pub(crate) struct Lists<T> {
-    starts: Vec<u32>,
-    items: Vec<T>,
-}
-
-impl<T: Copy> Lists<T> {
-    /// Each list keeps the order that its items have in `pairs`.
-    pub(crate) fn new(count: usize, pairs: &[(u32, T)]) -> Self {
-        let mut starts = vec![0; count + 1];
-        for &(key, _) in pairs {
-            starts[key as usize] += 1;
-        }
-        for key in 0..count {
-            starts[key + 1] += starts[key];
-        }
-        let mut items: Vec<T> = pairs.iter().map(|&(_, item)| item).collect();
-        for &(key, item) in pairs.iter().rev() {
-            starts[key as usize] -= 1;
-            items[starts[key as usize] as usize] = item;
-        }
-        Self { starts, items }
-    }
-
-    pub(crate) fn get(&self, key: usize) -> &[T] {
-        match self.starts.get(key..key + 2) {
-            Some(&[start, end]) => &self.items[start as usize..end as usize],
-            _ => &[],
-        }
-    }
-}
+pub(crate) use range::Range;
+pub use summary::{Queries, Spaces, Summaries, Summary};
+pub(crate) use varying::Varying;
+pub(crate) use waiting::may_wait;

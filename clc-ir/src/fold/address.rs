@@ -3,7 +3,7 @@
 //! An address becomes `(base + index) + constant`, so that neighbouring accesses share the sum in brackets and their
 //! distance shows. That sum may lie outside the object. Only here are no-wrap flags taken at their word.
 
-use super::Folder;
+use super::folder::Folder;
 use crate::BinaryOp::{Add, Mul, Or, Shl, Sub};
 use crate::{AddressSpace, CastOp, Comparison, Flags, Op, Scalar, Type, Value};
 
@@ -91,7 +91,8 @@ impl Folder<'_> {
                 };
                 // `(i - 1) + j` can fit an `int` where `i + j` does not.
                 let is_inner = rest[0] != a || self.bits(rest[1]) != Some(0);
-                if is_inner && no_wrap == Flags::NO_SIGNED_WRAP && !self.facts.small_memory {
+                let fits = || self.range(rest[0]).arithmetic(op, self.range(rest[1]), ty.scalar).1.contains(no_wrap);
+                if is_inner && no_wrap == Flags::NO_SIGNED_WRAP && !fits() {
                     return whole;
                 }
                 // A value that lost a negative constant may now wrap as an unsigned number, and the reverse.

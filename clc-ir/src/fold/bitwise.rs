@@ -1,6 +1,6 @@
 //! Rules for logic, on integers and `Bool`, and for shifts and rotations.
 
-use super::Folder;
+use super::folder::Folder;
 use crate::BinaryOp::{self, *};
 use crate::{CastOp, Flags, Op, Scalar, UnaryOp, Value};
 

@@ -1,6 +1,6 @@
 //! What rules build with. Each new instruction is folded in its turn.
 
-use super::Folder;
+use super::folder::Folder;
 use crate::{BinaryOp, CastOp, Comparison, Flags, Op, Scalar, Type, UnaryOp, Value};
 
 impl Folder<'_> {

@@ -1,6 +1,6 @@
 //! Rules for casts, which above all keep arithmetic in the narrowest type that gives the same result.
 
-use super::Folder;
+use super::folder::Folder;
 use crate::BinaryOp::*;
 use crate::CastOp::{self, *};
 use crate::{Flags, Op, Scalar, Type, Value};

@@ -1,6 +1,7 @@
 //! Rules for comparisons of integers and pointers.
 
-use super::{Folder, evaluate};
+use super::evaluate::evaluate;
+use super::folder::Folder;
 use crate::Comparison::{self, *};
 use crate::{BinaryOp, CastOp, Op, Scalar, Value};
 

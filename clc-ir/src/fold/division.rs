@@ -1,7 +1,8 @@
 //! Rules for division and remainder. Constant divisors become multiplications, after Granlund and Montgomery.
 
-use super::Folder;
+use super::folder::Folder;
 use crate::BinaryOp::{self, *};
+use crate::analysis::Range;
 use crate::{CastOp, Flags, Scalar, Value};
 
 /// The least `(multiplier, shift)`, with `shift >= least_shift`, for which `x * multiplier >> shift` is `x / divisor`
@@ -84,7 +85,7 @@ impl Folder<'_> {
     }
 
     /// Records what is known of a value beyond what its operands show.
-    fn narrow_range(&mut self, value: Value, range: super::Range) {
+    fn narrow_range(&mut self, value: Value, range: Range) {
         if !self.op(value).is_constant() {
             let known = &mut self.definitions[value.as_u32() as usize].range;
             (known.min, known.max, known.bits) =

@@ -1,7 +1,7 @@
 //! Rules for floating point. Without `RELAXED`, each keeps every result but the sign and payload of a NaN.
 
-use super::Folder;
 use super::evaluate::float_value;
+use super::folder::Folder;
 use crate::BinaryOp::{self, *};
 use crate::UnaryOp::{self, *};
 use crate::{CastOp, Comparison, Flags, Op, Scalar, Value};

@@ -1,7 +1,8 @@
 //! Rules for integer arithmetic. A constant operand of a commutative operation is already on the right.
 
-use super::Folder;
+use super::folder::Folder;
 use crate::BinaryOp::{self, *};
+use crate::analysis::Range;
 use crate::{CastOp, Flags, Op, Scalar, UnaryOp, Value};
 
 impl Folder<'_> {
@@ -54,7 +55,7 @@ impl Folder<'_> {
     /// `(x op first) op second` as one operation, which keeps the flags that both had unless the constants overflow.
     pub(super) fn merge_constants(&mut self, op: BinaryOp, x: Value, [first, second]: [u64; 2], flags: Flags) -> Value {
         let scalar = self.ty(x).scalar;
-        let exactly = |bits| super::Range::exactly(scalar, bits);
+        let exactly = |bits| Range::exactly(scalar, bits);
         let (_, proven) = exactly(first).arithmetic(op, exactly(second), scalar);
         let merged = if op == Add { first.wrapping_add(second) } else { first.wrapping_mul(second) };
         self.binary_constant_with(op, x, merged, flags & proven)

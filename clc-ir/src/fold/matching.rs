@@ -1,6 +1,6 @@
 //! What rules match with.
 
-use super::Folder;
+use super::folder::Folder;
 use crate::{BinaryOp, CastOp, Flags, Op, Scalar, Type, UnaryOp, Value};
 
 impl Folder<'_> {

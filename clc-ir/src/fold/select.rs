@@ -1,6 +1,6 @@
 //! Rules for `Select`.
 
-use super::Folder;
+use super::folder::Folder;
 use crate::{BinaryOp, CastOp, Comparison, Op, Scalar, UnaryOp, Value};
 
 impl Folder<'_> {

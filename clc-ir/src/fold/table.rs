@@ -18,7 +18,7 @@ pub(crate) struct Key<'a> {
 
 /// Where a key is or belongs, until the next insertion.
 #[derive(Clone, Copy)]
-pub(crate) struct Place {
+pub(crate) struct Bucket {
     index: usize,
     hash: u32,
 }
@@ -34,7 +34,7 @@ impl Table {
         Self { entries: vec![(0, Value::from_u32(0)); capacity.max(32).next_power_of_two()], used: 0 }
     }
 
-    pub fn find(&self, function: &Function, key: Key) -> (Place, Option<Value>) {
+    pub fn find(&self, function: &Function, key: Key) -> (Bucket, Option<Value>) {
         let mut hasher = FxHasher::default();
         key.hash(&mut hasher);
         let hash = hasher.finish() as u32 | 1 << 31;
@@ -43,12 +43,12 @@ impl Table {
             index &= self.entries.len() - 1;
             let (found, value) = self.entries[index];
             if found == 0 {
-                return (Place { index, hash }, None);
+                return (Bucket { index, hash }, None);
             }
             if found == hash {
                 let inst = &function[value];
                 if inst.op == key.op && inst.args[..] == *key.args && inst.ty == key.ty && inst.flags == key.flags {
-                    return (Place { index, hash }, Some(value));
+                    return (Bucket { index, hash }, Some(value));
                 }
             }
             index += 1;
@@ -56,8 +56,8 @@ impl Table {
     }
 
     /// Replaces any value with the same key.
-    pub fn insert(&mut self, place: Place, value: Value) {
-        self.used += usize::from(std::mem::replace(&mut self.entries[place.index], (place.hash, value)).0 == 0);
+    pub fn insert(&mut self, bucket: Bucket, value: Value) {
+        self.used += usize::from(std::mem::replace(&mut self.entries[bucket.index], (bucket.hash, value)).0 == 0);
         if self.used * 2 > self.entries.len() {
             let mut entries = Self::with_capacity(self.entries.len() * 4).entries;
             let mask = entries.len() - 1;

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Folder, MAX_DEPTH};
+use super::folder::{Folder, MAX_DEPTH};
 use crate::{Args, Flags, LaneList, Op, Type, Value};
 
 const ANY: u64 = u64::MAX;

@@ -7,24 +7,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::edit::{funnel, homes, map_operands, split_edge};
-use crate::analysis::{Cfg, Dominators, Loop, Loops};
+use super::edit::{funnel, map_operands, split_edge};
+use crate::analysis::uses::{homes, operands};
+use crate::analysis::{Flow, Loop};
 use crate::{Block, Edge, EntityRef, Function, SecondaryMap, Terminator, Type, Value};
-
-/// A function's analyses, which stay true for as long as no edge changes its target.
-pub(super) struct Shape {
-    pub cfg: Cfg,
-    pub dominators: Dominators,
-    pub loops: Loops,
-}
-
-impl Shape {
-    pub fn new(function: &Function) -> Self {
-        let cfg = Cfg::new(function);
-        let dominators = Dominators::new(function, &cfg);
-        Self { loops: Loops::new(function, &cfg, &dominators), cfg, dominators }
-    }
-}
 
 pub fn canonicalise_loops(function: &mut Function) {
     let order = function.reverse_postorder();
@@ -35,16 +21,16 @@ pub fn canonicalise_loops(function: &mut Function) {
             split_edge(function, block, 1);
         }
     }
-    close_loops(function, Shape::new(function));
+    close_loops(function, Flow::new(function));
 }
 
-/// The part of `canonicalise_loops` that concerns loops. Gives the new shape.
-pub(super) fn close_loops(function: &mut Function, shape: Shape) -> Shape {
-    let shape = add_loop_blocks(function, shape);
-    if !shape.loops.is_empty() {
-        pass_values_on_exits(function, &shape);
+/// The part of `canonicalise_loops` that concerns loops. Gives the new flow.
+pub(super) fn close_loops(function: &mut Function, flow: Flow) -> Flow {
+    let flow = add_loop_blocks(function, flow);
+    if !flow.loops.is_empty() {
+        pass_values_on_exits(function, &flow);
     }
-    shape
+    flow
 }
 
 fn join_returns(function: &mut Function, order: &[Block]) {
@@ -62,9 +48,9 @@ fn join_returns(function: &mut Function, order: &[Block]) {
     }
 }
 
-/// Adds preheaders, latches and exit blocks. Gives the new shape.
-pub(super) fn add_loop_blocks(function: &mut Function, shape: Shape) -> Shape {
-    let Shape { cfg, loops, .. } = &shape;
+/// Adds preheaders, latches and exit blocks. Gives the new flow.
+pub(super) fn add_loop_blocks(function: &mut Function, flow: Flow) -> Flow {
+    let Flow { cfg, loops, .. } = &flow;
     let count = function.blocks.len();
     for id in loops.iter() {
         let header = loops.header(id);
@@ -94,12 +80,12 @@ pub(super) fn add_loop_blocks(function: &mut Function, shape: Shape) -> Shape {
             }
         }
     }
-    if function.blocks.len() == count { shape } else { Shape::new(function) }
+    if function.blocks.len() == count { flow } else { Flow::new(function) }
 }
 
 /// Carries values out of one loop.
 struct Carrier<'a> {
-    shape: &'a Shape,
+    flow: &'a Flow,
     id: Loop,
     /// For a block outside the loop, its highest dominator that is too.
     gates: FxHashMap<Block, Block>,
@@ -112,7 +98,7 @@ struct Carrier<'a> {
 impl Carrier<'_> {
     fn gate(&mut self, block: Block) -> Block {
         let outside =
-            |block: Block| self.shape.dominators.idom(block).filter(|&idom| !self.shape.loops.contains(self.id, idom));
+            |block: Block| self.flow.dominators.idom(block).filter(|&idom| !self.flow.loops.contains(self.id, idom));
         let mut path = vec![block];
         let gate = loop {
             let last = path[path.len() - 1];
@@ -134,7 +120,7 @@ impl Carrier<'_> {
         block: Block,
         value: Value,
     ) -> Value {
-        if self.shape.loops.contains(self.id, block) {
+        if self.flow.loops.contains(self.id, block) {
             return value;
         }
         let gate = self.gate(block);
@@ -147,8 +133,8 @@ impl Carrier<'_> {
 }
 
 /// Loops go from the inside out, as the parameters that carry a value out of one may have to leave the next.
-fn pass_values_on_exits(function: &mut Function, shape: &Shape) {
-    let Shape { cfg, loops, .. } = shape;
+fn pass_values_on_exits(function: &mut Function, flow: &Flow) {
+    let Flow { cfg, loops, .. } = flow;
     let mut homes = homes(function, cfg.order());
     let mut users = SecondaryMap::<Loop, Vec<Block>>::new();
     let left_loop = |homes: &[Option<Block>], value: Value, user: Block| {
@@ -160,14 +146,13 @@ fn pass_values_on_exits(function: &mut Function, shape: &Shape) {
         }
     };
     for &block in cfg.order() {
-        super::edit::operands(function, block).for_each(|value| note(&mut users, &homes, value, block));
+        operands(function, block).for_each(|value| note(&mut users, &homes, value, block));
     }
     for id in loops.iter().rev() {
         let mut carrier =
-            Carrier { shape, id, gates: Default::default(), params: Default::default(), unfilled: Default::default() };
+            Carrier { flow, id, gates: Default::default(), params: Default::default(), unfilled: Default::default() };
         for user in std::mem::take(&mut users[id]) {
-            let leaving =
-                super::edit::operands(function, user).filter(|&value| left_loop(&homes, value, user) == Some(id));
+            let leaving = operands(function, user).filter(|&value| left_loop(&homes, value, user) == Some(id));
             for value in leaving.collect::<Vec<Value>>() {
                 let carried = carrier.value_in(function, &mut homes, user, value);
                 note(&mut users, &homes, carried, user);

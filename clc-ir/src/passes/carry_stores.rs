@@ -1,9 +1,8 @@
 //! Gives a load what the previous trip stored at its address, as in `row[j] = f(row[j - 1])`, so that a loop's longest
 //! chain does not pass through memory. The value lives in a new slot meanwhile, which the caller promotes.
 
-use super::alias::Aliases;
-use super::counter::next_value;
-use super::loop_entry::{LoopEntry, are_apart, guard_edge, plain_access};
+use super::loop_entry::{LoopEntry, guard_edge};
+use crate::analysis::{Effects, are_apart, next_value, plain_access};
 use crate::{BinaryOp, Block, Builder, CastOp, Flags, Function, Op, Value};
 
 const MAX_STORES: usize = 8;
@@ -22,7 +21,7 @@ fn stride(function: &Function, entry: &LoopEntry, value: Value, no_wrap: Flags, 
     match inst.op {
         Op::Param => {
             let index = function[entry.header].params.iter().position(|&param| param == value)?;
-            let next = &function[next_value(function, &entry.shape.cfg, entry.header, index)?];
+            let next = &function[next_value(function, &entry.flow.cfg, entry.header, index)?];
             let is_step = matches!(next.op, Op::PtrAdd | Op::Binary(BinaryOp::Add)) && next.args[0] == value;
             (is_step && next.flags.contains(no_wrap)).then(|| number(next.args[1]))?
         }
@@ -43,19 +42,19 @@ fn stride(function: &Function, entry: &LoopEntry, value: Value, no_wrap: Flags, 
 fn reader(
     function: &Function,
     entry: &LoopEntry,
-    aliases: &Aliases,
+    effects: &Effects,
     stores: &[(Block, Value)],
     store: Value,
 ) -> Option<Value> {
     let (pointer, ty, _) = plain_access(function, store)?;
-    let ((base, offset), region) = (function.split_offset(pointer), aliases.region(function, pointer));
+    let ((base, offset), region) = (function.split_offset(pointer), effects.region(function, pointer));
     let behind = offset.checked_sub(stride(function, entry, base, Flags::NONE, MAX_DEPTH)?)?;
     let is_harmless = |&(_, other): &(Block, Value)| {
         plain_access(function, other).is_some_and(|(pointer, other_type, _)| {
             let (other_base, at) = function.split_offset(pointer);
             let misses = |offset: i64| are_apart((offset, ty), (at, other_type));
             (other_base == base && misses(behind) && (other == store || misses(offset)))
-                || !aliases.region(function, pointer).may_overlap(region)
+                || !effects.region(function, pointer).may_overlap(region)
         })
     };
     let last_certain = stores.iter().all(is_harmless).then(|| entry.last_certain(function))?;
@@ -64,21 +63,21 @@ fn reader(
             && plain_access(function, value)
                 .is_some_and(|(pointer, ..)| function.split_offset(pointer) == (base, behind))
             && block != entry.header
-            && entry.shape.dominators.dominates(block, last_certain)
+            && entry.flow.dominators.dominates(block, last_certain)
     };
     entry.insts(function).find(is_reader).map(|(_, load)| load)
 }
 
 /// Says whether it replaced any load.
-pub(super) fn carry_stores(function: &mut Function, entry: &LoopEntry, aliases: &Aliases) -> bool {
+pub(super) fn carry_stores(function: &mut Function, entry: &LoopEntry, effects: &Effects) -> bool {
     let stores: Vec<(Block, Value)> =
         entry.insts(function).filter(|&(_, value)| function[value].has_effect()).take(MAX_STORES + 1).collect();
-    if stores.len() > MAX_STORES || !entry.shape.loops.is_innermost(entry.id) {
+    if stores.len() > MAX_STORES || !entry.flow.loops.is_innermost(entry.id) {
         return false;
     }
     let mut carried = Vec::new();
-    for &(_, store) in stores.iter().filter(|&&(block, _)| entry.shape.dominators.dominates(block, entry.latch)) {
-        if let Some(load) = reader(function, entry, aliases, &stores, store)
+    for &(_, store) in stores.iter().filter(|&&(block, _)| entry.flow.dominators.dominates(block, entry.latch)) {
+        if let Some(load) = reader(function, entry, effects, &stores, store)
             && let Some(first) = entry.first_value(function, function[load].args[0])
         {
             carried.push((load, first, function[store].args[1]));

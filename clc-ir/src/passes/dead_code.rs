@@ -1,7 +1,8 @@
 //! Removes instructions and block parameters that nothing with an effect depends on.
 
-use super::edit::{edges_to, retain_params};
+use super::edit::retain_params;
 use crate::analysis::Cfg;
+use crate::analysis::uses::edges_to;
 use crate::{Block, EntityRef, Function, Terminator, Value};
 
 /// Changes no edge's target and no value's number.

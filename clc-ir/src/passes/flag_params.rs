@@ -1,6 +1,6 @@
 //! Makes a `Bool` of each integer parameter that only ever holds 0 or 1, so that a flag widens to a mask.
 
-use super::edit::edges_to;
+use crate::analysis::uses::edges_to;
 use crate::analysis::{Cfg, Lists};
 use crate::{Args, Block, Builder, CastOp, Comparison, EntityRef, Function, Inst, Op, Type, Value};
 

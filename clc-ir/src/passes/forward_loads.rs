@@ -8,9 +8,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::alias::{Aliases, Effect, KINDS, Region};
-use super::canonicalise_loops::Shape;
 use super::edit::Replacements;
+use crate::analysis::{Effect, Effects, Flow, KINDS, Loop, Region, may_wait};
 use crate::{Args, Block, CastOp, EntityRef, Flags, Function, Op, Value};
 
 type Time = u32;
@@ -74,8 +73,8 @@ struct Known {
 }
 
 struct Memory<'a> {
-    aliases: &'a Aliases<'a>,
-    shape: &'a Shape,
+    effects: &'a Effects<'a>,
+    flow: &'a Flow,
     known: BTreeMap<Address, Known>,
     /// The most bytes that any of those has.
     widest: u32,
@@ -98,11 +97,11 @@ impl Memory<'_> {
 
     fn apply_effects(&mut self, function: &Function, value: Value) {
         self.now += 1;
-        let aliases = self.aliases;
-        aliases.effects(function, value, |effect| match effect {
+        let effects = self.effects;
+        effects.each(function, value, |effect| match effect {
             Effect::Store(pointer, bytes) => {
                 let address = function.split_offset(pointer);
-                self.writes.set(aliases.region(function, pointer), Some(address.0), self.now);
+                self.writes.set(effects.region(function, pointer), Some(address.0), self.now);
                 for overwritten in self.overlapping(address, bytes) {
                     self.known.remove(&overwritten);
                 }
@@ -122,14 +121,14 @@ impl Memory<'_> {
         let known = self.known.get(&address)?;
         let is_good = known.bytes == bytes
             && known.time >= self.writes.last(region, address.0)
-            && (known.time >= self.synchronised || !self.aliases.is_changed_by_others(region))
-            && self.shape.dominators.dominates(known.block, block);
+            && (known.time >= self.synchronised || !region.is_shared())
+            && self.flow.dominators.dominates(known.block, block);
         is_good.then_some(known.value)
     }
 
     fn load(&mut self, function: &mut Function, value: Value, block: Block) {
         let (pointer, bytes) = (function[value].args[0], function.ty(value).bytes());
-        let (region, address) = (self.aliases.region(function, pointer), function.split_offset(pointer));
+        let (region, address) = (self.effects.region(function, pointer), function.split_offset(pointer));
         if let Some(earlier) = self.contents(region, address, bytes, block) {
             if function.ty(earlier) == function.ty(value) {
                 self.replacements.insert(value, earlier);
@@ -149,7 +148,7 @@ impl Memory<'_> {
 
     fn store(&mut self, function: &Function, store: Value, block: Block) {
         let (pointer, value) = (function[store].args[0], function[store].args[1]);
-        let (region, address) = (self.aliases.region(function, pointer), function.split_offset(pointer));
+        let (region, address) = (self.effects.region(function, pointer), function.split_offset(pointer));
         let bytes = function.ty(value).bytes();
         if self.contents(region, address, bytes, block) == Some(value) {
             self.is_removed[store.index()] = true;
@@ -167,14 +166,25 @@ impl Memory<'_> {
         self.remember(address, Known { value, bytes, block, time: self.now, unread_store: Some(store) });
     }
 
-    fn block(&mut self, function: &mut Function, block: Block) {
-        let loops = &self.shape.loops;
-        for &inner in loops.headed_by(block).map_or(&[][..], |id| loops.blocks(id)) {
-            for &value in function[inner].insts.iter() {
-                if function[value].has_effect() {
-                    self.apply_effects(&*function, value);
-                }
+    /// Stamps what earlier trips may have done.
+    fn enter_loop(&mut self, function: &Function, id: Loop) {
+        if self.flow.loops.is_tall(id) {
+            return self.known.clear();
+        }
+        for &value in self.flow.loops.blocks(id).iter().flat_map(|&block| &function[block].insts) {
+            if function[value].has_effect() {
+                self.apply_effects(function, value);
             }
+        }
+        if may_wait(function, self.flow, id) {
+            self.now += 1;
+            self.synchronised = self.now;
+        }
+    }
+
+    fn block(&mut self, function: &mut Function, block: Block) {
+        if let Some(id) = self.flow.loops.headed_by(block) {
+            self.enter_loop(function, id);
         }
         for at in 0..function[block].insts.len() {
             let value = function[block].insts[at];
@@ -195,10 +205,10 @@ impl Memory<'_> {
 }
 
 /// Says whether it replaced any load.
-pub(super) fn forward_loads(function: &mut Function, shape: &Shape, aliases: &Aliases) -> bool {
+pub(super) fn forward_loads(function: &mut Function, flow: &Flow, effects: &Effects) -> bool {
     let mut memory = Memory {
-        aliases,
-        shape,
+        effects,
+        flow,
         known: BTreeMap::new(),
         widest: 0,
         now: 0,
@@ -209,6 +219,6 @@ pub(super) fn forward_loads(function: &mut Function, shape: &Shape, aliases: &Al
         replacements: Replacements::default(),
         is_removed: vec![false; function.values.len()],
     };
-    shape.loops.order().iter().for_each(|&block| memory.block(function, block));
+    flow.loops.order().iter().for_each(|&block| memory.block(function, block));
     !memory.replacements.is_empty()
 }

@@ -1,10 +1,10 @@
 //! Moves pure instructions out of the loops in which their operands do not change, and loads of constant memory too
 //! where they are sure to run.
 
-use super::canonicalise_loops::{Shape, add_loop_blocks};
-use super::edit::{homes, is_used_as_value};
+use super::canonicalise_loops::add_loop_blocks;
 use super::tidy::tidy_blocks;
-use crate::analysis::Loop;
+use crate::analysis::uses::{homes, is_used_as_value};
+use crate::analysis::{Flow, Loop};
 use crate::{AddressSpace, Block, EntityRef, Function, Op, SecondaryMap, Value};
 
 /// A hoisted value that finds no register is read from the stack, which still beats computing it. So this many for each
@@ -13,11 +13,11 @@ const VALUES_PER_REGISTER: usize = 8;
 
 /// The function must be reducible. `registers` limits how many values each loop is made to hold.
 pub fn hoist(function: &mut Function, registers: usize) {
-    let shape = Shape::new(function);
-    if !shape.loops.is_empty() {
-        let shape = add_loop_blocks(function, shape);
-        hoist_in(function, &shape, registers);
-        tidy_blocks(function, &shape.cfg);
+    let flow = Flow::new(function);
+    if !flow.loops.is_empty() {
+        let flow = add_loop_blocks(function, flow);
+        hoist_in(function, &flow, registers);
+        tidy_blocks(function, &flow.cfg);
     }
 }
 
@@ -34,7 +34,7 @@ struct Room {
 }
 
 /// Loops must have preheaders.
-pub(super) fn hoist_in(function: &mut Function, Shape { cfg, dominators, loops }: &Shape, registers: usize) {
+pub(super) fn hoist_in(function: &mut Function, Flow { cfg, dominators, loops }: &Flow, registers: usize) {
     let mut homes = homes(function, cfg.order());
     let is_used_as_value = is_used_as_value(function, cfg.order());
     let mut rooms = SecondaryMap::<Loop, Room>::new();

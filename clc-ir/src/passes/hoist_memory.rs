@@ -4,8 +4,8 @@
 //! An access moves only if it would have happened. Where that depends on the header's test, the test is repeated before
 //! the loop and guards the access. The value lives in a new slot meanwhile, which the caller promotes.
 
-use super::alias::Aliases;
-use super::loop_entry::{LoopEntry, are_apart, guard_edge, plain_access};
+use super::loop_entry::{LoopEntry, guard_edge};
+use crate::analysis::{Effects, are_apart, plain_access};
 use crate::{Block, Builder, Function, Type, Value};
 
 const MAX_VARIABLES: usize = 64;
@@ -48,7 +48,7 @@ fn variables(function: &Function, entry: &LoopEntry) -> Vec<Variable> {
             variables.push(Variable { base, offset, ty, align: access.align, insts, accessed, stored });
         }
         let Some(variable) = variables.get_mut(index) else { continue };
-        let happens = match entry.shape.dominators.dominates(block, last_certain) {
+        let happens = match entry.flow.dominators.dominates(block, last_certain) {
             _ if block == entry.header => Happens::Always,
             true => Happens::PastTheHeader,
             false => Happens::Perhaps,
@@ -65,15 +65,15 @@ fn variables(function: &Function, entry: &LoopEntry) -> Vec<Variable> {
 
 impl Variable {
     /// Whether nothing else in the loop may read or write it.
-    fn is_alone(&self, function: &Function, entry: &LoopEntry, aliases: &Aliases) -> bool {
-        let region = aliases.region(function, self.base);
+    fn is_alone(&self, function: &Function, entry: &LoopEntry, effects: &Effects) -> bool {
+        let region = effects.region(function, self.base);
         entry.insts(function).all(|(_, value)| match plain_access(function, value) {
             None => function[value].op.is_pure(),
             Some((pointer, ty, _)) => {
                 let (base, offset) = function.split_offset(pointer);
                 let (own, other) = ((self.offset, self.ty), (offset, ty));
                 (base == self.base && (own == other || are_apart(own, other)))
-                    || !aliases.region(function, pointer).may_overlap(region)
+                    || !effects.region(function, pointer).may_overlap(region)
             }
         })
     }
@@ -96,17 +96,17 @@ impl Variable {
 }
 
 /// Says whether it moved anything.
-pub(super) fn hoist_memory(function: &mut Function, entry: &LoopEntry, aliases: &Aliases) -> bool {
+pub(super) fn hoist_memory(function: &mut Function, entry: &LoopEntry, effects: &Effects) -> bool {
     let mut variables = variables(function, entry);
     if variables.is_empty() {
         return false;
     }
-    let exits: Vec<(Block, usize)> = entry.shape.loops.exits(entry.id, function).collect();
-    let writes = aliases.writes(function, entry.shape.loops.blocks(entry.id));
+    let exits: Vec<(Block, usize)> = entry.flow.loops.exits(entry.id, function).collect();
+    let writes = effects.writes(function, entry.flow.loops.blocks(entry.id));
     variables.retain(|variable| match variable.stored {
         // Across a barrier, a value has to be stored and loaded anyway.
-        Happens::Never => !writes.touch(aliases.region(function, variable.base)) && !writes.synchronises,
-        _ => exits.len() <= MAX_EXITS && variable.is_alone(function, entry, aliases),
+        Happens::Never => !writes.touch(effects.region(function, variable.base)) && !writes.synchronises,
+        _ => exits.len() <= MAX_EXITS && variable.is_alone(function, entry, effects),
     });
     let test = variables.iter().any(Variable::needs_test).then(|| entry.test(function)).flatten();
     variables.retain(|variable| test.is_some() || !variable.needs_test());

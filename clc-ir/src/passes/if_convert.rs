@@ -4,8 +4,7 @@
 //! one, and it is never merged with one on which they differ.
 
 use super::edit::Replacements;
-use super::varying::Varying;
-use crate::analysis::Cfg;
+use crate::analysis::{Cfg, Varying};
 use crate::{Args, BinaryOp, Block, Builder, CastOp, Edge, EntityRef, Function, Op, Terminator, UnaryOp, Value};
 
 /// The most work, selects included, that may be done needlessly.

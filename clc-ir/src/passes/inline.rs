@@ -6,12 +6,16 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use super::edit::size;
+use rustc_hash::FxHashMap;
+
+use super::inlined_size::{HOPELESS, InlinedSizes, LIMIT};
 use super::promote::promote;
-use super::rebuild::{CallSite, Policy, Source};
+use super::rebuild::{CallSite, Original, Policy};
 use super::simplify::simplify_with;
+use crate::analysis::uses::size;
+use crate::analysis::{Cfg, PostDominators, Summaries};
 use crate::fold::Facts;
-use crate::{AddressSpace, FuncId, Function, Inline, Module, Op, Scalar, SecondaryMap, Type};
+use crate::{FuncId, Function, Inline, Module};
 
 /// A function no larger than this costs little more inlined than called.
 const SMALL: usize = 100;
@@ -22,106 +26,82 @@ const WHOLE_BUDGET: usize = 40_000;
 /// Instructions, once simplified, that optional inlining may add to a function.
 const BUDGET: usize = 16_000;
 
-/// Instructions, once simplified, past which a kernel is refused.
-pub(super) const LIMIT: usize = 4_000_000;
-
-/// Instructions, as the front end makes them, past which no folding could bring a kernel within `LIMIT`.
-const HOPELESS: usize = 64 * LIMIT;
-
-#[derive(Clone, Default)]
-struct Callee<'m> {
-    is_mandatory: bool,
-    reaches_barrier: bool,
-    touches_shared: bool,
-    /// With every call inlined.
-    whole_size: usize,
-    /// With the calls inlined that must be.
-    mandatory_size: usize,
-    /// How many calls to it the kernel and its callees hold.
-    sites: usize,
-    /// Its code, ready to copy, and the size of that.
-    template: Option<(Rc<Source<'m>>, usize)>,
-}
+/// The same for a kernel and all its callees together, with what must be inlined in turn.
+const TOTAL_BUDGET: usize = LIMIT / 4;
 
 pub(super) struct Inliner<'m> {
     module: &'m Module,
     facts: Facts<'m>,
-    callees: SecondaryMap<FuncId, Callee<'m>>,
-    /// The kernel's callees, each after those that it calls.
-    pub order: Vec<FuncId>,
+    sizes: InlinedSizes,
+    /// How many calls to each function the kernel and its callees hold.
+    sites: FxHashMap<FuncId, usize>,
+    /// Each function's code, ready to copy, and the size of that.
+    templates: FxHashMap<FuncId, (Rc<Original<'m>>, usize)>,
     fits_whole: bool,
-    /// What is left of `BUDGET`.
+    /// What is left of `BUDGET` and of `TOTAL_BUDGET`.
     budget: usize,
-    /// All that was inlined.
+    total_budget: usize,
+    /// All that was inlined, and the most that may be.
     total: usize,
-}
-
-fn calls(function: &Function) -> impl Iterator<Item = FuncId> + '_ {
-    let insts = function.blocks.values().flat_map(|block| &block.insts);
-    insts.filter_map(|&value| if let Op::Call(callee) = function[value].op { Some(callee) } else { None })
+    limit: usize,
 }
 
 impl<'m> Inliner<'m> {
-    pub fn new(module: &'m Module, kernel: &Function, facts: Facts<'m>) -> Self {
-        let (callees, order) = (SecondaryMap::new(), Vec::new());
-        let mut inliner = Self { module, facts, callees, order, fits_whole: false, budget: BUDGET, total: 0 };
-        let mut stack = vec![(None, calls(kernel))];
-        while let Some((caller, rest)) = stack.last_mut() {
-            if let Some(callee) = rest.next() {
-                inliner.callees[callee].sites += 1;
-                if inliner.callees[callee].sites == 1 {
-                    stack.push((Some(callee), calls(&module.functions[callee])));
-                }
-            } else {
-                caller.iter().for_each(|&finished| inliner.summarise(finished));
-                stack.pop();
-            }
+    /// `summaries` are those of the kernel's callees.
+    pub fn new(module: &'m Module, kernel: &Function, summaries: &Summaries, facts: Facts<'m>) -> Self {
+        let callees = || summaries.callees_first().iter().copied();
+        let mut sites = FxHashMap::default();
+        for callee in callees().map(|id| &module.functions[id]).chain([kernel]).flat_map(Function::callees) {
+            *sites.entry(callee).or_default() += 1;
         }
-        inliner.fits_whole = inliner.size_with(kernel, |callee| callee.whole_size) <= WHOLE_BUDGET;
-        if inliner.size_with(kernel, |callee| callee.mandatory_size) > HOPELESS {
+        let sizes = InlinedSizes::new(module, summaries);
+        let most = sizes.inlined_into(kernel).saturating_add(sizes.brought_by_all(callees()));
+        let mut inliner = Self {
+            module,
+            facts,
+            sizes,
+            sites,
+            templates: FxHashMap::default(),
+            fits_whole: summaries.summarise(kernel).size <= WHOLE_BUDGET,
+            budget: BUDGET,
+            total_budget: TOTAL_BUDGET,
+            total: 0,
+            // What was inlined by choice must never be the reason for a refusal.
+            limit: if most <= LIMIT { usize::MAX } else { LIMIT + TOTAL_BUDGET },
+        };
+        if most > HOPELESS || (most > LIMIT && inliner.least_total(kernel, summaries) > LIMIT) {
             inliner.total = usize::MAX;
         }
         inliner
     }
 
-    fn size_with(&self, function: &Function, size_of: fn(&Callee) -> usize) -> usize {
-        let own = function.blocks.values().map(|block| block.insts.len() + 1).sum();
-        calls(function).fold(own, |size: usize, callee| size.saturating_add(size_of(&self.callees[callee])))
+    /// Leaves every call that can stay, to find whether the others fit.
+    pub fn inline_only_mandatory(&mut self) {
+        self.total_budget = 0;
+        self.limit = self.limit.saturating_sub(TOTAL_BUDGET);
     }
 
-    fn summarise(&mut self, id: FuncId) {
-        let function = &self.module.functions[id];
-        let reaches_barrier = function.values.values().any(|inst| match inst.op {
-            Op::Call(callee) => self.callees[callee].reaches_barrier,
-            op => op == Op::Barrier,
-        });
-        let touches_shared = function.values.values().any(|inst| match inst.op {
-            Op::Call(callee) => self.callees[callee].touches_shared,
-            Op::HostCall(_) => false,
-            _ => {
-                inst.has_effect()
-                    && inst.args.first().is_none_or(|&to| function.ty(to) != Type::ptr(AddressSpace::Private))
-            }
-        });
-        // An image's format must be a constant where it is read.
-        let takes_image = function.params().iter().any(|&param| function.ty(param) == Type::new(Scalar::I64, 2));
-        let is_mandatory = reaches_barrier || takes_image || function.inline == Inline::Always;
-        let whole_size = self.size_with(function, |callee| callee.whole_size);
-        let mandatory_size = if is_mandatory { self.size_with(function, |callee| callee.mandatory_size) } else { 0 };
-        self.callees[id] = Callee {
-            is_mandatory,
-            reaches_barrier,
-            touches_shared,
-            whole_size,
-            mandatory_size,
-            ..self.callees[id].clone()
+    /// What is inlined whichever branches fold: the calls that are on every path.
+    fn least_total(&mut self, kernel: &Function, summaries: &Summaries) -> usize {
+        let mut least = FxHashMap::<FuncId, usize>::default();
+        let inlined_into = |function: &Function, least: &FxHashMap<FuncId, usize>| {
+            let post_dominators = PostDominators::new(function, &Cfg::new(function));
+            let certain = std::iter::successors(Some(function.entry), |&block| post_dominators.ipdom(block));
+            let callees = certain.flat_map(|block| function.callees_in(block));
+            callees.filter_map(|id| least.get(&id).copied()).fold(0, usize::saturating_add)
         };
-        self.order.push(id);
+        for &id in summaries.callees_first() {
+            if self.sizes.is_mandatory(id) {
+                let (template, size) = self.template(id);
+                least.insert(id, inlined_into(&template.function, &least).saturating_add(size));
+            }
+        }
+        inlined_into(kernel, &least)
     }
 
     /// A function with its variables promoted, so that constant operands decide its branches as it is copied.
-    pub fn template(&mut self, id: FuncId) -> (Rc<Source<'m>>, usize) {
-        let (callee, facts, fits_whole) = (&mut self.callees[id], self.facts, self.fits_whole);
+    pub fn template(&mut self, id: FuncId) -> (Rc<Original<'m>>, usize) {
+        let (facts, fits_whole) = (self.facts, self.fits_whole);
         let prepare = || {
             let mut function = Cow::Borrowed(&self.module.functions[id]);
             if !facts.verbatim && !function.slots.is_empty() {
@@ -133,11 +113,11 @@ impl<'m> Inliner<'m> {
                     simplify_with(function.to_mut(), facts);
                 }
             }
-            let source = Source::new(function);
+            let source = Original::new(function);
             let size = size(&source.function, source.order());
             (Rc::new(source), size)
         };
-        callee.template.get_or_insert_with(prepare).clone()
+        self.templates.entry(id).or_insert_with(prepare).clone()
     }
 
     fn is_worthwhile(&mut self, site: &CallSite) -> bool {
@@ -155,16 +135,19 @@ impl<'m> Inliner<'m> {
             self.budget -= size;
             return true;
         }
-        (size <= SMALL + 2 * site.args.len() || self.callees[site.callee].sites == 1) && self.total < 16 * BUDGET
+        (size <= SMALL + 2 * site.args.len() || self.sites[&site.callee] == 1) && self.total < 16 * BUDGET
     }
 
-    /// Whether a function writes, or waits for others to write, memory that is not private.
-    pub fn touches_shared(&self, id: FuncId) -> bool {
-        self.callees[id].touches_shared
+    fn chooses(&mut self, site: &CallSite) -> bool {
+        if self.total_budget == 0 || !self.is_worthwhile(site) {
+            return false;
+        }
+        let cost = self.template(site.callee).1.saturating_add(self.sizes.brought_by(site.callee));
+        self.total_budget.checked_sub(cost).map(|left| self.total_budget = left).is_some()
     }
 
     pub fn is_past_limit(&self) -> bool {
-        self.total > LIMIT
+        self.total > self.limit
     }
 
     /// Starts on another function.
@@ -174,8 +157,8 @@ impl<'m> Inliner<'m> {
 }
 
 impl<'m> Policy<'m> for Inliner<'m> {
-    fn inline(&mut self, site: CallSite) -> Option<Rc<Source<'m>>> {
-        if self.is_past_limit() || !(self.callees[site.callee].is_mandatory || self.is_worthwhile(&site)) {
+    fn inline(&mut self, site: CallSite) -> Option<Rc<Original<'m>>> {
+        if self.is_past_limit() || !(self.sizes.is_mandatory(site.callee) || self.chooses(&site)) {
             return None;
         }
         let (source, size) = self.template(site.callee);

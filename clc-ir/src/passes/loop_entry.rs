@@ -2,30 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::canonicalise_loops::Shape;
-use super::edit::{edges_to, homes, split_edge};
-use crate::analysis::Loop;
-use crate::{Access, Block, Builder, EntityRef, Flags, Function, Inst, Op, Terminator, Type, UnaryOp, Value};
+use super::edit::split_edge;
+use crate::analysis::uses::{edges_to, homes};
+use crate::analysis::{Flow, Loop, may_wait};
+use crate::{Block, Builder, EntityRef, Function, Inst, Terminator, Type, UnaryOp, Value};
 
 /// The most instructions that one value may take to compute.
 const MAX_SLICE: usize = 16;
-
-/// A load or store that is not volatile: its pointer, its type, and how it touches memory.
-pub(super) fn plain_access(function: &Function, value: Value) -> Option<(Value, Type, Access)> {
-    let inst = &function[value];
-    match inst.op {
-        _ if inst.flags.contains(Flags::VOLATILE) => None,
-        Op::Load(access) => Some((inst.args[0], inst.ty, access)),
-        Op::Store(access) => Some((inst.args[0], function.ty(inst.args[1]), access)),
-        _ => None,
-    }
-}
-
-/// Whether accesses of these types, at these offsets from one pointer, share no byte.
-pub(super) fn are_apart((first, first_type): (i64, Type), (second, second_type): (i64, Type)) -> bool {
-    let distance = second.wrapping_sub(first);
-    distance >= first_type.bytes().into() || distance <= -i64::from(second_type.bytes())
-}
 
 /// Puts two blocks on an edge, and gives them: one that runs only if `test` holds, and one after it that always does.
 pub(super) fn guard_edge(function: &mut Function, (from, index): (Block, usize), test: Value) -> [Block; 2] {
@@ -37,7 +20,7 @@ pub(super) fn guard_edge(function: &mut Function, (from, index): (Block, usize),
 }
 
 pub(super) struct LoopEntry<'a> {
-    pub shape: &'a Shape,
+    pub flow: &'a Flow,
     homes: &'a [Option<Block>],
     pub id: Loop,
     pub header: Block,
@@ -50,19 +33,19 @@ impl LoopEntry<'_> {
     pub fn is_invariant(&self, value: Value) -> bool {
         self.homes
             .get(value.index())
-            .is_some_and(|home| home.is_none_or(|home| !self.shape.loops.contains(self.id, home)))
+            .is_some_and(|home| home.is_none_or(|home| !self.flow.loops.contains(self.id, home)))
     }
 
     /// The loop's instructions, each with its block.
     pub fn insts(&self, function: &Function) -> impl Iterator<Item = (Block, Value)> {
-        let blocks = self.shape.loops.blocks(self.id).iter();
+        let blocks = self.flow.loops.blocks(self.id).iter();
         blocks.flat_map(|&block| function[block].insts.iter().map(move |&value| (block, value)))
     }
 
     /// The last block that runs on every trip which gets past the header.
     pub fn last_certain(&self, function: &Function) -> Block {
-        let exits = self.shape.loops.exits(self.id, function).filter(|&(block, _)| block != self.header);
-        exits.fold(self.latch, |last, (block, _)| self.shape.dominators.common(last, block))
+        let exits = self.flow.loops.exits(self.id, function).filter(|&(block, _)| block != self.header);
+        exits.fold(self.latch, |last, (block, _)| self.flow.dominators.common(last, block))
     }
 
     /// Computes in the preheader what a value will be on the first trip, if a few pure instructions give it.
@@ -94,7 +77,7 @@ impl LoopEntry<'_> {
 
     /// Computes in the preheader whether the loop will get past its header.
     pub fn test(&self, function: &mut Function) -> Option<Value> {
-        let leaves = |block: Block| !self.shape.loops.contains(self.id, block);
+        let leaves = |block: Block| !self.flow.loops.contains(self.id, block);
         match function[self.header].terminator.clone() {
             Terminator::Branch(condition, [_, second]) if leaves(second.block) => self.first_value(function, condition),
             Terminator::Branch(condition, [first, _]) if leaves(first.block) => {
@@ -106,21 +89,24 @@ impl LoopEntry<'_> {
     }
 }
 
-/// Offers each loop to `change`, inner ones first, and says whether it changed any, in which case the shape is no
-/// longer true. A loop around one that changed has to wait for another call.
+/// Offers each loop to `change`, inner ones first, and says whether it changed any, in which case the flow is no
+/// longer true. A loop around one that changed has to wait for another call. One that may be waiting for
+/// another work-item must keep its accesses.
 pub(super) fn change_loops(
     function: &mut Function,
-    shape: &Shape,
+    flow: &Flow,
     change: &dyn Fn(&mut Function, &LoopEntry) -> bool,
 ) -> bool {
-    let Shape { cfg, loops, .. } = shape;
+    let Flow { cfg, loops, .. } = flow;
     let homes = homes(function, cfg.order());
     let mut holds_change = vec![false; loops.len()];
     for id in loops.iter().rev() {
         if !holds_change[id.index()]
+            && !loops.is_tall(id)
+            && !may_wait(function, flow, id)
             && let Some((preheader, latch)) = loops.preheader(id, function, cfg).zip(loops.latch(id, cfg))
         {
-            let entry = LoopEntry { shape, homes: &homes, id, header: loops.header(id), preheader, latch };
+            let entry = LoopEntry { flow, homes: &homes, id, header: loops.header(id), preheader, latch };
             holds_change[id.index()] = change(function, &entry);
         }
         if let Some(parent) = loops.parent(id) {

@@ -1,9 +1,7 @@
 //! The passes, one to a file. `optimise` runs them in order; the back end also runs some on widened code.
 
-mod alias;
 mod canonicalise_loops;
 mod carry_stores;
-mod counter;
 mod dead_code;
 mod edit;
 mod expand_copies;
@@ -13,6 +11,7 @@ mod hoist;
 mod hoist_memory;
 mod if_convert;
 mod inline;
+mod inlined_size;
 mod loop_entry;
 mod make_reducible;
 mod number_values;
@@ -30,14 +29,14 @@ mod thread_jumps;
 mod tidy;
 mod unroll;
 mod unroll_partly;
-mod varying;
 
 pub use canonicalise_loops::canonicalise_loops;
 pub use dead_code::remove_dead_code;
 pub use hoist::hoist;
+pub use inlined_size::TooLarge;
 pub use make_reducible::make_reducible;
 pub use number_values::number_values;
-pub use pipeline::{Optimised, Options, TooLarge, optimise};
+pub use pipeline::{Optimised, Options, optimise, oversized_kernels};
 pub use promote::promote;
 pub use rotate_loops::rotate_loops;
 pub use scalarise::scalarise;

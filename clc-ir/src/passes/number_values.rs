@@ -1,6 +1,7 @@
 //! Merges equal pure instructions, and applies no other rule.
 
-use super::edit::{Replacements, size};
+use super::edit::Replacements;
+use crate::analysis::uses::size;
 use crate::analysis::{Cfg, Dominators};
 use crate::fold::{Key, Table};
 use crate::{EntityRef, Function};
@@ -25,8 +26,8 @@ pub fn number_values(function: &mut Function) {
                     replacements.insert(value, earlier);
                     false
                 }
-                (place, _) => {
-                    table.insert(place, value);
+                (bucket, _) => {
+                    table.insert(bucket, value);
                     homes[value.index()] = block;
                     true
                 }

@@ -1,10 +1,10 @@
 //! The optimiser's door, and the order of its passes.
 
 use std::borrow::Cow;
-use std::fmt;
 
-use super::alias::{Aliases, Surroundings};
-use super::canonicalise_loops::{Shape, add_loop_blocks};
+use rustc_hash::FxHashSet;
+
+use super::canonicalise_loops::add_loop_blocks;
 use super::carry_stores::carry_stores;
 use super::expand_copies::expand_copies;
 use super::flag_params::narrow_flag_params;
@@ -12,22 +12,23 @@ use super::forward_loads::forward_loads;
 use super::hoist::hoist_in;
 use super::hoist_memory::hoist_memory;
 use super::if_convert::if_convert;
-use super::inline::{Inliner, LIMIT};
+use super::inline::Inliner;
+use super::inlined_size::{InlinedSizes, LIMIT, TooLarge, takes_image};
 use super::loop_entry::{LoopEntry, change_loops};
+use super::number_values::number_values;
+use super::promote::promote;
 use super::reassociate::reassociate;
-use super::rebuild::{Source, rebuild};
+use super::rebuild::{Original, rebuild};
 use super::relax::relax;
-use super::scalarise::{split_new_vectors, split_vectors};
+use super::scalarise::{scalarise, split_new_vectors, split_vectors};
 use super::simplify::{clean_up, simplify_with};
 use super::spread_arrays::spread_arrays;
 use super::thread_jumps::thread_jumps;
 use super::tidy::tidy_blocks;
 use super::unroll::{self, unroll_fully};
-use super::varying::Varying;
-use super::{number_values, promote, scalarise};
-use crate::analysis::Cfg;
+use crate::analysis::{Aliases, Cfg, Effects, Flow, Summaries, Varying};
 use crate::fold::Facts;
-use crate::{EntitySet, FuncId, Function, Module, Op, Query};
+use crate::{FuncId, Function, Module, Query};
 
 /// Unrolling frees arrays, whose values fix the trip counts of further loops.
 const MAX_ROUNDS: usize = 6;
@@ -46,8 +47,6 @@ pub struct Options<'a> {
     pub keep_vectors: bool,
     /// Whether `MulAdd` rounds once.
     pub has_fma: bool,
-    /// Whether every object is smaller than 1 GiB.
-    pub small_memory: bool,
     /// The least and the greatest answer. A query with only one is replaced by it.
     pub query_range: &'a dyn Fn(Query) -> (u64, u64),
     /// A number for each parameter of the kernel, or none. Pointers with different numbers never overlap.
@@ -61,60 +60,103 @@ pub struct Optimised {
     pub callees: Vec<(FuncId, Function)>,
 }
 
-/// The calls that must be inlined make too much code.
-#[derive(Clone, Copy, Debug)]
-pub struct TooLarge;
-
-impl fmt::Display for TooLarge {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "the kernel exceeds the limit of {LIMIT} instructions after inlining")
-    }
+/// What a function's own code does not show.
+#[derive(Clone, Copy)]
+struct Surroundings<'a> {
+    /// `Options::overlap_classes`, for a kernel.
+    kernel_classes: Option<&'a [u32]>,
+    summaries: &'a Summaries,
 }
 
-impl std::error::Error for TooLarge {}
+impl<'a> Surroundings<'a> {
+    fn effects(self, function: &Function, flow: &Flow) -> Effects<'a> {
+        Effects { aliases: Aliases::new(function, flow.cfg.order(), self.kernel_classes), summaries: self.summaries }
+    }
+}
 
 pub fn optimise<'m>(module: &'m Module, mut kernel: Function, options: &Options<'m>) -> Result<Optimised, TooLarge> {
     let facts = Facts {
         module: Some(module),
         has_fma: Some(options.has_fma),
         query_range: Some(options.query_range),
-        small_memory: options.small_memory,
+
         verbatim: !options.optimise,
     };
-    let mut inliner = Inliner::new(module, &kernel, facts);
-    if inliner.is_past_limit() {
-        return Err(TooLarge);
-    }
-    let mut called = EntitySet::<FuncId>::new();
-    let finish = |source: Source<'m>, kernel_classes, inliner: &mut Inliner<'m>, called: &mut EntitySet<FuncId>| {
-        let mut function = rebuild(source, facts, inliner);
-        if inliner.is_past_limit() {
-            return Err(TooLarge);
-        }
-        if options.optimise {
-            let surroundings = Surroundings { kernel_classes, touches_shared: &|id| inliner.touches_shared(id) };
-            improve(&mut function, facts, options.keep_vectors, surroundings);
-        } else {
-            scalarise(&mut function, options.keep_vectors);
-        }
-        debug_assert_eq!(crate::verify(&function, Some(module)), Ok(()), "{function}");
-        for &value in function.reverse_postorder().iter().flat_map(|&block| &function[block].insts) {
-            if let Op::Call(callee) = function[value].op {
-                called.insert(callee);
-            }
-        }
-        Ok(function)
-    };
+    let summaries = Summaries::of_callees(&kernel, |id| &module.functions[id]);
+    let inliner = Inliner::new(module, &kernel, &summaries, facts);
     if options.optimise {
         promote(&mut kernel);
     }
-    let kernel = finish(Source::new(Cow::Owned(kernel)), Some(options.overlap_classes), &mut inliner, &mut called)?;
+    inline_all(kernel, inliner, &summaries, facts, |function, is_kernel| {
+        if options.optimise {
+            let kernel_classes = is_kernel.then_some(options.overlap_classes);
+            improve(function, facts, options.keep_vectors, Surroundings { kernel_classes, summaries: &summaries });
+        } else {
+            scalarise(function, options.keep_vectors);
+        }
+        debug_assert_eq!(crate::verify(function, Some(module)), Ok(()), "{function}");
+    })
+}
+
+/// The indices of the kernels that `optimise` refuses whatever the launch. Any other can be refused only if it takes an
+/// image, whose format decides how much code reads it.
+///
+/// This is linear in the module, apart from a kernel that would pass the limit if none of its branches folded. That one
+/// is inlined on trial, as far as the limit, unless the calls on every path already pass it.
+pub fn oversized_kernels(module: &Module) -> Vec<usize> {
+    let summaries = Summaries::of_module(module);
+    let sizes = InlinedSizes::new(module, &summaries);
+    let called: FxHashSet<FuncId> = module.functions.values().flat_map(Function::callees).collect();
+    let in_callees = sizes.brought_by_all(called.into_iter());
+    let is_oversized = |&index: &usize| {
+        let kernel = &module.kernels[index];
+        let function = &module.functions[kernel.function];
+        let most = summaries[kernel.function].size.min(sizes.inlined_into(function).saturating_add(in_callees));
+        most > LIMIT && try_inlining(module, function.clone(), kernel.optimise).is_err()
+    };
+    (0..module.kernels.len()).filter(is_oversized).collect()
+}
+
+fn try_inlining(module: &Module, mut kernel: Function, optimise: bool) -> Result<(), TooLarge> {
+    let facts = Facts { module: Some(module), verbatim: !optimise, ..Facts::default() };
+    let summaries = Summaries::of_callees(&kernel, |id| &module.functions[id]);
+    let mut inliner = Inliner::new(module, &kernel, &summaries, facts);
+    if takes_image(&kernel) && !inliner.is_past_limit() {
+        return Ok(());
+    }
+    inliner.inline_only_mandatory();
+    if optimise {
+        promote(&mut kernel);
+    }
+    inline_all(kernel, inliner, &summaries, facts, |_, _| {}).map(drop)
+}
+
+/// Inlines into the kernel, then into each function that is still called. `finish` is given each result, and
+/// whether it is the kernel.
+fn inline_all<'m>(
+    kernel: Function,
+    mut inliner: Inliner<'m>,
+    summaries: &Summaries,
+    facts: Facts<'m>,
+    finish: impl Fn(&mut Function, bool),
+) -> Result<Optimised, TooLarge> {
+    let make = |function: Cow<'m, Function>, inliner: &mut Inliner<'m>, is_kernel: bool| {
+        let mut function = rebuild(Original::new(function), facts, inliner);
+        if inliner.is_past_limit() {
+            return Err(TooLarge);
+        }
+        finish(&mut function, is_kernel);
+        Ok(function)
+    };
+    let kernel = make(Cow::Owned(kernel), &mut inliner, true)?;
+    let mut called: FxHashSet<FuncId> = kernel.callees().into_iter().collect();
     let mut callees = Vec::new();
-    while let Some(id) = inliner.order.pop() {
-        if called.contains(id) {
-            let source = Source::new(inliner.template(id).0.function.clone());
+    for &id in summaries.callees_first().iter().rev() {
+        if called.contains(&id) {
             inliner.renew_budget();
-            callees.push((id, finish(source, None, &mut inliner, &mut called)?));
+            let callee = make(inliner.template(id).0.function.clone(), &mut inliner, false)?;
+            called.extend(callee.callees());
+            callees.push((id, callee));
         }
     }
     callees.reverse();
@@ -141,9 +183,9 @@ fn improve(function: &mut Function, facts: Facts, keep_vectors: bool, surroundin
             break;
         }
     }
-    let shape = Shape::new(function);
-    let varying = Varying::new(function, &shape.cfg, is_kernel);
-    if reassociate(function, &shape, &varying) | relax(function, shape.cfg.order(), &varying) | is_stale {
+    let flow = Flow::new(function);
+    let varying = Varying::new(function, &flow.cfg, is_kernel);
+    if reassociate(function, &flow, &varying) | relax(function, flow.cfg.order(), &varying) | is_stale {
         simplify_with(function, facts);
     }
     improve_loops(function, facts, keep_vectors, surroundings);
@@ -162,24 +204,24 @@ fn improve_choices(function: &mut Function, facts: Facts, keep_vectors: bool, is
 }
 
 fn improve_loads(function: &mut Function, surroundings: Surroundings) -> bool {
-    let shape = Shape::new(function);
-    forward_loads(function, &shape, &Aliases::new(function, shape.cfg.order(), surroundings))
+    let flow = Flow::new(function);
+    forward_loads(function, &flow, &surroundings.effects(function, &flow))
 }
 
 fn improve_loops(function: &mut Function, facts: Facts, keep_vectors: bool, surroundings: Surroundings) {
     for round in (0..MAX_LOOP_ROUNDS).rev() {
-        let shape = Shape::new(function);
-        if shape.loops.is_empty() {
+        let flow = Flow::new(function);
+        if flow.loops.is_empty() {
             return;
         }
-        let shape = add_loop_blocks(function, shape);
-        hoist_in(function, &shape, HOISTING_REGISTERS);
-        let aliases = Aliases::new(function, shape.cfg.order(), surroundings);
+        let flow = add_loop_blocks(function, flow);
+        hoist_in(function, &flow, HOISTING_REGISTERS);
+        let effects = surroundings.effects(function, &flow);
         let improve = |function: &mut Function, entry: &LoopEntry| {
-            hoist_memory(function, entry, &aliases) || carry_stores(function, entry, &aliases)
+            hoist_memory(function, entry, &effects) || carry_stores(function, entry, &effects)
         };
-        if round == 0 || !change_loops(function, &shape, &improve) {
-            tidy_blocks(function, &shape.cfg);
+        if round == 0 || !change_loops(function, &flow, &improve) {
+            tidy_blocks(function, &flow.cfg);
             return number_values(function);
         }
         promote(function);

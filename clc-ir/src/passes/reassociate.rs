@@ -4,9 +4,8 @@
 
 use smallvec::SmallVec;
 
-use super::canonicalise_loops::Shape;
-use super::edit::{homes, use_counts};
-use super::varying::Varying;
+use crate::analysis::uses::{homes, use_counts};
+use crate::analysis::{Flow, Varying};
 use crate::{Args, BinaryOp, Block, EntityRef, Flags, Function, Op, Value};
 
 const MAX_LEAVES: usize = 16;
@@ -107,7 +106,7 @@ impl Regrouper<'_> {
 }
 
 /// Says whether it changed anything.
-pub(super) fn reassociate(function: &mut Function, Shape { cfg, loops, .. }: &Shape, varying: &Varying) -> bool {
+pub(super) fn reassociate(function: &mut Function, Flow { cfg, loops, .. }: &Flow, varying: &Varying) -> bool {
     let count = function.values.len();
     let (uses, homes) = (use_counts(function, cfg.order()), homes(function, cfg.order()));
     let (depths, ready) = (vec![0; count], vec![0; count]);

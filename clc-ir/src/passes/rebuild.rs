@@ -10,25 +10,24 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::counter::{Counter, shrinks};
-use super::make_reducible;
-use crate::analysis::{Cfg, Dominators, Loop, Loops};
-use crate::fold::{Facts, Folder, Range};
+use super::make_reducible::make_reducible;
+use crate::analysis::{Cfg, Counter, Dominators, Loop, Loops, Range, shrinks};
+use crate::fold::{Facts, Folder};
 use crate::{Args, Block, Edge, EntityRef, FuncId, Function, Op, Position, Terminator, Type, UnaryOp, Unroll, Value};
 
 /// All inlined copies of a function share its slots of this size, as no two run at once. Smaller ones are kept apart so
 /// that one copy's indexing does not stop another's promotion.
 const SHARED_SLOT_BYTES: u32 = 256;
 
-/// A reducible function and its analyses.
-pub(super) struct Source<'s> {
+/// What is copied from: a reducible function and its analyses.
+pub(super) struct Original<'s> {
     pub function: Cow<'s, Function>,
     pub cfg: Cfg,
     /// Absent when there is no loop.
     pub loops: Option<Loops>,
 }
 
-impl<'s> Source<'s> {
+impl<'s> Original<'s> {
     pub fn new(mut function: Cow<'s, Function>) -> Self {
         let mut cfg = Cfg::new(&function);
         let is_header = |&to: &Block| cfg.predecessors(to).last().is_some_and(|&from| cfg.is_retreating(from, to));
@@ -69,7 +68,7 @@ pub(super) struct CallSite<'a> {
 
 /// A loop that is about to be copied.
 pub(super) struct LoopSite<'a> {
-    pub source: &'a Source<'a>,
+    pub source: &'a Original<'a>,
     pub id: Loop,
     /// The bits of a value from before the loop, or of a header's parameter on entry, if they are constant.
     pub constant: &'a dyn Fn(Value) -> Option<u64>,
@@ -77,7 +76,7 @@ pub(super) struct LoopSite<'a> {
 
 pub(super) trait Policy<'s> {
     /// The code to put in place of a call.
-    fn inline(&mut self, _site: CallSite) -> Option<Rc<Source<'s>>> {
+    fn inline(&mut self, _site: CallSite) -> Option<Rc<Original<'s>>> {
         None
     }
 
@@ -112,7 +111,7 @@ struct Unrolling {
 
 /// One function being copied.
 struct Frame<'s> {
-    source: Rc<Source<'s>>,
+    source: Rc<Original<'s>>,
     values: Vec<Option<Value>>,
     targets: Vec<Target>,
     /// The block's place in the order, and the next instruction once the block has begun.
@@ -126,7 +125,7 @@ struct Frame<'s> {
 }
 
 impl<'s> Frame<'s> {
-    fn new(source: Rc<Source<'s>>, args: &[Value], position: Position, loop_depth: u32) -> Self {
+    fn new(source: Rc<Original<'s>>, args: &[Value], position: Position, loop_depth: u32) -> Self {
         let mut values = vec![None; source.function.values.len()];
         for (param, &arg) in source.function.params().iter().zip(args) {
             values[param.index()] = Some(arg);
@@ -365,7 +364,7 @@ fn join(folder: &mut Folder, arrivals: &[Arrival]) -> Args {
     arrivals[0].args.iter().enumerate().map(value).collect()
 }
 
-pub(super) fn rebuild<'s>(source: Source<'s>, facts: Facts, policy: &mut dyn Policy<'s>) -> Function {
+pub(super) fn rebuild<'s>(source: Original<'s>, facts: Facts, policy: &mut dyn Policy<'s>) -> Function {
     let mut folder = Folder::new(&source.function, facts);
     let mut frame = Frame::new(Rc::new(source), folder.function.params(), Position::NONE, 0);
     let mut callers = Vec::new();

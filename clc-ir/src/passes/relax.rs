@@ -1,8 +1,8 @@
 //! The `RELAXED` rules that depend on how a value is used: fusing a product into its one sum, and dividing once by what
 //! divides many values.
 
-use super::edit::use_counts;
-use super::varying::Varying;
+use crate::analysis::Varying;
+use crate::analysis::uses::use_counts;
 use crate::{Args, BinaryOp, Block, Builder, EntityRef, Flags, Function, Op, UnaryOp, Value};
 
 fn as_relaxed(function: &Function, value: Value, op: BinaryOp) -> Option<(Value, Value)> {

@@ -3,10 +3,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::canonicalise_loops::{Shape, close_loops};
-use super::edit::{map_operands, operands, split_edge};
+use super::canonicalise_loops::close_loops;
+use super::edit::{map_operands, split_edge};
 use super::simplify::clean_up;
-use crate::analysis::Loop;
+use crate::analysis::uses::{operands, size};
+use crate::analysis::{Flow, Loop};
 use crate::{Block, Function, Inst, Op, Terminator, Value};
 
 const MAX_HEADER_SIZE: usize = 16;
@@ -15,7 +16,7 @@ const MAX_HEADER_SIZE: usize = 16;
 const MAX_LOOP_SIZE: usize = 200;
 
 /// Which of the header's edges stays in the loop, if the loop is worth rotating.
-fn staying_edge(function: &Function, Shape { cfg, loops, .. }: &Shape, id: Loop) -> Option<usize> {
+fn staying_edge(function: &Function, Flow { cfg, loops, .. }: &Flow, id: Loop) -> Option<usize> {
     let header = &function[loops.header(id)];
     let Terminator::Branch(_, edges) = &header.terminator else { return None };
     let leaves = |block: Block| function[block].terminator.successors().any(|to| !loops.contains(id, to));
@@ -28,7 +29,7 @@ fn staying_edge(function: &Function, Shape { cfg, loops, .. }: &Shape, id: Loop)
         && leaves(loops.header(id))
         && header.insts.len() <= MAX_HEADER_SIZE
         && header.insts.iter().all(|&value| function[value].op != Op::Barrier)
-        && super::edit::size(function, loops.blocks(id)) <= MAX_LOOP_SIZE
+        && size(function, loops.blocks(id)) <= MAX_LOOP_SIZE
         && !cfg.predecessors(loops.header(id)).iter().filter(|&&from| loops.contains(id, from)).any(is_tested);
     edges.iter().position(|edge| loops.contains(id, edge.block)).filter(|_| suits)
 }
@@ -61,16 +62,16 @@ fn rotate(function: &mut Function, blocks: &[Block], preheader: Block, staying: 
 
 /// The function must be reducible. Says whether it rotated any loop, in which case `simplify` may fold the copy.
 pub fn rotate_loops(function: &mut Function) -> bool {
-    let shape = Shape::new(function);
-    if shape.loops.iter().all(|id| staying_edge(function, &shape, id).is_none()) {
+    let flow = Flow::new(function);
+    if flow.loops.iter().all(|id| staying_edge(function, &flow, id).is_none()) {
         return false;
     }
-    let shape = close_loops(function, shape);
-    for id in shape.loops.iter() {
+    let flow = close_loops(function, flow);
+    for id in flow.loops.iter() {
         if let Some((preheader, staying)) =
-            shape.loops.preheader(id, function, &shape.cfg).zip(staying_edge(function, &shape, id))
+            flow.loops.preheader(id, function, &flow.cfg).zip(staying_edge(function, &flow, id))
         {
-            rotate(function, shape.loops.blocks(id), preheader, staying);
+            rotate(function, flow.loops.blocks(id), preheader, staying);
         }
     }
     clean_up(function);

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::dead_code::remove_dead_code_in;
-use super::rebuild::{Policy, Source, rebuild};
+use super::rebuild::{Original, Policy, rebuild};
 use super::tidy::{remove_trivial_params, tidy_blocks};
 use crate::Function;
 use crate::analysis::Cfg;
@@ -24,7 +24,7 @@ pub fn simplify(function: &mut Function) {
 pub(super) fn simplify_with(function: &mut Function, facts: Facts) {
     remove_trivial_params(function, &Cfg::new(function));
     for _ in 0..MAX_SWEEPS {
-        *function = rebuild(Source::new(Cow::Borrowed(function)), facts, &mut KeepShape);
+        *function = rebuild(Original::new(Cow::Borrowed(function)), facts, &mut KeepShape);
         if !clean_up(function) {
             break;
         }

@@ -1,7 +1,6 @@
 //! Moves pure instructions down to the blocks that use them, where those run less often.
 
-use super::canonicalise_loops::Shape;
-use crate::analysis::PostDominators;
+use crate::analysis::{Flow, PostDominators};
 use crate::{BinaryOp, Block, EntityRef, Function, Inst, Op, UnaryOp};
 
 /// How far down the dominator tree a place is sought.
@@ -19,7 +18,7 @@ pub fn sink(function: &mut Function) {
     if function[function.entry].terminator.edges().is_empty() {
         return;
     }
-    let Shape { cfg, dominators, loops } = Shape::new(function);
+    let Flow { cfg, dominators, loops } = Flow::new(function);
     let post_dominators = PostDominators::new(function, &cfg);
     // The deepest block that dominates the uses seen so far, and what has been sunk into each block, last first.
     let mut needed: Vec<Option<Block>> = vec![None; function.values.len()];

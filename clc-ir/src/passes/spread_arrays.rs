@@ -2,7 +2,7 @@
 //! Those cost less than a gather or a scatter, and may let the array be promoted.
 
 use super::scalarise::choose;
-use super::varying::Varying;
+use crate::analysis::Varying;
 use crate::{
     Access, AddressSpace, BinaryOp, Block, Builder, Comparison, Flags, Function, Module, Op, Scalar, Type, Value,
 };

@@ -1,7 +1,7 @@
 //! Sends an edge past a block that only tests a parameter, where the edge gives that parameter a constant.
 
-use super::edit::use_counts;
 use crate::analysis::Cfg;
+use crate::analysis::uses::{operands, use_counts};
 use crate::fold::evaluate;
 use crate::{Block, Edge, EntityRef, Function, Op, Terminator, Value};
 
@@ -14,7 +14,7 @@ fn only_tests(function: &Function, block: Block, uses: &[u32]) -> bool {
         [only] => only == *condition && matches!(function[only].op, Op::Compare(_)) && uses[only.index()] == 1,
         _ => false,
     };
-    let own_uses = |param: Value| super::edit::operands(function, block).filter(|&operand| operand == param).count();
+    let own_uses = |param: Value| operands(function, block).filter(|&operand| operand == param).count();
     is_test
         && edges.iter().all(|edge| edge.args.len() <= 16)
         && (1..=16).contains(&data.params.len())

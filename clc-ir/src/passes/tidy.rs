@@ -1,7 +1,8 @@
 //! Tidies control flow in place: parameters that have only one value, empty blocks, and chains of jumps.
 
-use super::edit::{Replacements, edges_to, retain_params};
+use super::edit::{Replacements, retain_params};
 use crate::analysis::Cfg;
+use crate::analysis::uses::edges_to;
 use crate::{Block, Edge, EntityRef, Function, Op, Terminator, Unroll, Value};
 
 /// Each sweep clears one more level of nested loops.

@@ -7,11 +7,11 @@ use std::borrow::Cow;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::canonicalise_loops::{Shape, close_loops};
-use super::edit::{edges_to, homes};
-use super::rebuild::{LoopSite, Policy, Source, rebuild};
+use super::canonicalise_loops::close_loops;
+use super::rebuild::{LoopSite, Original, Policy, rebuild};
 use super::simplify::clean_up;
-use crate::analysis::Loop;
+use crate::analysis::uses::{edges_to, homes};
+use crate::analysis::{Flow, Loop};
 use crate::fold::{Facts, evaluate};
 use crate::{AddressSpace, Block, EntityRef, Function, Op, SecondaryMap, Terminator, Unroll, Value};
 
@@ -56,14 +56,14 @@ struct Plan {
 impl Exit {
     fn new(
         function: &Function,
-        shape: &Shape,
+        flow: &Flow,
         homes: &[Option<Block>],
         id: Loop,
         (block, index): (Block, usize),
     ) -> Option<Self> {
-        let (header, latch) = (shape.loops.header(id), shape.loops.latch(id, &shape.cfg)?);
+        let (header, latch) = (flow.loops.header(id), flow.loops.latch(id, &flow.cfg)?);
         let Terminator::Branch(condition, _) = function[block].terminator else { return None };
-        if !shape.dominators.dominates(block, latch) {
+        if !flow.dominators.dominates(block, latch) {
             return None;
         }
         let back_edge = edges_to(function, latch, header).next()?;
@@ -77,7 +77,7 @@ impl Exit {
                 exit.insts.push(value);
             } else if !seen.insert(value) {
                 continue;
-            } else if !homes[value.index()].is_some_and(|home| shape.loops.contains(id, home)) {
+            } else if !homes[value.index()].is_some_and(|home| flow.loops.contains(id, home)) {
                 exit.inputs.push(value);
             } else if function[value].op == Op::Param {
                 let next = back_edge.args[function[header].params.iter().position(|&param| param == value)?];
@@ -145,8 +145,8 @@ fn reward(function: &Function, blocks: &[Block], counters: &mut [u32], stamp: u3
 }
 
 /// Also says whether any loop is sure to be unrolled.
-fn make_plans(function: &Function, shape: &Shape, budget: usize) -> (SecondaryMap<Block, Plan>, bool) {
-    let Shape { cfg, loops, .. } = shape;
+fn make_plans(function: &Function, flow: &Flow, budget: usize) -> (SecondaryMap<Block, Plan>, bool) {
+    let Flow { cfg, loops, .. } = flow;
     let homes = homes(function, cfg.order());
     let mut plans = SecondaryMap::<Block, Plan>::new();
     let mut counters = vec![u32::MAX; function.values.len()];
@@ -167,7 +167,7 @@ fn make_plans(function: &Function, shape: &Shape, budget: usize) -> (SecondaryMa
     for id in loops.iter().rev() {
         let header = loops.header(id);
         let data = &function[header];
-        let exits = loops.exits(id, function).filter_map(|edge| Exit::new(function, shape, &homes, id, edge));
+        let exits = loops.exits(id, function).filter_map(|edge| Exit::new(function, flow, &homes, id, edge));
         let exits: Vec<Exit> = if data.unroll == Unroll::Never { Vec::new() } else { exits.take(4).collect() };
         let entry = loops.preheader(id, function, cfg).and_then(|from| edges_to(function, from, header).next());
         let on_entry = |value: Value| {
@@ -219,17 +219,17 @@ impl Policy<'_> for Unroller<'_> {
 
 /// Says whether it unrolled any loop, in which case the function is also simplified.
 pub(super) fn unroll_fully(function: &mut Function, facts: Facts, budget: &mut usize) -> bool {
-    let shape = Shape::new(function);
-    if shape.loops.is_empty() {
+    let flow = Flow::new(function);
+    if flow.loops.is_empty() {
         return false;
     }
-    let shape = super::canonicalise_loops::add_loop_blocks(function, shape);
-    if !make_plans(function, &shape, *budget).1 {
+    let flow = super::canonicalise_loops::add_loop_blocks(function, flow);
+    if !make_plans(function, &flow, *budget).1 {
         return false;
     }
-    let shape = close_loops(function, shape);
-    let (plans, _) = make_plans(function, &shape, *budget);
-    let source = Source { function: Cow::Borrowed(function), cfg: shape.cfg, loops: Some(shape.loops) };
+    let flow = close_loops(function, flow);
+    let (plans, _) = make_plans(function, &flow, *budget);
+    let source = Original { function: Cow::Borrowed(function), cfg: flow.cfg, loops: Some(flow.loops) };
     *function = rebuild(source, facts, &mut Unroller { plans, budget });
     clean_up(function);
     true

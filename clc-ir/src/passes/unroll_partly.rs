@@ -2,14 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::canonicalise_loops::Shape;
-use super::counter::Counter;
+use crate::analysis::{Counter, Flow};
 use crate::{Args, BinaryOp, Block, Builder, Edge, Function, Inst, Terminator, Unroll, Value};
 
 /// Takes canonical loops. Of each that counts up and has just one block after its header, `trips` is given that
 /// block. Says whether it changed any.
 pub fn unroll_partly(function: &mut Function, trips: &dyn Fn(Block) -> Option<u32>) -> bool {
-    let Shape { cfg, loops, .. } = Shape::new(function);
+    let Flow { cfg, loops, .. } = Flow::new(function);
     let mut changed = false;
     for id in loops.iter() {
         if let &[header, body] = loops.blocks(id)

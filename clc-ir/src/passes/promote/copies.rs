@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::uses::{Place, SlotCopy, Uses};
+use super::uses::{SlotCopy, SlotOffset, Uses};
 use crate::passes::expand_copies::Transfer;
 use crate::{Builder, Function, Type};
 
 /// The widest type that is accessed at each place.
-struct Fields(BTreeMap<Place, Type>);
+struct Fields(BTreeMap<SlotOffset, Type>);
 
 impl Fields {
     /// The fields that lie within a copy, by their offset in it. They may overlap.
@@ -22,7 +22,7 @@ impl Fields {
         fields
     }
 
-    fn add(&mut self, place: Place, ty: Type) {
+    fn add(&mut self, place: SlotOffset, ty: Type) {
         let known = self.0.entry(place).or_insert(ty);
         if ty.bytes() > known.bytes() {
             *known = ty;

@@ -8,7 +8,7 @@ use crate::{Block, EntityRef, Function, Op, Scalar, Slot, Type, Value};
 const MAX_COPY_BYTES: u32 = 1024;
 
 /// A slot and an offset into it.
-pub(super) type Place = (Slot, u32);
+pub(super) type SlotOffset = (Slot, u32);
 
 #[derive(Clone, Copy)]
 pub(super) struct SlotAccess {
@@ -24,7 +24,7 @@ pub(super) struct SlotCopy {
     pub block: Block,
     pub bytes: u32,
     /// The target and the source, where they are in slots that qualify.
-    pub places: [Option<Place>; 2],
+    pub places: [Option<SlotOffset>; 2],
 }
 
 /// The loads, stores and copies that touch a slot which qualifies, in reverse postorder.
@@ -49,7 +49,7 @@ impl Scan<'_> {
         }
     }
 
-    fn place(&mut self, pointer: Value, bytes: u32) -> Option<Place> {
+    fn place(&mut self, pointer: Value, bytes: u32) -> Option<SlotOffset> {
         let (slot, offset) = self.pointers[pointer.index()]?;
         let is_inside = offset >= 0 && offset as u64 + u64::from(bytes) <= self.function.slots[slot].bytes.into();
         self.barred[slot.index()] |= !is_inside;

@@ -18,7 +18,6 @@ fn output(input: &str) -> Result<String, String> {
             "optimise" => OPTIONS,
             "optimise_overlapping" => Options { overlap_classes: &[], ..OPTIONS },
             "optimise_keeping_vectors" => Options { keep_vectors: true, ..OPTIONS },
-            "optimise_large_memory" => Options { small_memory: false, ..OPTIONS },
             "optimise_disabled" => Options { optimise: false, ..OPTIONS },
             _ => {
                 pass_named(name)(&mut function);

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::OPTIONS;
-use crate::passes::edit::size;
+use crate::analysis::uses::size;
 use crate::{Module, Optimised, TooLarge, optimise, parse_module};
 
 fn optimise_first(module: &Module) -> Result<Optimised, TooLarge> {

@@ -15,7 +15,7 @@ const OPTIONS: Options = Options {
     optimise: true,
     keep_vectors: false,
     has_fma: true,
-    small_memory: true,
+
     query_range: &|query| match query {
         Query::LocalSize(_) => (8, 8),
         Query::LocalId(_) => (0, 7),

@@ -3,7 +3,7 @@
 use super::generate::{OBJECT_BYTES, Random, program};
 use super::interpret::{Machine, QUERY_ANSWER, address};
 use super::pass_named;
-use crate::passes::edit::operands;
+use crate::analysis::uses::operands;
 use crate::{FuncId, Function, Module, Options, Scalar, optimise, parse_function, verify};
 
 pub fn seeds(usual: u64) -> std::ops::Range<u64> {
@@ -44,7 +44,6 @@ fn optimising_keeps_behaviour() {
             optimise: seed % 11 != 0,
             keep_vectors: seed % 5 == 0,
             has_fma: true,
-            small_memory: seed % 3 != 0,
             query_range: &|_| (QUERY_ANSWER - 1, 1 << (3 + seed % 40)),
             overlap_classes: &[0, seed as u32 % 2, 0],
         };

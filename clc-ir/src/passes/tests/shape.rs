@@ -1,13 +1,12 @@
 //! Checks the analyses against their definitions, and what `canonicalise_loops` promises.
 
 use super::generate::{Random, program};
-use crate::analysis::PostDominators;
-use crate::passes::canonicalise_loops::Shape;
-use crate::passes::edit::{homes, operands};
+use crate::analysis::uses::{homes, operands};
+use crate::analysis::{Flow, PostDominators};
 use crate::{Block, EntityRef, Function, Terminator};
 
 pub fn assert_canonical(function: &Function) {
-    let Shape { cfg, dominators, loops } = Shape::new(function);
+    let Flow { cfg, dominators, loops } = Flow::new(function);
     assert!(dominators.is_reducible(&cfg), "{function}");
     assert!(
         cfg.order().iter().filter(|&&block| matches!(function[block].terminator, Terminator::Return(_))).count() <= 1
@@ -45,7 +44,7 @@ fn reached(function: &Function, start: Block, avoided: Option<Block>) -> Vec<Blo
 fn analyses_match_their_definitions() {
     for seed in 0..40 {
         let function = program(&mut Random(seed)).1;
-        let Shape { cfg, dominators, loops } = Shape::new(&function);
+        let Flow { cfg, dominators, loops } = Flow::new(&function);
         let post_dominators = PostDominators::new(&function, &cfg);
         for &a in cfg.order() {
             let without_a = reached(&function, function.entry, Some(a));

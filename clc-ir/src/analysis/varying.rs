@@ -1,13 +1,13 @@
 //! A guess at which values differ between work-items. It follows data and simple branches, and steers only choices that
 //! are correct either way; the back end's classification is the exact one.
 
-use crate::analysis::Cfg;
+use super::cfg::Cfg;
 use crate::{AddressSpace, EntityRef, Function, Op, Query, Terminator, Value};
 
 /// Each sweep follows one more back edge.
 const MAX_SWEEPS: usize = 3;
 
-pub(super) struct Varying(Vec<bool>);
+pub(crate) struct Varying(Vec<bool>);
 
 impl Varying {
     pub fn new(function: &Function, cfg: &Cfg, is_kernel: bool) -> Self {

@@ -1,19 +1,20 @@
 //! Recognises the parameters of a loop that move one way, which bounds their values.
 
-use super::edit::edges_to;
-use crate::analysis::{Cfg, Loop, Loops};
-use crate::fold::Range;
+use super::cfg::Cfg;
+use super::loops::{Loop, Loops};
+use super::range::Range;
+use super::uses::edges_to;
 use crate::{BinaryOp, Block, Comparison, Flags, Function, Op, Terminator, Value};
 
 /// The value that every back edge gives a parameter of the header.
-pub(super) fn next_value(function: &Function, cfg: &Cfg, header: Block, index: usize) -> Option<Value> {
+pub(crate) fn next_value(function: &Function, cfg: &Cfg, header: Block, index: usize) -> Option<Value> {
     let latches = cfg.predecessors(header).iter().filter(|&&from| cfg.is_retreating(from, header));
     let mut args = latches.flat_map(|&from| edges_to(function, from, header)).map(|edge| edge.args[index]);
     args.next().filter(|&next| args.all(|arg| arg == next))
 }
 
 /// Whether a parameter of a header only ever moves towards 0, as the stride of a tree reduction does.
-pub(super) fn shrinks(function: &Function, cfg: &Cfg, header: Block, index: usize) -> bool {
+pub(crate) fn shrinks(function: &Function, cfg: &Cfg, header: Block, index: usize) -> bool {
     use BinaryOp::{AShr, And, LShr, UDiv};
     next_value(function, cfg, header, index).is_some_and(|next| {
         let inst = &function[next];
@@ -22,7 +23,7 @@ pub(super) fn shrinks(function: &Function, cfg: &Cfg, header: Block, index: usiz
 }
 
 /// A parameter that moves by a constant step, and that the header compares with a fixed bound.
-pub(super) struct Counter {
+pub(crate) struct Counter {
     pub param: Value,
     /// What every back edge gives the parameter: itself plus `step`.
     pub next: Value,
