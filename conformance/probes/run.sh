@@ -3,7 +3,7 @@
 # shellcheck source=conformance/common.sh
 source "$(dirname "$0")/../common.sh"
 
-(($# > 0)) || set -- lifetime language reports
+(($# > 0)) || set -- lifetime language reports field specification stress
 status=0
 for probe; do
     cc -O1 -Wall -Wextra -Werror "$root/conformance/probes/$probe.c" -o "$probe" -lOpenCL -lpthread -lm
