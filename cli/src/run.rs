@@ -14,10 +14,12 @@ use crate::{Result, style};
 
 /// What LeakSanitizer exits with.
 const LEAKED: u8 = 23;
+const FAULTED: u8 = 24;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-The exit status is the program's. With --leaks it is 23 if the program succeeded but leaked.
+The exit status is the program's. If that is 0, it is 24 after a fault that --check found,
+or else 23 after a leak that --leaks found.
 
 Examples:
   ferrocl run -- clinfo --list
@@ -47,8 +49,9 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let library = options.library.find()?;
     let scratch = Scratch::new().map_err(|error| format!("cannot make a temporary folder: {error}"))?;
     scratch.select_driver(&library, &mut command)?;
+    let faults = scratch.path().join("faults");
     if options.check {
-        command.env("FERROCL_CHECK", "1");
+        command.env("FERROCL_CHECK", "1").env("FERROCL_FAULT_LOG", &faults);
     }
     if options.as_gpu {
         command.env("FERROCL_DEVICE_TYPE", "gpu");
@@ -66,6 +69,9 @@ pub fn run(options: &Options) -> Result<ExitCode> {
             return Ok(ExitCode::from(if error.kind() == ErrorKind::NotFound { 127 } else { 126 }));
         }
     };
+    if status.success() && faults.try_exists()? {
+        return Ok(ExitCode::from(FAULTED));
+    }
     if options.leaks && status.success() && has_leaked(&reports)? {
         return Ok(ExitCode::from(LEAKED));
     }

@@ -1,5 +1,6 @@
 #!/bin/bash
-# Under `ferrocl run --check`, each example's event must fail, with one report that names its line marked "blamed".
+# Under `ferrocl run --check`, each example's event must fail, with one report that names its line marked "blamed",
+# and the status must be 24.
 # shellcheck source=conformance/common.sh
 source "$(dirname "$0")/../../conformance/common.sh"
 
@@ -8,9 +9,10 @@ cd "$root/examples/faults"
 
 # faults FILE HEADLINE
 faults() {
-    local line output
+    local line output status=0
     line=$(grep -n blamed "$1" | cut -d: -f1)
-    output=$("$built/ferrocl" run --check --leaks -- "$work/launch" "$1" 2>&1) || fail "$1 did not live: $output"
+    output=$("$built/ferrocl" run --check --leaks -- "$work/launch" "$1" 2>&1) || status=$?
+    ((status == 24)) || fail "$1 ended with status $status: $output"
     grep -q "event failed" <<<"$output" || fail "$1 has no failed event: $output"
     [ "$(grep -c 'in kernel' <<<"$output")" = 1 ] || fail "$1 has not one report: $output"
     grep -q "^ferrocl: $2, in kernel .example. at .*$1:$line:" <<<"$output" || fail "$1:$line is not blamed: $output"

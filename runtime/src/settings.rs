@@ -31,6 +31,8 @@ pub struct Settings {
     pub device_type: DeviceType,
     pub log: bool,
     pub leaks: LeakReport,
+    /// The file that reports of faults are added to.
+    pub fault_log: Option<PathBuf>,
 }
 
 #[inline]
@@ -74,6 +76,7 @@ impl Settings {
             ("FERROCL_LOG", switch(self.log)),
             ("FERROCL_LEAKS", leaks),
             ("FERROCL_CHECK", switch(self.code.check)),
+            ("FERROCL_FAULT_LOG", self.fault_log.as_ref().map_or("none".into(), |path| path.display().to_string())),
             ("FERROCL_PERF_MAP", switch(self.code.perf_map)),
         ]
     }
@@ -105,8 +108,7 @@ impl Reader<'_> {
         let leaks = self.read_bytes("FERROCL_LEAKS", "0, 1 or json:PATH", |bytes| match bytes {
             b"0" => Some(LeakReport::Off),
             b"1" => Some(LeakReport::Text),
-            // The program may change its directory before it exits.
-            _ => std::path::absolute(OsStr::from_bytes(bytes.strip_prefix(b"json:")?)).ok().map(LeakReport::Json),
+            _ => absolute_path(bytes.strip_prefix(b"json:")?).map(LeakReport::Json),
         });
         Settings {
             code,
@@ -114,6 +116,7 @@ impl Reader<'_> {
             device_type: device_type.unwrap_or(DeviceType::Cpu),
             log: self.switch("FERROCL_LOG"),
             leaks: leaks.unwrap_or(LeakReport::Off),
+            fault_log: self.read_bytes("FERROCL_FAULT_LOG", "a path", absolute_path),
         }
     }
 
@@ -150,6 +153,11 @@ impl Reader<'_> {
         }
         value
     }
+}
+
+/// The program may change its directory before the file is written.
+fn absolute_path(bytes: &[u8]) -> Option<PathBuf> {
+    std::path::absolute(OsStr::from_bytes(bytes)).ok()
 }
 
 #[cfg(test)]

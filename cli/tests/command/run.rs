@@ -51,3 +51,35 @@ fn only_a_leak_changes_the_status() {
     assert_refused(&ferrocl_with(&[("ROLE", "leak")], &arguments), 23, "buffer");
     assert_refused(&ferrocl(&["run", "--leaks", "true"]), 0, "no leak report");
 }
+
+/// Runs this test program under `ferrocl run`, as one of a shell's children.
+#[test]
+fn a_fault_in_any_process_fails_a_program_that_succeeded() {
+    if let Ok(role) = std::env::var("ROLE") {
+        let session = session();
+        let kernel = session.kernel("kernel void k(global int *out, int at) { out[at] = 1; }", "k").unwrap();
+        let buffer = session.zeroed::<i32>(4).unwrap();
+        session.run(&kernel, 1, &[&buffer, &if role.contains("fault") { 4 } else { 3 }]).unwrap();
+        if role.contains("_exit") {
+            // SAFETY: the call has no precondition.
+            unsafe { libc::_exit(0) };
+        }
+        let _kept = role.contains("leak").then(|| std::mem::ManuallyDrop::new(buffer));
+        return;
+    }
+    let program = std::env::current_exe().unwrap();
+    for (role, own_status, expected) in [
+        ("sound", 0, 0),
+        ("leak", 0, 23),
+        ("fault", 0, 24),
+        ("fault leak", 0, 24),
+        ("fault _exit", 0, 24),
+        ("fault", 7, 7),
+    ] {
+        let script =
+            format!(r#""$0" --exact run::a_fault_in_any_process_fails_a_program_that_succeeded; exit {own_status}"#);
+        let arguments = ["run", "--leaks", "--check", "sh", "-c", &script, program.to_str().unwrap()];
+        let finished = ferrocl_with(&[("ROLE", role)], &arguments);
+        assert_eq!(finished.status.code(), Some(expected), "{role}: {finished:?}");
+    }
+}

@@ -1,7 +1,12 @@
 //! The words for a fault that `FERROCL_CHECK` has found in a kernel.
 
+use std::fs::File;
+use std::io::Write;
+
 use clc_backend::{AccessKind, Fault, FaultTarget, Problem};
 use clc_ir::{AddressSpace, Position};
+
+use crate::{settings, warn};
 
 fn place(file: &str, position: Position) -> String {
     match position.line {
@@ -72,4 +77,15 @@ pub(super) fn describe(fault: &Fault) -> String {
     };
     let (place, item) = (place(fault.file, fault.position), item(fault.item, fault.dimensions));
     format!("{headline}, in kernel `{}` at {place}\n  work-item {item} {deed}", fault.kernel)
+}
+
+/// Writes to stderr and to the fault log at once, as the process may end without its exit handlers.
+pub(super) fn publish(report: &str) {
+    warn(report);
+    if let Some(path) = &settings().fault_log {
+        let log = File::options().create(true).append(true).open(path);
+        if let Err(error) = log.and_then(|mut log| log.write_all(format!("{report}\n").as_bytes())) {
+            warn(format_args!("cannot write to the fault log {path:?}: {error}"));
+        }
+    }
 }

@@ -8,7 +8,6 @@ use clc_ir::HostCall;
 
 use super::{Failure, fault_report};
 use crate::printf::Printer;
-use crate::warn;
 
 /// One launch's side of its host calls. Every launch makes one, so that must cost nothing.
 #[derive(Default)]
@@ -42,7 +41,7 @@ impl Host for HostCalls {
 
     fn fault(&self, first_at_site: Option<&Fault>) {
         let report = first_at_site.map(fault_report::describe);
-        report.iter().for_each(warn);
+        report.as_deref().inspect(|report| fault_report::publish(report));
         self.fault
             .get_or_init(|| report.unwrap_or_else(|| "a kernel has repeated a fault that was reported".to_owned()));
     }
