@@ -1,35 +1,19 @@
 //! From a kernel's IR to machine code that runs many work-items at once. This interface is internal to ferrocl.
+//!
+//! Each module imports only from those before it: `base`, `analysis`, `lower`, `vectorise`, `codegen`, `pipeline`, `run`.
 
-mod arguments;
-mod bound;
-mod check;
+mod analysis;
+mod base;
 mod codegen;
-mod executable;
-mod facts;
-mod flow;
-mod frame;
-mod group;
-mod kernel_code;
-mod launch;
+mod lower;
 mod pipeline;
-mod plan;
-mod prepare;
-mod regions;
-mod report;
-mod shape;
-mod survey;
-mod target;
-mod widen;
-mod width;
-
-pub use arguments::ArgumentLayout;
-pub use check::{AccessKind, Fault, FaultTarget, Problem};
-pub use executable::Executable;
-pub use facts::MAX_GROUP_SIZE;
-pub use kernel_code::{CompileError, KernelCode, LOCAL_MEMORY_BYTES, Resources, Settings};
-pub use launch::{Extent, Host, Launch, Range};
-pub use report::Explanation;
-pub use target::{Backend, MaskForm, Target};
-
+mod run;
 #[cfg(test)]
 mod tests;
+mod vectorise;
+
+pub use base::{
+    ArgumentLayout, Backend, CompileError, Extent, Launch, MAX_GROUP_SIZE, MaskForm, Range, Settings, Target,
+};
+pub use lower::check::AccessKind;
+pub use run::{Executable, Explanation, Fault, FaultTarget, Host, KernelCode, LOCAL_MEMORY_BYTES, Problem, Resources};

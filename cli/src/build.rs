@@ -148,11 +148,11 @@ fn generate(module: &Arc<Module>, output: &Output) -> Result<()> {
     if let Some(wanted) = output.kernel.as_deref().filter(|wanted| !names.contains(wanted)) {
         return Err(format!("there is no kernel `{wanted}`; the program has: {}", names.join(", ")).into());
     }
-    for (index, name) in names.into_iter().enumerate() {
+    for (code, name) in KernelCode::of_module(module, ferrocl::settings().code).into_iter().zip(names) {
         if output.kernel.as_deref().is_some_and(|wanted| wanted != name) {
             continue;
         }
-        let code = KernelCode::new(module.clone(), index, ferrocl::settings().code).map_err(|error| error.0)?;
+        let code = code.map_err(|error| error.0)?;
         let Some(stage) = output.emit else { continue };
         let explained = code.explain(group_size(&code, output.group)?).map_err(|error| error.0)?;
         let text = match stage {

@@ -9,8 +9,7 @@ use std::path::{Path, PathBuf};
 use clc_frontend::CompileOptions;
 use clc_ir::{Function, Op, ParameterKind};
 
-use crate::facts::Facts;
-use crate::pipeline::Variant;
+use crate::pipeline::{self, Variant};
 use crate::{Backend, Extent, KernelCode, Launch, Range, Settings};
 
 /// `CL_RGBA` of `CL_UNORM_INT8`, as the runtime packs it.
@@ -35,7 +34,7 @@ fn variant(source: &str, backend: Backend) -> Variant {
     let options = CompileOptions::parse("").unwrap();
     let program = clc_frontend::build(clc_frontend::Source::unnamed(source.as_bytes()), &options).product.unwrap();
     let settings = Settings { backend, width: None, check: false, perf_map: false };
-    let code = KernelCode::new(program.module().unwrap().clone(), 0, settings).unwrap();
+    let code = KernelCode::of_module(program.module().unwrap(), settings).remove(0).unwrap();
     let mut arguments = vec![0; code.layout().bytes];
     for (parameter, &offset) in code.kernel().parameters.iter().zip(&code.layout().offsets) {
         if let ParameterKind::Image(..) = parameter.kind {
@@ -45,10 +44,9 @@ fn variant(source: &str, backend: Backend) -> Variant {
     let global_size = sizes(source, "global").unwrap();
     let local_size = sizes(source, "group").unwrap_or_else(|| code.choose_group_size(global_size));
     let range = Range { global_size, global_offset: [0; 3], local_size, dimensions: 3 };
-    let extents = vec![Extent::default(); code.kernel().parameters.len()];
+    let extents = vec![Extent::ASSUMED; code.kernel().parameters.len()];
     let launch = Launch { range, arguments: &arguments, extents: &extents, local_bytes: 0, threads: 2 };
-    let source = &code.source;
-    source.variant(&Facts::of(&launch, code.kernel(), code.layout(), &source.survey)).unwrap()
+    pipeline::variant(&code.source, &code.source.facts(&launch)).unwrap()
 }
 
 /// For each line of the source, how many accesses of each kind it has outside cold blocks.
@@ -81,8 +79,8 @@ fn describe_all(backend: Backend) -> String {
     for file in kernel_files() {
         let variant = variant(&fs::read_to_string(&file).unwrap(), backend);
         let widths: Vec<String> =
-            variant.choices.iter().map(|choice| format!("{}x{}", choice.lanes.columns, choice.lanes.rows)).collect();
-        let (name, axis) = (file.file_stem().unwrap().display(), variant.runnable.plan.axis);
+            variant.choices.0.iter().map(|choice| format!("{}x{}", choice.lanes.columns, choice.lanes.rows)).collect();
+        let (name, axis) = (file.file_stem().unwrap().display(), variant.plan.axis);
         writeln!(text, "{name}: along {axis}, lanes {}", widths.join(" ")).unwrap();
         for (line, kinds) in accesses(&variant.functions) {
             let kinds: Vec<String> = kinds.iter().map(|(kind, count)| format!("{count} {kind}")).collect();

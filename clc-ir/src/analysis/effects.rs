@@ -74,8 +74,12 @@ impl Effects<'_> {
     }
 
     pub fn writes(&self, function: &Function, blocks: &[Block]) -> Writes {
+        self.writes_of(function, blocks.iter().flat_map(|&block| function[block].insts.iter().copied()))
+    }
+
+    pub fn writes_of(&self, function: &Function, insts: impl Iterator<Item = Value>) -> Writes {
         let mut writes = Writes::default();
-        for &value in blocks.iter().flat_map(|&block| &function[block].insts) {
+        for value in insts {
             self.each(function, value, |effect| {
                 let region = match effect {
                     Effect::Store(pointer, _) => self.region(function, pointer),

@@ -65,7 +65,7 @@ pub(super) fn compiled(
     settings: Settings,
 ) -> Result<Vec<Vec<u8>>, String> {
     let module = program.module().ok_or("no executable")?.clone();
-    let code = KernelCode::new(module, 0, settings).map_err(|error| error.0)?;
+    let code = KernelCode::of_module(&module, settings).remove(0).map_err(|error| error.0)?;
     let mut buffers: Vec<Guarded> =
         contents.iter().map(|bytes| Guarded::new(bytes.len(), plan.knob % 4 != 0)).collect();
     let mut arguments = vec![0; code.layout().bytes];

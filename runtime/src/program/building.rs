@@ -1,6 +1,5 @@
 //! Building, compiling and linking. Each runs in the call, and once for all devices that have the same input.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use clc_backend::KernelCode;
@@ -138,14 +137,15 @@ fn make_build(options: &str, front_end: impl FnOnce() -> Outcome) -> Build {
     let Outcome { product, log } = front_end();
     let Some(binary) = product else { return failed_build(options, log) };
     let kernels = binary.module().map(|module| {
-        let check = |index: usize| {
-            let name = &module.kernels[index].name;
-            let code = catch_unwind(AssertUnwindSafe(|| KernelCode::new(module.clone(), index, settings().code)))
-                .map_err(|_| format!("error: kernel `{name}`: internal compiler error\n"))?
-                .map_err(|error| format!("error: kernel `{name}`: {}\n", error.0))?;
+        let check = |(code, kernel): (Result<KernelCode, clc_backend::CompileError>, &clc_ir::Kernel)| {
+            let code = code.map_err(|error| format!("error: kernel `{}`: {}\n", kernel.name, error.0))?;
             Ok(Arc::new(DeviceCode { resources: code.resources(), code }))
         };
-        (0..module.kernels.len()).map(check).collect::<Result<_, String>>()
+        KernelCode::of_module(module, settings().code)
+            .into_iter()
+            .zip(&module.kernels)
+            .map(check)
+            .collect::<Result<_, String>>()
     });
     match kernels.transpose() {
         Ok(kernels) => {

@@ -4,7 +4,8 @@ use clc_ir::{BinaryOp, Comparison, Op, Scalar, Type, UnaryOp, Value};
 
 use super::case::{Case, MEMORY_BYTES};
 use super::reference;
-use crate::prepare::{instructions, merge_lane_tests};
+use crate::base::instructions;
+use crate::vectorise::merge_lane_tests;
 
 fn tree(case: &mut Case, comparison: Comparison, operands: [Value; 2], depth: u32) -> Value {
     let value = if let Some(depth) = depth.checked_sub(1) {

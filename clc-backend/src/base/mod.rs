@@ -1,0 +1,26 @@
+//! What every layer speaks of: errors, targets, launches and what is known of them, and the frame of generated code.
+
+mod arguments;
+mod code;
+mod error;
+mod facts;
+mod frame;
+mod lanes;
+mod launch;
+mod rewrite;
+mod sets;
+mod settings;
+mod target;
+
+pub use self::arguments::ArgumentLayout;
+pub(crate) use self::code::{Code, accessed_type, instructions, is_local, is_real_address, operands, used_globals};
+pub use self::error::CompileError;
+pub use self::facts::MAX_GROUP_SIZE;
+pub(crate) use self::facts::{Facts, GENERIC_LANES, GroupSize, Interests, MAX_ANCHORED_BYTES, Span};
+pub(crate) use self::frame::{Context, FINISHED, FIRST_PRIVATE_OFFSET, Frame, MARGIN, ScratchLayout};
+pub(crate) use self::lanes::{Lanes, MAX_LANES};
+pub use self::launch::{Extent, Launch, Range};
+pub(crate) use self::rewrite::{dispatch, rewrite};
+pub(crate) use self::sets::DisjointSets;
+pub use self::settings::Settings;
+pub use self::target::{Backend, MaskForm, Target};

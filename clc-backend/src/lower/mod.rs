@@ -1,0 +1,22 @@
+//! Gets a kernel ready for widening: checked if asked, optimised for the launch, with an address for every variable, and
+//! cut at its barriers.
+
+mod anchor;
+mod calls;
+pub(crate) mod check;
+mod globals;
+mod ids;
+mod layout;
+mod private;
+mod regions;
+mod sampling;
+mod source;
+
+pub(crate) use self::anchor::Anchors;
+pub(crate) use self::calls::flatten_vectors;
+pub(crate) use self::globals::Constants;
+pub(crate) use self::ids::{derive_group_ids, swap_axes};
+pub(crate) use self::layout::lay_out;
+pub(crate) use self::private::interleave_private_memory;
+pub(crate) use self::regions::Regions;
+pub(crate) use self::source::KernelSource;

@@ -1,0 +1,47 @@
+//! A kernel as the front end made it, and its specialising to the facts of a launch.
+
+use std::sync::Arc;
+
+use clc_ir::{Kernel, Module, passes};
+
+use super::sampling::fix_sampling;
+use crate::analysis::Survey;
+use crate::base::{ArgumentLayout, Code, CompileError, Facts, Launch, Settings};
+
+pub(crate) struct KernelSource {
+    /// Instrumented, if the settings ask for checks.
+    pub module: Arc<Module>,
+    pub index: usize,
+    pub layout: ArgumentLayout,
+    pub survey: Survey,
+    pub settings: Settings,
+}
+
+impl KernelSource {
+    pub fn kernel(&self) -> &Kernel {
+        &self.module.kernels[self.index]
+    }
+
+    pub fn facts(&self, launch: &Launch) -> Facts {
+        Facts::of(launch, self.kernel(), &self.layout, self.survey.interests)
+    }
+
+    /// Gives optimised code for one work-item, with canonical loops.
+    pub fn specialise(&self, facts: &Facts, keep_vectors: bool) -> Result<Code, CompileError> {
+        let (kernel, target) = (self.kernel(), self.settings.backend.target());
+        let mut function = self.module.functions[kernel.function].clone();
+        fix_sampling(&mut function, kernel, facts);
+        let options = clc_ir::Options {
+            optimise: kernel.optimise,
+            keep_vectors,
+            has_fma: target.has_fma,
+            query_range: &|query| facts.range(query, &target),
+            overlap_classes: &facts.overlap_classes(kernel),
+        };
+        let optimised =
+            clc_ir::optimise(&self.module, function, &options).map_err(|error| CompileError(error.to_string()))?;
+        let mut code = Code { kernel: optimised.kernel, callees: optimised.callees };
+        code.functions_mut().for_each(passes::canonicalise_loops);
+        Ok(code)
+    }
+}

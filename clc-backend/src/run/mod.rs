@@ -1,0 +1,18 @@
+//! Compiled variants, their cache, and the host's side of a running kernel.
+
+mod barriers;
+mod executable;
+mod fault;
+mod host;
+mod kernel_code;
+mod link;
+mod report;
+mod resources;
+mod watch;
+
+pub use self::executable::Executable;
+pub use self::fault::{Fault, FaultTarget, Problem};
+pub use self::host::Host;
+pub use self::kernel_code::KernelCode;
+pub use self::report::Explanation;
+pub use self::resources::{LOCAL_MEMORY_BYTES, Resources};

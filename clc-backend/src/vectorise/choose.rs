@@ -1,0 +1,151 @@
+//! The policy: whether to keep a kernel's own vectors, along which axis the lanes run, and how many there are.
+
+use clc_ir::{Function, Position};
+
+use super::Situation;
+use super::walk::WalkPlan;
+use super::width::{Prices, Wanted};
+use crate::analysis::{Order, Program, Role, Shape, Waiting};
+use crate::base::{Backend, Code, CompileError, Lanes};
+use crate::lower::{KernelSource, Regions};
+
+/// About what one scalar operation takes when its operands are in the cache.
+const NANOSECONDS_PER_OPERATION: f64 = 0.25;
+/// Lanes run along another axis than the first only if that is this much cheaper.
+const WORTH_TURNING: f32 = 0.75;
+/// The same for splitting vectors that fill registers, which takes longer to compile.
+const WORTH_SPLITTING: f32 = 0.7;
+const MAX_SPLIT_LANES: f64 = 6000.0;
+/// No function of fewer blocks is tangled.
+const MIN_TANGLED_BLOCKS: usize = 64;
+
+/// Code that is written in wide vectors may be best left so. It is, if splitting them would make too much code.
+/// `make` is told whether to keep them.
+pub(crate) fn with_best_vectors<V>(
+    source: &KernelSource,
+    make: impl Fn(bool) -> Result<V, CompileError>,
+    choices: impl Fn(&V) -> &Choices,
+) -> Result<V, CompileError> {
+    let (work, settings) = (source.survey.work, source.settings);
+    let is_comparable = work.lanes() <= MAX_SPLIT_LANES && source.kernel().optimise;
+    let is_wide = work.wide_share() > if is_comparable { 0.5 } else { 2.0 / 3.0 };
+    if settings.backend == Backend::Scalar || settings.width.is_some() || !is_wide {
+        return make(false);
+    }
+    let kept = make(true)?;
+    if !is_comparable {
+        return Ok(kept);
+    }
+    let split = make(false)?;
+    Ok(if choices(&split).cycles() < choices(&kept).cycles() * WORTH_SPLITTING { split } else { kept })
+}
+
+/// Why a kernel runs one work-item at a time, whatever the prices.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Restraint {
+    ScalarBackend,
+    VectorsKept,
+    Waits,
+    Tangled,
+}
+
+impl Restraint {
+    /// What is known before the code is looked at.
+    pub fn of_settings(source: &KernelSource, keep_vectors: bool) -> Option<Self> {
+        let is_scalar = source.settings.backend == Backend::Scalar;
+        is_scalar.then_some(Self::ScalarBackend).or(keep_vectors.then_some(Self::VectorsKept))
+    }
+
+    pub fn of_code(program: &Program, code: &Code, waiting: Waiting) -> Option<Self> {
+        let is_tangled = |(index, function): (usize, &Function)| {
+            let params = vec![Shape::VARYING; function.params().len()];
+            let role = if index == 0 { Role::Kernel } else { Role::Callee(&params) };
+            function.blocks.len() >= MIN_TANGLED_BLOCKS && {
+                let order = Order::of(function);
+                order.is_deep() || program.shapes_across_group(function, &order, role).divergence.is_tangled()
+            }
+        };
+        match waiting {
+            Waiting::ForItems => Some(Self::Waits),
+            Waiting::ForGroups | Waiting::Never => {
+                code.functions().enumerate().any(is_tangled).then_some(Self::Tangled)
+            }
+        }
+    }
+}
+
+pub(crate) fn choose_walk(situation: Situation, kernel: &Function, waiting: Waiting) -> WalkPlan {
+    let (facts, interests) = (situation.facts, situation.source.survey.interests);
+    if waiting != Waiting::Never {
+        return WalkPlan::in_order(facts, interests);
+    }
+    let price = |plan: &WalkPlan| {
+        let mut function = kernel.clone();
+        situation.adapt(plan, [(None, &mut function)].into_iter());
+        let prices = Prices::of(situation.program, plan, &function, Wanted::Promising);
+        (prices.choose(None).1, prices.gathers.is_empty() && prices.options.len() > 1)
+    };
+    let fits = |plan: &WalkPlan| plan.layouts().next().is_some();
+    let mut plan = WalkPlan::along(0, facts, interests);
+    let others: Vec<WalkPlan> =
+        [1, 2].map(|axis| WalkPlan::along(axis, facts, interests)).into_iter().filter(fits).collect();
+    if situation.may_widen && !others.is_empty() {
+        let (mut cycles, is_smooth) = if fits(&plan) { price(&plan) } else { (f32::INFINITY, false) };
+        let is_long =
+            plan.layouts().any(|lanes| u32::from(lanes.columns) * 32 >= situation.program.target.register_bits);
+        for other in others.into_iter().filter(|_| !is_smooth || !is_long) {
+            let (turned, _) = price(&other);
+            if turned < cycles * WORTH_TURNING {
+                (plan, cycles) = (other, turned);
+            }
+        }
+    }
+    plan
+}
+
+/// The lanes of one region.
+pub(crate) struct Choice {
+    pub lanes: Lanes,
+    pub prices: Prices,
+    /// Of the first barrier that the region follows.
+    pub position: Position,
+}
+
+/// One for each region.
+pub(crate) struct Choices(pub Vec<Choice>);
+
+impl Choices {
+    pub fn of(situation: Situation, plan: &WalkPlan, regions: &Regions) -> Self {
+        let (program, forced) = (situation.program, situation.source.settings.width);
+        let wanted = match forced {
+            _ if !situation.may_widen => Wanted::None,
+            Some(_) => Wanted::Every,
+            None => Wanted::Promising,
+        };
+        let prices: Vec<Prices> =
+            regions.regions.iter().map(|region| Prices::of(program, plan, &region.function, wanted)).collect();
+        // The layout of private memory depends on the lanes, and so does what an idle vector leaves unwritten.
+        let common =
+            (program.private_bytes > 0 || regions.may_diverge).then(|| Prices::together(&prices).choose(forced).0);
+        let choices = prices.into_iter().zip(&regions.regions).map(|(prices, region)| Choice {
+            lanes: common.unwrap_or(prices.choose(forced).0),
+            prices,
+            position: regions.barriers[region.entries[0] as usize],
+        });
+        Self(choices.collect())
+    }
+
+    pub fn lanes(&self) -> Vec<Lanes> {
+        self.0.iter().map(|choice| choice.lanes).collect()
+    }
+
+    /// Estimated, for each work-item.
+    fn cycles(&self) -> f32 {
+        self.0.iter().filter_map(|choice| choice.prices.cycles(choice.lanes)).sum()
+    }
+
+    pub fn nanoseconds_per_operation(&self) -> f64 {
+        let one_by_one: f32 = self.0.iter().filter_map(|choice| choice.prices.cycles(Lanes::ONE)).sum();
+        NANOSECONDS_PER_OPERATION * f64::from(self.cycles() / one_by_one)
+    }
+}

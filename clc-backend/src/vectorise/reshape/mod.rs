@@ -1,0 +1,11 @@
+//! Changes to code for one work-item, or to the widened code, that make better vectors.
+
+mod fission;
+mod lane_tests;
+mod packing;
+mod row_walks;
+
+pub(super) use self::fission::split_crowded_loops;
+pub(crate) use self::lane_tests::merge_lane_tests;
+pub(super) use self::packing::pack_narrow_accesses;
+pub(super) use self::row_walks::unroll_row_walks;

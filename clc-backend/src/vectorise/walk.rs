@@ -1,0 +1,135 @@
+//! How a variant walks through its launch, and which layouts of lanes that allows.
+
+use clc_ir::{BinaryOp, Builder, Query, Value};
+
+use crate::base::{Facts, GENERIC_LANES, GroupSize, Interests, Lanes, MAX_GROUP_SIZE, MAX_LANES, Span};
+
+/// Shorter rows do not pay as vectors.
+const MIN_COLUMNS: u16 = 4;
+/// Each row repeats the scalar arithmetic of addresses.
+const MAX_ROWS: u16 = 4;
+/// Where groups are smaller, and only their ids are wanted, a vector spans several of them.
+const MIN_GROUP: u32 = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Walk {
+    /// Along whole rows of the launch, taking no notice of groups.
+    Items,
+    Groups,
+}
+
+/// Sizes are in the order of the variant's axes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct WalkPlan {
+    pub walk: Walk,
+    /// The launch's dimension that the lanes run along. It changes places with dimension 0.
+    pub axis: u8,
+    pub group_size: GroupSize,
+    span: Span,
+    zero_offset: bool,
+}
+
+impl WalkPlan {
+    pub fn along(axis: u8, facts: &Facts, interests: Interests) -> Self {
+        let mut group_size = facts.group_size;
+        if let GroupSize::Known(size) = &mut group_size {
+            size.swap(0, axis.into());
+        }
+        let span = facts.spans[usize::from(axis)];
+        let mut plan = Self { walk: Walk::Groups, axis, group_size, span, zero_offset: facts.zero_offset };
+        let is_worth_keeping = match group_size {
+            GroupSize::Known([columns, ..]) => {
+                columns >= MIN_GROUP || plan.layouts().any(|lanes| u32::from(lanes.count()) >= MIN_GROUP)
+            }
+            GroupSize::Any { has_long_rows } => has_long_rows && axis == 0,
+        };
+        if !interests.needs_groups && !is_worth_keeping {
+            plan.walk = Walk::Items;
+        }
+        plan
+    }
+
+    /// Takes groups in the order of their ids, and so the work-items of each.
+    pub fn in_order(facts: &Facts, interests: Interests) -> Self {
+        Self::along(0, facts, Interests { needs_groups: interests.notices_groups(), ..interests })
+    }
+
+    /// From the launch's order of axes to the variant's, or back.
+    pub fn turned(&self, mut sizes: [u64; 3]) -> [u64; 3] {
+        sizes.swap(0, self.axis.into());
+        sizes
+    }
+
+    /// Every layout of more than one lane that fits, from the narrowest.
+    pub fn layouts(&self) -> impl Iterator<Item = Lanes> + use<> {
+        let plan = *self;
+        (MIN_COLUMNS.ilog2()..=MAX_LANES.ilog2()).filter_map(move |power| plan.layout(1 << power))
+    }
+
+    fn layout(&self, count: u16) -> Option<Lanes> {
+        let one_row = |longest: u32| (u32::from(count) <= longest).then_some(Lanes { columns: count, rows: 1 });
+        match (self.walk, self.group_size) {
+            (Walk::Items, _) => one_row(self.span.lanes.into()),
+            (_, GroupSize::Any { has_long_rows }) => {
+                one_row(if has_long_rows && self.axis == 0 { GENERIC_LANES.into() } else { 0 })
+            }
+            (_, GroupSize::Known([columns, rows, _])) if columns.is_power_of_two() && columns < count.into() => {
+                let lanes = Lanes { columns: columns as u16, rows: count / columns as u16 };
+                (lanes.columns >= MIN_COLUMNS && lanes.rows <= MAX_ROWS && rows % u32::from(lanes.rows) == 0)
+                    .then_some(lanes)
+            }
+            (_, GroupSize::Known([columns, ..])) => one_row(columns.next_power_of_two()),
+        }
+    }
+
+    /// Whether a row may end inside a vector.
+    pub fn has_tail(&self, lanes: Lanes) -> bool {
+        match (self.walk, self.group_size) {
+            _ if lanes.columns == 1 => false,
+            (Walk::Items, _) => !self.span.is_even,
+            (_, GroupSize::Known([columns, ..])) => columns % u32::from(lanes.columns) != 0,
+            (_, GroupSize::Any { .. }) => true,
+        }
+    }
+
+    /// The share of the lanes that hold a work-item.
+    pub fn occupancy(&self, lanes: Lanes) -> f32 {
+        match (self.walk, self.group_size) {
+            (Walk::Groups, GroupSize::Known([columns, ..])) => {
+                columns as f32 / columns.next_multiple_of(lanes.columns.into()) as f32
+            }
+            _ => 1.0,
+        }
+    }
+
+    pub fn known(&self, query: Query) -> Option<u64> {
+        match (query, self.group_size) {
+            (Query::LocalSize(dimension), GroupSize::Known(size)) => Some(size[usize::from(dimension)].into()),
+            (Query::GlobalOffset(_), _) if self.zero_offset => Some(0),
+            _ => None,
+        }
+    }
+
+    /// What each item keeps across barriers is stored by rows, padded to a multiple of this so that no vector spans two.
+    fn row_multiple(&self) -> u64 {
+        self.layouts().map(|lanes| lanes.columns.into()).max().unwrap_or(1)
+    }
+
+    pub fn row_items(&self, out: &mut Builder, columns: Value) -> Value {
+        let spare = self.row_multiple() - 1;
+        let past = out.binary_constant(BinaryOp::Add, columns, spare);
+        out.binary_constant(BinaryOp::And, past, !spare)
+    }
+
+    /// How many items' worth of memory a group of this size takes, with that padding.
+    pub fn padded_items(&self, [columns, rows, layers]: [u64; 3]) -> usize {
+        (columns.next_multiple_of(self.row_multiple()) * rows * layers) as usize
+    }
+
+    pub fn max_items(&self) -> usize {
+        match self.group_size {
+            GroupSize::Known(size) => self.padded_items(size.map(u64::from)),
+            GroupSize::Any { .. } => 2 * MAX_GROUP_SIZE,
+        }
+    }
+}
