@@ -221,7 +221,7 @@ impl Function {
     }
 
     pub fn float_constant(&mut self, ty: Type, number: f64) -> Value {
-        self.constant(ty, if ty.scalar == Scalar::F32 { (number as f32).to_bits().into() } else { number.to_bits() })
+        self.constant(ty, ty.scalar.precision().expect("a floating-point type").bits_of(number))
     }
 
     pub fn constant_lanes(&mut self, scalar: Scalar, lanes: &[u64]) -> Value {
@@ -257,9 +257,7 @@ impl Function {
 
     /// Whether an instruction is a load that gives the same whenever it runs.
     pub fn is_constant_load(&self, op: Op, args: &[Value], flags: Flags) -> bool {
-        matches!(op, Op::Load(_))
-            && self.ty(args[0]) == Type::ptr(AddressSpace::Constant)
-            && !flags.contains(Flags::VOLATILE)
+        matches!(op, Op::Load(_)) && self.ty(args[0]).points_to_read_only() && !flags.contains(Flags::VOLATILE)
     }
 
     /// A pointer as another plus a constant, which may be 0.

@@ -30,5 +30,5 @@ pub use op::{Access, AtomicOp, BinaryOp, CastOp, Comparison, Flags, Op, Query, U
 pub use passes::{Optimised, Options, TooLarge, optimise, oversized_kernels};
 pub use position::{FileId, Position};
 pub use text::{parse_function, parse_module};
-pub use types::{AddressSpace, Scalar, Type};
+pub use types::{AddressSpace, Precision, Scalar, Type};
 pub use verify::{verify, verify_module};

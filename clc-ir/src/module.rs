@@ -23,6 +23,7 @@ pub struct Global {
     pub align: u32,
     /// The first bytes of a constant; the rest are zero.
     pub contents: Vec<u8>,
+    /// In rising order of their offsets.
     pub relocations: Vec<Relocation>,
 }
 

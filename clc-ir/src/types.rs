@@ -25,6 +25,14 @@ impl AddressSpace {
         }
     }
 
+    /// Whether only the work-item itself can reach it.
+    pub const fn is_private(self) -> bool {
+        match self {
+            Self::Private => true,
+            Self::Global | Self::Constant | Self::Local => false,
+        }
+    }
+
     /// Whether a pointer of this space may lead to a slot.
     pub const fn reaches_slots(self) -> bool {
         match self {
@@ -48,6 +56,37 @@ pub enum Scalar {
     F32,
     F64,
     Ptr(AddressSpace),
+}
+
+/// The floating-point types. Code that tells them apart matches on this, so that a new one cannot pass for another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Precision {
+    Single,
+    Double,
+}
+
+impl Precision {
+    /// Rounds to nearest.
+    pub fn bits_of(self, number: f64) -> u64 {
+        match self {
+            Self::Single => (number as f32).to_bits().into(),
+            Self::Double => number.to_bits(),
+        }
+    }
+
+    pub fn value_of(self, bits: u64) -> f64 {
+        match self {
+            Self::Single => f32::from_bits(bits as u32).into(),
+            Self::Double => f64::from_bits(bits),
+        }
+    }
+
+    pub fn least_normal(self) -> f64 {
+        match self {
+            Self::Single => f32::MIN_POSITIVE.into(),
+            Self::Double => f64::MIN_POSITIVE,
+        }
+    }
 }
 
 impl Scalar {
@@ -78,11 +117,22 @@ impl Scalar {
     }
 
     pub const fn is_int(self) -> bool {
-        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
+        match self {
+            Self::I8 | Self::I16 | Self::I32 | Self::I64 => true,
+            Self::Void | Self::Bool | Self::F32 | Self::F64 | Self::Ptr(_) => false,
+        }
     }
 
     pub const fn is_float(self) -> bool {
-        matches!(self, Self::F32 | Self::F64)
+        self.precision().is_some()
+    }
+
+    pub const fn precision(self) -> Option<Precision> {
+        match self {
+            Self::F32 => Some(Precision::Single),
+            Self::F64 => Some(Precision::Double),
+            Self::Void | Self::Bool | Self::I8 | Self::I16 | Self::I32 | Self::I64 | Self::Ptr(_) => None,
+        }
     }
 
     pub const fn is_ptr(self) -> bool {
@@ -146,6 +196,11 @@ impl Type {
     /// The bytes that a load or store touches: three lanes are not padded to four.
     pub const fn bytes(self) -> u32 {
         self.scalar.bytes() * self.lanes as u32
+    }
+
+    /// Whether it points to memory that stays the same throughout a launch.
+    pub fn points_to_read_only(self) -> bool {
+        self.space().is_some_and(AddressSpace::is_read_only)
     }
 
     pub const fn space(self) -> Option<AddressSpace> {

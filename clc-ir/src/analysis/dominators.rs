@@ -1,40 +1,100 @@
-//! Dominators and post-dominators, by Cooper, Harvey and Kennedy's iteration over a reverse postorder.
+//! Dominators and post-dominators, by Lengauer and Tarjan's algorithm. The simpler iterations take quadratic time on a
+//! ladder of `goto`s.
 
 use super::cfg::Cfg;
 use super::lists::{Lists, NONE};
 use crate::{Block, EntityRef, Function};
 
-/// The parent of each node in the dominator tree. Nodes are numbered in reverse postorder from the root, 0.
-fn immediate_dominators(count: usize, predecessors: &Lists<u32>) -> Vec<u32> {
-    let mut parents = vec![NONE; count];
-    parents[0] = 0;
-    // When each node was last climbed from. Paths are climbed once for each join, however many edges they lead to.
-    let (mut climbed, mut now) = (vec![0usize; count], 0);
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for node in 1..count {
-            let mut common = NONE;
-            now += 1;
-            for &predecessor in predecessors.get(node).iter().filter(|&&from| parents[from as usize] != NONE) {
-                let mut other = predecessor;
-                if common == NONE {
-                    common = other;
-                }
-                while common != other && climbed[other as usize] != now {
-                    let later = if common > other { &mut common } else { &mut other };
-                    climbed[*later as usize] = now;
-                    *later = parents[*later as usize];
-                }
-            }
-            changed |= std::mem::replace(&mut parents[node], common) != common;
+/// The parent of each node in the dominator tree. Each edge is a target and a source, and all nodes are reached from 0.
+fn immediate_dominators(count: usize, edges: &[(u32, u32)]) -> Vec<u32> {
+    let successors = Lists::new(count, &edges.iter().map(|&(to, from)| (from, to)).collect::<Vec<_>>());
+    let predecessors = Lists::new(count, edges);
+    // From here on a node goes by its number in a depth-first search.
+    let mut numbers = vec![NONE; count];
+    let mut visits: Vec<Visit> = Vec::with_capacity(count);
+    let mut pending = vec![(0, 0)];
+    while let Some((node, parent)) = pending.pop() {
+        if numbers[node as usize] == NONE {
+            let number = visits.len() as u32;
+            numbers[node as usize] = number;
+            visits.push(Visit {
+                node,
+                parent,
+                semi: number,
+                least: number,
+                ancestor: NONE,
+                idom: 0,
+                waiting: NONE,
+                next: NONE,
+            });
+            pending.extend(successors.get(node as usize).iter().map(|&next| (next, number)));
         }
     }
+    let mut path = Vec::new();
+    for at in (1..count).rev() {
+        for &from in predecessors.get(visits[at].node as usize) {
+            let least = least_above(&mut visits, numbers[from as usize], &mut path);
+            visits[at].semi = visits[at].semi.min(visits[least as usize].semi);
+        }
+        let Visit { parent, semi, .. } = visits[at];
+        visits[at].next = std::mem::replace(&mut visits[semi as usize].waiting, at as u32);
+        visits[at].ancestor = parent;
+        let mut waiting = std::mem::replace(&mut visits[parent as usize].waiting, NONE);
+        while waiting != NONE {
+            let least = least_above(&mut visits, waiting, &mut path);
+            let is_bypassed = visits[least as usize].semi < parent;
+            visits[waiting as usize].idom = if is_bypassed { least } else { parent };
+            waiting = visits[waiting as usize].next;
+        }
+    }
+    let mut parents = vec![0; count];
+    for at in 1..count {
+        // A node whose semidominator is bypassed has the same dominator as the node that showed so.
+        if visits[at].idom != visits[at].semi {
+            visits[at].idom = visits[visits[at].idom as usize].idom;
+        }
+        parents[visits[at].node as usize] = visits[visits[at].idom as usize].node;
+    }
     parents
+}
+
+#[derive(Clone, Copy)]
+struct Visit {
+    node: u32,
+    parent: u32,
+    /// The earliest node with a path here through later nodes alone.
+    semi: u32,
+    /// A shortcut up the finished part of the search's tree, and the node with the earliest `semi` that it passes.
+    ancestor: u32,
+    least: u32,
+    idom: u32,
+    /// The first node whose `semi` is this one, and the next with the same `semi` as this one.
+    waiting: u32,
+    next: u32,
+}
+
+/// The node with the earliest `semi` on the finished part of the way up from `start`. Shortens that way.
+fn least_above(visits: &mut [Visit], start: u32, path: &mut Vec<u32>) -> u32 {
+    let mut at = start;
+    while visits.get(visits[at as usize].ancestor as usize).is_some_and(|above| above.ancestor != NONE) {
+        path.push(at);
+        at = visits[at as usize].ancestor;
+    }
+    while let Some(below) = path.pop() {
+        let above = visits[visits[below as usize].ancestor as usize];
+        if visits[above.least as usize].semi < visits[visits[below as usize].least as usize].semi {
+            visits[below as usize].least = above.least;
+        }
+        visits[below as usize].ancestor = above.ancestor;
+    }
+    visits[start as usize].least
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Node {
     parent: Option<Block>,
+    /// An ancestor, so spaced that any other is a logarithmic number of steps away. The entry's is itself.
+    jump: Option<Block>,
     depth: u32,
     /// Its subtree's range in a preorder walk; empty for an unreachable block.
     start: u32,
@@ -54,7 +114,7 @@ impl Dominators {
         for (at, &block) in order.iter().enumerate() {
             edges.extend(function[block].terminator.successors().map(|to| (cfg.index(to) as u32, at as u32)));
         }
-        let parents = immediate_dominators(order.len(), &Lists::new(order.len(), &edges));
+        let parents = immediate_dominators(order.len(), &edges);
         let mut sizes = vec![1; order.len()];
         for node in (1..order.len()).rev() {
             sizes[parents[node] as usize] += sizes[node];
@@ -62,14 +122,18 @@ impl Dominators {
         let mut nodes = vec![Node { start: NONE, ..Node::default() }; function.blocks.len()];
         let mut preorder = order.to_vec();
         let mut next_start = vec![1; order.len()];
-        nodes[order[0].index()] = Node { parent: None, depth: 0, start: 0, size: sizes[0] };
+        nodes[order[0].index()] = Node { parent: None, jump: Some(order[0]), depth: 0, start: 0, size: sizes[0] };
         for node in 1..order.len() {
             let parent = parents[node] as usize;
             let start = next_start[parent];
             next_start[parent] += sizes[node];
             next_start[node] = start + 1;
-            let depth = nodes[order[parent].index()].depth + 1;
-            nodes[order[node].index()] = Node { parent: Some(order[parent]), depth, start, size: sizes[node] };
+            let leap = |node: Node| node.jump.map_or(node, |jump| nodes[jump.index()]);
+            let near = nodes[order[parent].index()];
+            let (far, depth) = (leap(near), near.depth + 1);
+            let jump =
+                if near.depth - far.depth == far.depth - leap(far).depth { far.jump } else { Some(order[parent]) };
+            nodes[order[node].index()] = Node { parent: Some(order[parent]), jump, depth, start, size: sizes[node] };
             preorder[start as usize] = order[node];
         }
         Self { nodes, preorder }
@@ -98,19 +162,31 @@ impl Dominators {
 
     /// The blocks that a reachable block dominates, in preorder, itself first.
     pub fn subtree(&self, block: Block) -> &[Block] {
+        &self.preorder[self.span(block)]
+    }
+
+    /// Where those blocks stand in `preorder`.
+    pub fn span(&self, block: Block) -> std::ops::Range<usize> {
         let node = &self.nodes[block.index()];
-        &self.preorder[node.start as usize..][..node.size as usize]
+        node.start as usize..(node.start + node.size) as usize
+    }
+
+    /// Climbs from a reachable block for as long as the next dominator passes a test, which must fail for every block
+    /// above one that fails it.
+    pub fn highest(&self, mut block: Block, passes: impl Fn(Block) -> bool) -> Block {
+        while let Some(parent) = self.idom(block).filter(|&parent| passes(parent)) {
+            block = self.nodes[block.index()].jump.filter(|&jump| passes(jump)).unwrap_or(parent);
+        }
+        block
     }
 
     /// The deepest block that dominates two reachable blocks.
     pub fn common(&self, a: Block, b: Block) -> Block {
-        let (mut above, below) = if self.depth(a) <= self.depth(b) { (a, b) } else { (b, a) };
-        while !self.dominates(above, below)
-            && let Some(parent) = self.idom(above)
-        {
-            above = parent;
+        if self.dominates(a, b) {
+            a
+        } else {
+            self.idom(self.highest(a, |above| !self.dominates(above, b))).unwrap_or(a)
         }
-        above
     }
 
     /// Whether every cycle is entered at one block only.
@@ -160,7 +236,7 @@ impl PostDominators {
             }
             edges.extend(cfg.predecessors(block).iter().map(|from| (numbers[from.index()], number)));
         }
-        let tree = immediate_dominators(count, &Lists::new(count, &edges));
+        let tree = immediate_dominators(count, &edges);
         let mut parents = vec![None; function.blocks.len()];
         for block in &postorder {
             let parent = tree[numbers[block.index()] as usize] as usize;

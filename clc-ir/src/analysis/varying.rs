@@ -22,7 +22,9 @@ impl Varying {
                     let inst = &function[value];
                     varies[value.index()] = match inst.op {
                         Op::Query(Query::GlobalId(_) | Query::LocalId(_)) | Op::Atomic(_) | Op::Call(_) => true,
-                        Op::Load(_) if function.ty(inst.args[0]).space() == Some(AddressSpace::Private) => true,
+                        Op::Load(_) if function.ty(inst.args[0]).space().is_some_and(AddressSpace::reaches_slots) => {
+                            true
+                        }
                         _ => inst.args.iter().any(|arg| varies[arg.index()]),
                     };
                 }

@@ -5,7 +5,7 @@
 
 use super::folder::Folder;
 use crate::BinaryOp::{Add, Mul, Or, Shl, Sub};
-use crate::{AddressSpace, CastOp, Comparison, Flags, Op, Scalar, Type, Value};
+use crate::{CastOp, Comparison, Flags, Op, Scalar, Type, Value};
 
 /// How far into an index a constant is sought.
 const INDEX_DEPTH: u32 = 6;
@@ -118,7 +118,7 @@ impl Folder<'_> {
     }
 
     pub(super) fn fold_load(&mut self, pointer: Value, ty: Type) -> Option<Value> {
-        if self.ty(pointer) != Type::ptr(AddressSpace::Constant) {
+        if !self.ty(pointer).points_to_read_only() {
             return None;
         }
         let (base, offset) = self.function.split_offset(pointer);
@@ -126,8 +126,8 @@ impl Folder<'_> {
         let global = &self.facts.module?.globals[id];
         let start = u32::try_from(offset).ok()?;
         let end = start.checked_add(ty.bytes()).filter(|&end| end <= global.bytes)?;
-        if let Some(relocation) = global.relocations.iter().find(|found| found.offset < end && start < found.offset + 8)
-        {
+        let next = global.relocations.get(global.relocations.partition_point(|found| found.offset + 8 <= start));
+        if let Some(relocation) = next.filter(|found| found.offset < end) {
             let target = Type::ptr(self.facts.module?.globals[relocation.target].space);
             return (relocation.offset == start && ty == target).then(|| {
                 let address = self.function.intern(Op::GlobalAddress(relocation.target), ty);

@@ -3,7 +3,7 @@
 use super::folder::Folder;
 use crate::BinaryOp::*;
 use crate::CastOp::{self, *};
-use crate::{Flags, Op, Scalar, Type, Value};
+use crate::{Flags, Op, Precision, Scalar, Type, Value};
 
 impl Folder<'_> {
     pub(super) fn fold_cast(&mut self, op: CastOp, a: Value, ty: Type) -> Option<Value> {
@@ -15,7 +15,12 @@ impl Folder<'_> {
             Truncate => self.fold_truncate(a, to),
             ZeroExtend | SignExtend => self.fold_extend(op, a, to),
             Bitcast => self.fold_bitcast(a, ty),
-            FloatResize if to == Scalar::F32 => self.fold_float_narrowing(a),
+            FloatResize => match (from.precision()?, to.precision()?) {
+                (Precision::Double, Precision::Single) => self.fold_float_narrowing(a),
+                (Precision::Single, Precision::Single | Precision::Double) | (Precision::Double, Precision::Double) => {
+                    None
+                }
+            },
             // Signed conversion from 32 bits is the one that every vector unit has.
             SignedToFloat | UnsignedToFloat => {
                 let range = self.range(a);

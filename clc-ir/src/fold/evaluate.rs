@@ -5,7 +5,7 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
-use crate::{BinaryOp, CastOp, Comparison, Op, Scalar, UnaryOp};
+use crate::{BinaryOp, CastOp, Comparison, Op, Precision, Scalar, UnaryOp};
 
 /// `from` is the type of the first operand and `to` that of the result.
 pub(crate) fn evaluate(op: Op, from: Scalar, to: Scalar, args: &[u64], has_fma: Option<bool>) -> Option<u64> {
@@ -14,8 +14,10 @@ pub(crate) fn evaluate(op: Op, from: Scalar, to: Scalar, args: &[u64], has_fma: 
         (Op::Cast(op), &[a]) => cast(op, from, to, a),
         (Op::Unary(UnaryOp::FNeg), &[a]) => Some(a ^ (1 << (from.bits() - 1))),
         (Op::Unary(UnaryOp::FAbs), &[a]) => Some(a & (from.all_ones() >> 1)),
-        _ if from == Scalar::F32 => float::<f32>(op, args, has_fma),
-        _ if from == Scalar::F64 => float::<f64>(op, args, has_fma),
+        _ if let Some(precision) = from.precision() => match precision {
+            Precision::Single => float::<f32>(op, args, has_fma),
+            Precision::Double => float::<f64>(op, args, has_fma),
+        },
         (Op::Unary(op), &[a]) => unary(op, from, a),
         (Op::Binary(op), &[a, b]) => binary(op, from, a, b),
         (Op::Compare(op), &[a, b]) => compare(op, from, a, b).map(u64::from),
@@ -80,27 +82,31 @@ fn compare(op: Comparison, scalar: Scalar, a: u64, b: u64) -> Option<bool> {
 
 /// A float's value, unless it is a denormal.
 pub(super) fn float_value(scalar: Scalar, bits: u64) -> Option<f64> {
-    if scalar == Scalar::F32 { f32::read(bits).map(f64::from) } else { f64::read(bits) }
+    match scalar.precision()? {
+        Precision::Single => f32::read(bits).map(f64::from),
+        Precision::Double => f64::read(bits),
+    }
 }
 
 fn cast(op: CastOp, from: Scalar, to: Scalar, a: u64) -> Option<u64> {
     let signed = from.sign_extend(a);
     let half_range = (1u128 << (to.bits() - 1)) as f64;
-    match (op, to) {
+    match (op, to.precision()) {
         (CastOp::Truncate | CastOp::ZeroExtend | CastOp::Bitcast, _) => Some(a),
         (CastOp::SignExtend, _) => Some(signed as u64),
-        (CastOp::FloatResize, Scalar::F32) => (f64::read(a)? as f32).write(),
-        (CastOp::FloatResize, _) => float_value(from, a)?.write(),
+        (CastOp::FloatResize, Some(Precision::Single)) => (float_value(from, a)? as f32).write(),
+        (CastOp::FloatResize, Some(Precision::Double)) => float_value(from, a)?.write(),
         (CastOp::FloatToSigned, _) => {
             float_value(from, a).filter(|number| (-half_range..half_range).contains(number)).map(|n| n as i64 as u64)
         }
         (CastOp::FloatToUnsigned, _) => {
             float_value(from, a).filter(|&number| number > -1.0 && number < 2.0 * half_range).map(|n| n as u64)
         }
-        (CastOp::SignedToFloat, Scalar::F32) => (signed as f32).write(),
-        (CastOp::SignedToFloat, _) => (signed as f64).write(),
-        (CastOp::UnsignedToFloat, Scalar::F32) => (a as f32).write(),
-        (CastOp::UnsignedToFloat, _) => (a as f64).write(),
+        (CastOp::SignedToFloat, Some(Precision::Single)) => (signed as f32).write(),
+        (CastOp::SignedToFloat, Some(Precision::Double)) => (signed as f64).write(),
+        (CastOp::UnsignedToFloat, Some(Precision::Single)) => (a as f32).write(),
+        (CastOp::UnsignedToFloat, Some(Precision::Double)) => (a as f64).write(),
+        (CastOp::FloatResize | CastOp::SignedToFloat | CastOp::UnsignedToFloat, None) => None,
     }
 }
 

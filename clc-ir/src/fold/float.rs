@@ -4,10 +4,14 @@ use super::evaluate::float_value;
 use super::folder::Folder;
 use crate::BinaryOp::{self, *};
 use crate::UnaryOp::{self, *};
-use crate::{CastOp, Comparison, Flags, Op, Scalar, Value};
+use crate::{CastOp, Comparison, Flags, Op, Precision, Scalar, Value};
 
 fn is_normal(scalar: Scalar, number: f64) -> bool {
-    if scalar == Scalar::F32 { (number as f32).is_normal() } else { number.is_normal() }
+    match scalar.precision() {
+        Some(Precision::Single) => (number as f32).is_normal(),
+        Some(Precision::Double) => number.is_normal(),
+        None => false,
+    }
 }
 
 impl Folder<'_> {
@@ -98,7 +102,7 @@ impl Folder<'_> {
             Some(number) if f64::from(number as f32) == number && !(number as f32).is_subnormal() => {
                 Some(self.function.float_constant(self.ty(value).with_scalar(Scalar::F32), number))
             }
-            _ => self.as_cast(value, CastOp::FloatResize),
+            _ => self.as_cast(value, CastOp::FloatResize).filter(|&narrow| self.ty(narrow).scalar == Scalar::F32),
         }
     }
 

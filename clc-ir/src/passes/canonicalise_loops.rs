@@ -7,8 +7,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::edit::{funnel, map_operands, split_edge};
-use crate::analysis::uses::{homes, operands};
+use super::edit::{funnel, split_edge};
+use crate::analysis::uses::homes;
 use crate::analysis::{Flow, Loop};
 use crate::{Block, Edge, EntityRef, Function, SecondaryMap, Terminator, Type, Value};
 
@@ -87,29 +87,19 @@ pub(super) fn add_loop_blocks(function: &mut Function, flow: Flow) -> Flow {
 struct Carrier<'a> {
     flow: &'a Flow,
     id: Loop,
-    /// For a block outside the loop, its highest dominator that is too.
-    gates: FxHashMap<Block, Block>,
-    /// The parameter that holds a value at such a dominator.
+    /// The parameter that holds a value at a gate.
     params: FxHashMap<(Block, Value), Value>,
     /// Those among them whose arguments are still to be given, in the order of their making.
     unfilled: std::collections::VecDeque<(Block, Value)>,
 }
 
 impl Carrier<'_> {
-    fn gate(&mut self, block: Block) -> Block {
-        let outside =
-            |block: Block| self.flow.dominators.idom(block).filter(|&idom| !self.flow.loops.contains(self.id, idom));
-        let mut path = vec![block];
-        let gate = loop {
-            let last = path[path.len() - 1];
-            match (self.gates.get(&last), outside(last)) {
-                (Some(&gate), _) => break gate,
-                (None, Some(idom)) => path.push(idom),
-                (None, None) => break last,
-            }
-        };
-        self.gates.extend(path.into_iter().map(|block| (block, gate)));
-        gate
+    /// The highest dominator of a block beyond the loop that is beyond it too.
+    fn gate(&self, block: Block) -> Block {
+        let Flow { dominators, loops, .. } = self.flow;
+        dominators.highest(block, |above| {
+            dominators.dominates(loops.header(self.id), above) && !loops.contains(self.id, above)
+        })
     }
 
     /// What stands for a value of the loop in a block.
@@ -132,40 +122,76 @@ impl Carrier<'_> {
     }
 }
 
+/// One operand of a block. Each is noted apart, as a block may use values from any number of loops.
+#[derive(Clone, Copy)]
+enum Operand {
+    OfInst(Value, usize),
+    /// A branch's condition, or what is returned.
+    OfTerminator,
+    OfEdge(usize, usize),
+}
+
+impl Operand {
+    fn all(function: &Function, block: Block, mut each: impl FnMut(Self, Value)) {
+        let data = &function[block];
+        for &inst in &data.insts {
+            function[inst].args.iter().enumerate().for_each(|(at, &arg)| each(Self::OfInst(inst, at), arg));
+        }
+        if let Terminator::Branch(value, _) | Terminator::Return(Some(value)) = data.terminator {
+            each(Self::OfTerminator, value);
+        }
+        for (index, edge) in data.terminator.edges().iter().enumerate() {
+            edge.args.iter().enumerate().for_each(|(at, &arg)| each(Self::OfEdge(index, at), arg));
+        }
+    }
+
+    fn set(self, function: &mut Function, block: Block, value: Value) {
+        match self {
+            Self::OfInst(inst, at) => function[inst].args[at] = value,
+            Self::OfEdge(index, at) => function[block].terminator.edges_mut()[index].args[at] = value,
+            Self::OfTerminator => {
+                if let Terminator::Branch(own, _) | Terminator::Return(Some(own)) = &mut function[block].terminator {
+                    *own = value;
+                }
+            }
+        }
+    }
+}
+
+/// For each loop, the uses beyond it of values whose innermost loop it is.
+type LateUses = SecondaryMap<Loop, Vec<(Block, Operand, Value)>>;
+
 /// Loops go from the inside out, as the parameters that carry a value out of one may have to leave the next.
 fn pass_values_on_exits(function: &mut Function, flow: &Flow) {
     let Flow { cfg, loops, .. } = flow;
     let mut homes = homes(function, cfg.order());
-    let mut users = SecondaryMap::<Loop, Vec<Block>>::new();
-    let left_loop = |homes: &[Option<Block>], value: Value, user: Block| {
-        loops.loop_of(homes[value.index()]?).filter(|&id| !loops.contains(id, user))
-    };
-    let note = |users: &mut SecondaryMap<Loop, Vec<Block>>, homes: &[Option<Block>], value: Value, user: Block| {
-        if let Some(id) = left_loop(homes, value, user).filter(|&id| users[id].last() != Some(&user)) {
-            users[id].push(user);
+    let mut late = LateUses::new();
+    let note = |late: &mut LateUses, homes: &[Option<Block>], user: Block, operand: Operand, value: Value| {
+        if let Some(id) =
+            homes[value.index()].and_then(|home| loops.loop_of(home)).filter(|&id| !loops.contains(id, user))
+        {
+            late[id].push((user, operand, value));
         }
     };
     for &block in cfg.order() {
-        operands(function, block).for_each(|value| note(&mut users, &homes, value, block));
+        Operand::all(function, block, |operand, value| note(&mut late, &homes, block, operand, value));
     }
     for id in loops.iter().rev() {
-        let mut carrier =
-            Carrier { flow, id, gates: Default::default(), params: Default::default(), unfilled: Default::default() };
-        for user in std::mem::take(&mut users[id]) {
-            let leaving = operands(function, user).filter(|&value| left_loop(&homes, value, user) == Some(id));
-            for value in leaving.collect::<Vec<Value>>() {
-                let carried = carrier.value_in(function, &mut homes, user, value);
-                note(&mut users, &homes, carried, user);
-            }
-            let gate = carrier.gate(user);
-            map_operands(function, user, |value| carrier.params.get(&(gate, value)).copied().unwrap_or(value));
+        let mut carrier = Carrier { flow, id, params: Default::default(), unfilled: Default::default() };
+        for (user, operand, value) in std::mem::take(&mut late[id]) {
+            let carried = carrier.value_in(function, &mut homes, user, value);
+            operand.set(function, user, carried);
+            note(&mut late, &homes, user, operand, carried);
         }
         while let Some((gate, value)) = carrier.unfilled.pop_front() {
-            for same in cfg.predecessors(gate).chunk_by(|a, b| a == b) {
-                let arg = carrier.value_in(function, &mut homes, same[0], value);
-                note(&mut users, &homes, arg, same[0]);
-                let edges = function[same[0]].terminator.edges_mut().iter_mut();
-                edges.filter(|edge| edge.block == gate).for_each(|edge| edge.args.push(arg));
+            for from in cfg.predecessors(gate).chunk_by(|a, b| a == b).map(|same| same[0]) {
+                let arg = carrier.value_in(function, &mut homes, from, value);
+                for (index, edge) in function[from].terminator.edges_mut().iter_mut().enumerate() {
+                    if edge.block == gate {
+                        note(&mut late, &homes, from, Operand::OfEdge(index, edge.args.len()), arg);
+                        edge.args.push(arg);
+                    }
+                }
             }
         }
     }

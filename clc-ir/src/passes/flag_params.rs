@@ -36,12 +36,13 @@ fn find_flags(function: &Function, cfg: &Cfg) -> Vec<bool> {
     is_flag
 }
 
+/// Makes the old parameter an extension of the new one, which the caller must put in the block.
 fn narrow(function: &mut Function, cfg: &Cfg, block: Block, index: usize) {
     let param = function[block].params[index];
     let flag = function.values.push(Inst::new(Op::Param, &[], Type::BOOL));
     function[block].params[index] = flag;
     (function[param].op, function[param].args) = (Op::Cast(CastOp::ZeroExtend), Args::from_slice(&[flag]));
-    function[block].insts.insert(0, param);
+
     for same in cfg.predecessors(block).chunk_by(|a, b| a == b) {
         let args: Args = edges_to(function, same[0], block).map(|edge| edge.args[index]).collect();
         let mut builder = Builder::new(function, same[0]);
@@ -56,12 +57,16 @@ pub(super) fn narrow_flag_params(function: &mut Function, cfg: &Cfg) -> bool {
     let is_flag = find_flags(function, cfg);
     let mut changed = false;
     for &block in cfg.order() {
+        let mut extensions = Vec::new();
         for index in 0..function[block].params.len() {
-            if is_flag[function[block].params[index].index()] {
+            let param = function[block].params[index];
+            if is_flag[param.index()] {
                 narrow(function, cfg, block, index);
-                changed = true;
+                extensions.push(param);
             }
         }
+        changed |= !extensions.is_empty();
+        function[block].insts.splice(..0, extensions.into_iter().rev());
     }
     changed
 }

@@ -4,8 +4,8 @@
 use super::canonicalise_loops::add_loop_blocks;
 use super::tidy::tidy_blocks;
 use crate::analysis::uses::{homes, is_used_as_value};
-use crate::analysis::{Flow, Loop};
-use crate::{AddressSpace, Block, EntityRef, Function, Op, SecondaryMap, Value};
+use crate::analysis::{Flow, Loop, Loops};
+use crate::{Block, EntityRef, Function, Op, SecondaryMap, Value};
 
 /// A hoisted value that finds no register is read from the stack, which still beats computing it. So this many for each
 /// register are allowed, if they come from blocks that run on every trip.
@@ -40,7 +40,9 @@ pub(super) fn hoist_in(function: &mut Function, Flow { cfg, dominators, loops }:
     let mut rooms = SecondaryMap::<Loop, Room>::new();
     for id in loops.iter() {
         let latch = loops.latch(id, cfg);
-        let last_sure = latch.map(|latch| loops.exits(id, function).fold(latch, |a, (b, _)| dominators.common(a, b)));
+        let last_sure = latch
+            .filter(|_| !loops.is_tall(id))
+            .map(|latch| loops.exits(id, function).fold(latch, |a, (b, _)| dominators.common(a, b)));
         rooms[id] = Room { preheader: loops.preheader(id, function, cfg), latch, last_sure, ..Room::default() };
     }
     // Hoisted values that no other hoisted instruction uses.
@@ -53,7 +55,7 @@ pub(super) fn hoist_in(function: &mut Function, Flow { cfg, dominators, loops }:
             let inst = &function[value];
             // A constant offset is free in an addressing mode.
             let is_free = inst.op == Op::PtrAdd
-                && inst.ty.space() != Some(AddressSpace::Constant)
+                && !inst.ty.points_to_read_only()
                 && !is_used_as_value[value.index()]
                 && function[inst.args[1]].op.is_constant();
             let is_load = function.is_constant_load(inst.op, &inst.args, inst.flags);
@@ -61,7 +63,8 @@ pub(super) fn hoist_in(function: &mut Function, Flow { cfg, dominators, loops }:
                 return true;
             }
             let is_outside = |id: Loop, arg: &Value| homes[arg.index()].is_none_or(|home| !loops.contains(id, home));
-            let around = std::iter::successors(Some(innermost), |&id| loops.parent(id));
+            let around =
+                std::iter::successors(Some(innermost), |&id| loops.parent(id)).take(Loops::MAX_HEIGHT as usize);
             let is_safe =
                 |id: Loop| !is_load || rooms[id].last_sure.is_some_and(|last| dominators.dominates(block, last));
             let outermost =

@@ -11,6 +11,8 @@ use crate::{Args, BinaryOp, Block, Builder, CastOp, Edge, EntityRef, Function, O
 const UNIFORM_LIMIT: usize = 4;
 const VARYING_LIMIT: usize = 12;
 
+const MAX_JOINED: usize = 256;
+
 struct Converter<'a> {
     builder: Builder<'a>,
     varying: &'a mut Varying,
@@ -86,7 +88,9 @@ impl Converter<'_> {
             self.absorb(edge.block);
         }
         let edge = self.merge(condition, &first, &second);
-        let terminator = if self.arrivals[edge.block.index()] == 1 {
+        // A long block is left for `tidy` to join on: in a row of diamonds, each would copy all that follows it.
+        let is_short = self.builder.function[edge.block].insts.len() <= MAX_JOINED;
+        let terminator = if self.arrivals[edge.block.index()] == 1 && is_short {
             for (&param, &arg) in self.builder.function[edge.block].params.iter().zip(&edge.args) {
                 self.varying.set(param, self.varying.contains(arg));
                 self.replacements.insert(param, arg);

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::inlined_size::{HOPELESS, InlinedSizes, LIMIT};
-use super::promote::promote;
+use super::promote::promote_affordable;
 use super::rebuild::{CallSite, Original, Policy};
 use super::simplify::simplify_with;
 use crate::analysis::uses::size;
@@ -105,11 +105,11 @@ impl<'m> Inliner<'m> {
         let prepare = || {
             let mut function = Cow::Borrowed(&self.module.functions[id]);
             if !facts.verbatim && !function.slots.is_empty() {
-                promote(function.to_mut());
+                promote_affordable(function.to_mut());
             }
             if !facts.verbatim && !fits_whole && function.values.len() > SMALL {
                 simplify_with(function.to_mut(), facts);
-                if promote(function.to_mut()) {
+                if promote_affordable(function.to_mut()) {
                     simplify_with(function.to_mut(), facts);
                 }
             }

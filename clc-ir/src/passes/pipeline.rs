@@ -16,7 +16,7 @@ use super::inline::Inliner;
 use super::inlined_size::{InlinedSizes, LIMIT, TooLarge, takes_image};
 use super::loop_entry::{LoopEntry, change_loops};
 use super::number_values::number_values;
-use super::promote::promote;
+use super::promote::promote_affordable;
 use super::reassociate::reassociate;
 use super::rebuild::{Original, rebuild};
 use super::relax::relax;
@@ -85,7 +85,7 @@ pub fn optimise<'m>(module: &'m Module, mut kernel: Function, options: &Options<
     let summaries = Summaries::of_callees(&kernel, |id| &module.functions[id]);
     let inliner = Inliner::new(module, &kernel, &summaries, facts);
     if options.optimise {
-        promote(&mut kernel);
+        promote_affordable(&mut kernel);
     }
     inline_all(kernel, inliner, &summaries, facts, |function, is_kernel| {
         if options.optimise {
@@ -126,7 +126,7 @@ fn try_inlining(module: &Module, mut kernel: Function, optimise: bool) -> Result
     }
     inliner.inline_only_mandatory();
     if optimise {
-        promote(&mut kernel);
+        promote_affordable(&mut kernel);
     }
     inline_all(kernel, inliner, &summaries, facts, |_, _| {}).map(drop)
 }
@@ -167,13 +167,13 @@ fn inline_all<'m>(
 fn improve(function: &mut Function, facts: Facts, keep_vectors: bool, surroundings: Surroundings) {
     let is_kernel = surroundings.kernel_classes.is_some();
     let mut budget = unroll::BUDGET;
-    let mut is_stale = clean_up(function) | promote(function) | split_vectors(function, keep_vectors);
+    let mut is_stale = clean_up(function) | promote_affordable(function) | split_vectors(function, keep_vectors);
     for round in 0..MAX_ROUNDS {
         if is_stale {
             simplify_with(function, facts);
         }
         // Copies wait for as long as their slots may yet be promoted, which splits them better.
-        is_stale = unroll_fully(function, facts, &mut budget) | promote(function);
+        is_stale = unroll_fully(function, facts, &mut budget) | promote_affordable(function);
         if !is_stale || round + 2 >= MAX_ROUNDS {
             is_stale |= expand_copies(function, keep_vectors) | split_new_vectors(function, keep_vectors);
             is_stale |=
@@ -224,7 +224,7 @@ fn improve_loops(function: &mut Function, facts: Facts, keep_vectors: bool, surr
             tidy_blocks(function, &flow.cfg);
             return number_values(function);
         }
-        promote(function);
+        promote_affordable(function);
         split_new_vectors(function, keep_vectors);
         simplify_with(function, facts);
     }

@@ -3,9 +3,7 @@
 
 use super::scalarise::choose;
 use crate::analysis::Varying;
-use crate::{
-    Access, AddressSpace, BinaryOp, Block, Builder, Comparison, Flags, Function, Module, Op, Scalar, Type, Value,
-};
+use crate::{Access, BinaryOp, Block, Builder, Comparison, Flags, Function, Module, Op, Scalar, Type, Value};
 
 const MAX_ELEMENTS: i64 = 16;
 
@@ -33,9 +31,7 @@ impl Indexed {
         let (Op::PtrAdd, &[base, scaled]) = (function[sum].op, &function[sum].args[..]) else { return None };
         let bytes = match function[base].op {
             Op::SlotAddress(slot) => function.slots[slot].bytes,
-            Op::GlobalAddress(id) if function.ty(base).space() == Some(AddressSpace::Constant) => {
-                module?.globals[id].bytes
-            }
+            Op::GlobalAddress(id) if function.ty(base).points_to_read_only() => module?.globals[id].bytes,
             _ => return None,
         };
         let by_constant = |op| function.as_binary(scaled, op).and_then(|(a, b)| Some((a, function.as_constant(b)?)));

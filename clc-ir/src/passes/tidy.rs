@@ -1,5 +1,7 @@
 //! Tidies control flow in place: parameters that have only one value, empty blocks, and chains of jumps.
 
+use rustc_hash::FxHashMap;
+
 use super::edit::{Replacements, retain_params};
 use crate::analysis::Cfg;
 use crate::analysis::uses::edges_to;
@@ -64,10 +66,11 @@ fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) -> bool {
             let middle = &function[edge.block];
             if let Terminator::Jump(onward) = &middle.terminator
                 && forwards[edge.block.index()]
+                && is_cheap_to_skip(cfg, edge.block, onward)
                 && !cfg.is_retreating(block, edge.block)
             {
-                let pass =
-                    |&arg: &Value| middle.params.iter().position(|&param| param == arg).map_or(arg, |at| edge.args[at]);
+                let passed: FxHashMap<&Value, &Value> = middle.params.iter().zip(&edge.args).collect();
+                let pass = |arg: &Value| **passed.get(arg).unwrap_or(&arg);
                 let edge = Edge { block: onward.block, args: onward.args.iter().map(pass).collect() };
                 function[block].terminator.edges_mut()[index] = edge;
             }
@@ -82,14 +85,19 @@ fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) -> bool {
     changed
 }
 
+/// Many edges times many arguments would swell the function.
+fn is_cheap_to_skip(cfg: &Cfg, block: Block, onward: &Edge) -> bool {
+    let predecessors = cfg.predecessors(block).len();
+    predecessors == 1 || (predecessors <= 8 && onward.args.len() <= 32)
+}
+
 /// The empty blocks that head no loop and whose parameters have no use beyond them.
 fn forwarding_blocks(function: &Function, cfg: &Cfg) -> Vec<bool> {
     let mut forwards = vec![false; function.blocks.len()];
     for &block in cfg.order() {
         let data = &function[block];
         let predecessors = cfg.predecessors(block);
-        // A block that dominates nothing has no such uses. Many edges times many arguments would swell the function.
-        let is_small = |edge: &Edge| predecessors.len() == 1 || (predecessors.len() <= 8 && edge.args.len() <= 32);
+        // A block that dominates nothing has no such uses.
         let joins =
             |to: Block| cfg.predecessors(to).iter().filter(|&&from| !cfg.is_retreating(from, to)).nth(1).is_some();
         forwards[block.index()] = data.insts.is_empty()
@@ -97,8 +105,7 @@ fn forwarding_blocks(function: &Function, cfg: &Cfg) -> Vec<bool> {
             && predecessors.iter().all(|&from| !cfg.is_retreating(from, block))
             && match &data.terminator {
                 Terminator::Jump(edge) => {
-                    is_small(edge)
-                        && (data.params.is_empty() || cfg.is_retreating(block, edge.block) || joins(edge.block))
+                    data.params.is_empty() || cfg.is_retreating(block, edge.block) || joins(edge.block)
                 }
                 _ => false,
             };

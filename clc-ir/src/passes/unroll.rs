@@ -13,7 +13,7 @@ use super::simplify::clean_up;
 use crate::analysis::uses::{edges_to, homes};
 use crate::analysis::{Flow, Loop};
 use crate::fold::{Facts, evaluate};
-use crate::{AddressSpace, Block, EntityRef, Function, Op, SecondaryMap, Terminator, Unroll, Value};
+use crate::{Block, EntityRef, Function, Op, SecondaryMap, Terminator, Unroll, Value};
 
 /// The most instructions that a loop may become: with no particular reason, where unrolling turns a table into
 /// constants, where it turns a private array into values, and where a pragma asks for it.
@@ -27,6 +27,7 @@ pub(super) const BUDGET: usize = 150_000;
 
 const MAX_TRIPS: u32 = 1024;
 const MAX_SLICE: usize = 32;
+const MAX_EXITS_TRIED: usize = 64;
 
 /// A larger array is no better off in values: they would not fit the registers.
 const MAX_FREED_BYTES: u32 = 512;
@@ -135,9 +136,9 @@ fn reward(function: &Function, blocks: &[Block], counters: &mut [u32], stamp: u3
         }
         counters[value.index()] = stamp;
         let steps = std::iter::successors(Some(inst), |step| (step.op == Op::PtrAdd).then(|| &function[step.args[0]]));
-        match steps.take(MAX_SLICE).last().map(|base| (base.op, base.ty.space())) {
+        match steps.take(MAX_SLICE).last().map(|base| (base.op, base.ty.points_to_read_only())) {
             Some((Op::SlotAddress(slot), _)) if function.slots[slot].bytes <= MAX_FREED_BYTES => return FREEING,
-            Some((Op::GlobalAddress(_), Some(AddressSpace::Constant))) => limit = READS_TABLE,
+            Some((Op::GlobalAddress(_), true)) => limit = READS_TABLE,
             _ => {}
         }
     }
@@ -167,13 +168,16 @@ fn make_plans(function: &Function, flow: &Flow, budget: usize) -> (SecondaryMap<
     for id in loops.iter().rev() {
         let header = loops.header(id);
         let data = &function[header];
-        let exits = loops.exits(id, function).filter_map(|edge| Exit::new(function, flow, &homes, id, edge));
-        let exits: Vec<Exit> = if data.unroll == Unroll::Never { Vec::new() } else { exits.take(4).collect() };
+        let exits = loops
+            .exits(id, function)
+            .take(MAX_EXITS_TRIED)
+            .filter_map(|edge| Exit::new(function, flow, &homes, id, edge));
+        let exits: Vec<Exit> =
+            if data.unroll == Unroll::Never || loops.is_tall(id) { Vec::new() } else { exits.take(4).collect() };
         let entry = loops.preheader(id, function, cfg).and_then(|from| edges_to(function, from, header).next());
-        let on_entry = |value: Value| {
-            let index = data.params.iter().position(|&param| param == value);
-            function.as_constant(index.zip(entry).map_or(value, |(index, edge)| edge.args[index]))
-        };
+        let firsts: FxHashMap<&Value, &Value> =
+            data.params.iter().zip(entry.iter().flat_map(|edge| &edge.args)).collect();
+        let on_entry = |value: Value| function.as_constant(**firsts.get(&value).unwrap_or(&&value));
         for &param in data.params.iter().filter(|&&param| {
             on_entry(param).is_some() || exits.iter().any(|exit| exit.params.iter().any(|pair| pair.0 == param))
         }) {

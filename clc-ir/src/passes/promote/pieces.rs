@@ -4,10 +4,14 @@
 //! a scalar is reached by shifts, and a part of a vector through lanes small enough to divide it.
 
 use super::uses::SlotAccess;
-use crate::{BinaryOp, Builder, CastOp, Scalar, Type, Value};
+use crate::{BinaryOp, Builder, CastOp, Scalar, Slot, Type, Value};
+
+/// Accesses that each overlap the next can make a piece of any size, and each costs as much as the whole of it.
+const MAX_BYTES: u32 = 512;
 
 #[derive(Clone, Copy)]
 pub(super) struct Piece {
+    pub slot: Slot,
     pub offset: u32,
     pub ty: Type,
 }
@@ -16,6 +20,8 @@ pub(super) struct Pieces {
     pub pieces: Vec<Piece>,
     /// The piece of each access.
     pub of_access: Vec<u32>,
+    /// The slots that have a piece which is too large to be a value.
+    pub tangled: Vec<Slot>,
 }
 
 fn integer(bytes: u32) -> Type {
@@ -39,7 +45,7 @@ impl Pieces {
         };
         let mut sorted: Vec<(u64, u32)> = accesses.iter().enumerate().map(key).collect();
         sorted.sort_unstable();
-        let mut result = Self { pieces: Vec::new(), of_access: vec![0; accesses.len()] };
+        let mut result = Self { pieces: Vec::new(), of_access: vec![0; accesses.len()], tangled: Vec::new() };
         let mut rest = sorted.iter().map(|&(_, index)| (index as usize, &accesses[index as usize])).peekable();
         while let Some(&(_, first)) = rest.peek() {
             let (mut end, mut widest) = (first.offset + first.ty.bytes(), first.ty);
@@ -50,8 +56,13 @@ impl Pieces {
                     widest = access.ty;
                 }
             }
-            let bytes = end - first.offset;
-            result.pieces.push(Piece { offset: first.offset, ty: vector_of(common_lane(widest.scalar, bytes), bytes) });
+            result.tangled.extend((end - first.offset > MAX_BYTES).then_some(first.slot));
+            let bytes = (end - first.offset).min(MAX_BYTES);
+            result.pieces.push(Piece {
+                slot: first.slot,
+                offset: first.offset,
+                ty: vector_of(common_lane(widest.scalar, bytes), bytes),
+            });
         }
         result
     }

@@ -1,85 +1,28 @@
-//! Places block parameters for the pieces, and replaces their loads and stores, after Cytron and others.
+//! Adds the block parameters for the pieces, and replaces their loads and stores, after Cytron and others.
 
 use super::pieces::Pieces;
+use super::placement::Placement;
 use super::uses::Uses;
-use crate::analysis::{Cfg, Dominators, Lists};
+use crate::analysis::{Dominators, Lists};
 use crate::passes::edit::Replacements;
-use crate::{Block, Builder, EntityRef, Function, Op, Value};
+use crate::{Block, Builder, EntityRef, Function, Value};
 
-fn dominance_frontiers(function: &Function, cfg: &Cfg, dominators: &Dominators) -> Lists<Block> {
-    let mut pairs = Vec::new();
-    let mut last_join = vec![None; function.blocks.len()];
-    for &join in cfg.order().iter().filter(|&&block| cfg.predecessors(block).len() > 1) {
-        for &from in cfg.predecessors(join) {
-            let above = std::iter::successors(Some(from), |&block| dominators.idom(block));
-            for block in above.take_while(|&block| Some(block) != dominators.idom(join)) {
-                if last_join[block.index()].replace(join) == Some(join) {
-                    break;
-                }
-                pairs.push((block.as_u32(), join));
-            }
-        }
-    }
-    Lists::new(function.blocks.len(), &pairs)
-}
-
-/// Adds the parameters, and gives each block's with their pieces.
-fn place_params(
+pub(super) fn rename(
     function: &mut Function,
-    cfg: &Cfg,
     dominators: &Dominators,
     uses: &Uses,
     pieces: &Pieces,
-) -> Lists<(u32, Value)> {
-    let mut last_store: Vec<Option<Block>> = vec![None; pieces.pieces.len()];
-    let mut is_read_from_afar = vec![false; pieces.pieces.len()];
-    // A block that sets the piece before all its accesses: no parameter is needed outside what that block dominates.
-    let mut scopes: Vec<Option<Block>> = vec![None; pieces.pieces.len()];
-    let mut stores = Vec::new();
-    for (access, &piece) in uses.accesses.iter().zip(&pieces.of_access) {
-        let index = piece as usize;
-        if last_store[index] == Some(access.block) {
-            continue;
-        }
-        let is_store = matches!(function[access.inst].op, Op::Store(_));
-        let sets_whole = is_store && access.ty.bytes() == pieces.pieces[index].ty.bytes();
-        is_read_from_afar[index] |= !sets_whole;
-        scopes[index] = Some(match scopes[index] {
-            None if sets_whole => access.block,
-            Some(scope) if dominators.dominates(scope, access.block) => scope,
-            _ => function.entry,
-        });
-        if is_store {
-            last_store[index] = Some(access.block);
-            stores.push((piece, access.block));
-        }
-    }
-    let stores = Lists::new(pieces.pieces.len(), &stores);
-    let frontiers = dominance_frontiers(function, cfg, dominators);
-    let mut last_placed = vec![u32::MAX; function.blocks.len()];
-    let mut params = Vec::new();
-    let mut pending = Vec::new();
-    for (piece, data) in (0..).zip(&pieces.pieces).filter(|&(piece, _)| is_read_from_afar[piece as usize]) {
-        let is_in_scope = |&&join: &&Block| {
-            scopes[piece as usize].is_some_and(|scope| scope != join && dominators.dominates(scope, join))
-        };
-        pending.extend_from_slice(stores.get(piece as usize));
-        while let Some(block) = pending.pop() {
-            for &join in frontiers.get(block.index()).iter().filter(is_in_scope) {
-                if std::mem::replace(&mut last_placed[join.index()], piece) != piece {
-                    params.push((join.as_u32(), (piece, function.add_param(join, data.ty))));
-                    pending.push(join);
-                }
-            }
-        }
-    }
-    Lists::new(function.blocks.len(), &params)
-}
-
-pub(super) fn rename(function: &mut Function, cfg: &Cfg, dominators: &Dominators, uses: &Uses, pieces: &Pieces) {
-    let params = place_params(function, cfg, dominators, uses, pieces);
+    placement: &Placement,
+) {
+    let add = |&(block, piece): &(Block, u32)| {
+        (block.as_u32(), (piece, function.add_param(block, pieces.pieces[piece as usize].ty)))
+    };
+    let params: Vec<_> = placement.params.iter().map(add).collect();
+    let params = Lists::new(function.blocks.len(), &params);
     let mut access_of = vec![u32::MAX; function.values.len()];
-    for (index, access) in (0..).zip(&uses.accesses) {
+    for (index, access) in
+        (0..).zip(&uses.accesses).filter(|(_, access)| !placement.kept_in_memory.contains(access.slot))
+    {
         access_of[access.inst.index()] = index;
     }
     let mut current: Vec<Value> = pieces.pieces.iter().map(|piece| function.undef(piece.ty)).collect();

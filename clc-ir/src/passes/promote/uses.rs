@@ -119,7 +119,7 @@ impl Uses {
             copy.places = copy.places.map(|place| place.filter(|(slot, _)| !scan.barred[slot.index()]));
             copy.places != [None; 2]
         });
-        let is_private = |ty: Type| ty.space() == Some(crate::AddressSpace::Private);
+        let is_private = |ty: Type| ty.space().is_some_and(crate::AddressSpace::reaches_slots);
         uses.stores_an_address =
             scan.barred.contains(&true) && uses.accesses.iter().any(|access| is_private(access.ty));
         uses

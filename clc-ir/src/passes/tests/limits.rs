@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::OPTIONS;
 use crate::analysis::uses::size;
-use crate::{Module, Optimised, TooLarge, optimise, parse_module};
+use crate::{FuncId, Kernel, Module, Optimised, TooLarge, optimise, oversized_kernels, parse_module};
 
 fn optimise_first(module: &Module) -> Result<Optimised, TooLarge> {
     optimise(module, module.functions.values().next().unwrap().clone(), &OPTIONS)
@@ -18,6 +18,29 @@ fn a_barrier_behind_exponentially_many_calls_is_refused() {
     }
     text += "fn wait {\nb0:\nbarrier\nreturn\n}";
     assert!(optimise_first(&parse_module(&text).unwrap()).is_err());
+}
+
+#[test]
+fn a_build_can_tell_which_kernels_are_too_large() {
+    let mut text = "fn large {\nb0:\ncall f3\nreturn\n}\nfn small {\nb0:\ncall f20\nreturn\n}\n".to_owned();
+    text += "fn folded {\nb0:\nbranch 0:bool, b1, b2\nb1:\ncall f3\nreturn\nb2:\nreturn\n}\n";
+    for next in 4..=26 {
+        writeln!(text, "fn twice {{\nb0:\ncall f{next}\ncall f{next}\nreturn\n}}").unwrap();
+    }
+    text += "fn wait {\nb0:\nbarrier\nreturn\n}";
+    let mut module = parse_module(&text).unwrap();
+    module.kernels.extend((0..3).map(|index| Kernel {
+        name: String::new(),
+        function: FuncId::from_u32(index),
+        parameters: Vec::new(),
+        required_group_size: None,
+        attributes: String::new(),
+        optimise: true,
+        flush_denormals: false,
+    }));
+    assert_eq!(oversized_kernels(&module), [0]);
+    let is_refused = |kernel: &Kernel| optimise(&module, module.functions[kernel.function].clone(), &OPTIONS).is_err();
+    assert_eq!(module.kernels.iter().map(is_refused).collect::<Vec<bool>>(), [true, false, false]);
 }
 
 #[test]

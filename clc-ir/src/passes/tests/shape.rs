@@ -3,7 +3,8 @@
 use super::generate::{Random, program};
 use crate::analysis::uses::{homes, operands};
 use crate::analysis::{Flow, PostDominators};
-use crate::{Block, EntityRef, Function, Terminator};
+use crate::passes::make_reducible;
+use crate::{Block, Builder, EntityRef, Function, Terminator, Type};
 
 pub fn assert_canonical(function: &Function) {
     let Flow { cfg, dominators, loops } = Flow::new(function);
@@ -40,10 +41,38 @@ fn reached(function: &Function, start: Block, avoided: Option<Block>) -> Vec<Blo
     found
 }
 
+/// Blocks that branch anywhere, and can all reach the last.
+fn web(seed: u64) -> Function {
+    let mut random = Random(seed);
+    let mut function = Function::new("web", &[Type::BOOL], Type::VOID);
+    let (condition, mut last) = (function.params()[0], function.entry);
+    let blocks: Vec<Block> = (0..3 + seed % 14).map(|_| function.add_block()).collect();
+    for &next in &blocks {
+        let other = blocks[random.below(blocks.len() as u64) as usize];
+        let [first, second] = if random.below(2) == 0 { [next, other] } else { [other, next] };
+        Builder::new(&mut function, last).branch(condition, first, second);
+        last = next;
+    }
+    function[last].terminator = Terminator::Return(None);
+    function
+}
+
+#[test]
+fn any_web_becomes_reducible_and_keeps_its_dominators() {
+    for mut function in (0..1000).map(web) {
+        let before = Flow::new(&function);
+        make_reducible(&mut function);
+        let after = Flow::new(&function);
+        assert!(after.dominators.is_reducible(&after.cfg), "{function}");
+        for &block in before.cfg.order() {
+            assert!(after.dominators.dominates(before.dominators.idom(block).unwrap_or(block), block), "{function}");
+        }
+    }
+}
+
 #[test]
 fn analyses_match_their_definitions() {
-    for seed in 0..40 {
-        let function = program(&mut Random(seed)).1;
+    for function in (0..40).map(|seed| program(&mut Random(seed)).1).chain((0..300).map(web)) {
         let Flow { cfg, dominators, loops } = Flow::new(&function);
         let post_dominators = PostDominators::new(&function, &cfg);
         for &a in cfg.order() {
@@ -53,6 +82,8 @@ fn analyses_match_their_definitions() {
             assert_eq!(loops.headed_by(a).is_some(), !latches.is_empty());
             for &b in cfg.order() {
                 assert_eq!(dominators.dominates(a, b), !without_a.contains(&b));
+                let mut above = std::iter::successors(Some(a), |&block| dominators.idom(block));
+                assert_eq!(Some(dominators.common(a, b)), above.find(|&block| dominators.dominates(block, b)));
                 let onward = reached(&function, b, Some(a));
                 let escapes = onward.iter().any(|&block| function[block].terminator.edges().is_empty());
                 assert_eq!(
