@@ -8,10 +8,10 @@ use crate::interner::Symbol;
 use crate::lexer;
 use crate::options::CodeOptions;
 use crate::preprocess::{MAX_LITERAL_BYTES, MAX_TOKENS};
-use crate::program::ProgramKind;
 use crate::session::Session;
 use crate::source::Loc;
 use crate::token::{Token, TokenKind};
+use crate::unit::ProgramKind;
 use crate::unit::{Pragmas, Unit};
 
 const MAGIC: &[u8; 8] = b"\x7fFERROCL";

@@ -4,7 +4,7 @@ use std::hash::Hasher;
 
 use rustc_hash::FxHasher;
 
-use crate::token::TokenKind;
+use crate::token_kind::TokenKind;
 
 /// Numbered from 0 in order of first use, so a `Vec` makes a table of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

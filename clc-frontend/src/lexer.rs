@@ -19,6 +19,8 @@ enum Lexeme {
     BlockComment,
     #[regex(br"[A-Za-z_$][A-Za-z0-9_$]*")]
     Word,
+    /// One that goes beyond ASCII, which `scan` finds by hand.
+    ForeignWord,
     #[regex(br"\.?[0-9]([0-9A-Za-z_.]|[eEpP][+-])*", |_| Kind::Number)]
     #[regex(br"L?'([^'\\\n]|\\[^\n])*'", |_| Kind::Char)]
     #[regex(br#"L?"([^"\\\n]|\\[^\n])*""#, |_| Kind::String)]
@@ -80,8 +82,8 @@ enum Lexeme {
 fn scan(bytes: &[u8]) -> (Lexeme, usize) {
     let mut lexer = Lexeme::lexer(bytes);
     match lexer.next() {
-        Some(Ok(Lexeme::Word)) if lexer.remainder().first().is_some_and(|byte| !byte.is_ascii()) => {
-            (Lexeme::Word, word_length(bytes))
+        Some(Ok(Lexeme::Word)) if lexer.remainder().first().is_some_and(|&byte| !byte.is_ascii() || byte == b'\\') => {
+            (Lexeme::ForeignWord, word_length(bytes))
         }
         Some(Ok(lexeme)) => (lexeme, lexer.span().end),
         _ => scan_unusual(bytes),
@@ -97,7 +99,9 @@ fn scan_unusual(bytes: &[u8]) -> (Lexeme, usize) {
         Some(first) if first.is_whitespace() || matches!(first, '\u{feff}' | '\u{200b}') => {
             (Lexeme::Space, first.len_utf8())
         }
-        Some(first) if first.is_alphabetic() => (Lexeme::Word, word_length(bytes)),
+        _ if next_letter(bytes).is_some_and(|(first, _)| first.is_alphabetic() || first == '$') => {
+            (Lexeme::ForeignWord, word_length(bytes))
+        }
         first => (stray, first.map_or(1, char::len_utf8)),
     }
 }
@@ -106,13 +110,29 @@ fn first_char(bytes: &[u8]) -> Option<char> {
     bytes[..bytes.len().min(4)].utf8_chunks().next()?.valid().chars().next()
 }
 
+/// The first character and the length of its spelling, which may be a universal character name such as `\u00e9`.
+fn next_letter(bytes: &[u8]) -> Option<(char, usize)> {
+    let digits = match bytes {
+        [b'\\', b'u', rest @ ..] => rest.get(..4)?,
+        [b'\\', b'U', rest @ ..] => rest.get(..8)?,
+        _ => return first_char(bytes).map(|first| (first, first.len_utf8())),
+    };
+    let code = digits.iter().try_fold(0, |code, &digit| Some(code << 4 | char::from(digit).to_digit(16)?))?;
+    // C has no such names for its basic characters.
+    char::from_u32(code).filter(|&named| !named.is_ascii() || named == '$').map(|named| (named, 2 + digits.len()))
+}
+
+/// The characters of the word that `bytes` starts with, and the lengths of their spellings.
+fn letters(mut bytes: &[u8]) -> impl Iterator<Item = (char, usize)> {
+    std::iter::from_fn(move || {
+        let continues = |c: char| c.is_alphanumeric() || c == '$' || unicode_ident::is_xid_continue(c);
+        next_letter(bytes).filter(|&(letter, _)| continues(letter)).inspect(|&(_, length)| bytes = &bytes[length..])
+    })
+}
+
 #[cold]
 fn word_length(bytes: &[u8]) -> usize {
-    let mut length = 0;
-    while let Some(next) = first_char(&bytes[length..]).filter(|&c| c.is_alphanumeric() || c == '_' || c == '$') {
-        length += next.len_utf8();
-    }
-    length
+    letters(bytes).map(|(_, length)| length).sum()
 }
 
 fn line_length(bytes: &[u8]) -> usize {
@@ -131,7 +151,7 @@ pub fn kind_of(spelling: &[u8]) -> Option<Kind> {
     }
     match scan(spelling) {
         (_, length) if length != spelling.len() => None,
-        (Lexeme::Word, _) => Some(Kind::Identifier),
+        (Lexeme::Word | Lexeme::ForeignWord, _) => Some(Kind::Identifier),
         (Lexeme::Spelled(kind) | Lexeme::Fixed(kind), _) if !matches!(kind, Kind::Stray | Kind::Newline) => Some(kind),
         _ => None,
     }
@@ -174,6 +194,11 @@ impl Lexer {
             let token = match lexeme {
                 Lexeme::Fixed(kind) => Token::fixed(kind, loc),
                 Lexeme::Word => Token::new(Kind::Identifier, session.interner.intern_bytes(&rest[..length]), loc),
+                Lexeme::ForeignWord => {
+                    // Every spelling of a character gives the same name.
+                    let name: String = letters(&rest[..length]).map(|(letter, _)| letter).collect();
+                    Token::new(Kind::Identifier, session.interner.intern(&name), loc)
+                }
                 Lexeme::Spelled(kind) => Token::new(kind, session.interner.intern_bytes(&rest[..length]), loc),
                 Lexeme::Space => continue,
                 Lexeme::LineComment => {

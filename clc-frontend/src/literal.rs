@@ -1,5 +1,7 @@
 //! What the spelling of a number, a character or a string stands for, in `#if` and in the program alike.
 
+use clc_ir::Precision;
+
 use crate::library::Element;
 use crate::tree::fold;
 
@@ -85,7 +87,10 @@ fn hex_float(element: Element, digits: &str, exponent: &str) -> Option<u64> {
             exponent += 4;
         }
     }
-    let (stored, lowest, infinite) = if element == Element::Float { (23, -149, 0xff) } else { (52, -1074, 0x7ff) };
+    let (stored, lowest, infinite) = match fold::precision(element) {
+        Precision::Single => (23, -149, 0xff),
+        Precision::Double => (52, -1074, 0x7ff),
+    };
     let Some(top) = mantissa.checked_ilog2() else { return Some(0) };
     let unit = (exponent + i64::from(top) - stored).max(lowest);
     let rounded = match unit - exponent {
@@ -104,11 +109,11 @@ fn float(radix: u32, text: &str, default: Element) -> Result<(Element, u64), Str
         Some(b'h' | b'H') => return Err("half precision constant requires cl_khr_fp16".into()),
         _ => (text, default),
     };
-    let bits = match (radix, element) {
+    let bits = match (radix, fold::precision(element)) {
         (16, _) => body.split_once(['p', 'P']).and_then(|(digits, exponent)| hex_float(element, digits, exponent)),
-        (10, Element::Float) => body.parse::<f32>().ok().map(|number| number.to_bits().into()),
-        (10, _) => body.parse::<f64>().ok().map(f64::to_bits),
-        _ => None,
+        (10, Precision::Single) => body.parse::<f32>().ok().map(|number| number.to_bits().into()),
+        (10, Precision::Double) => body.parse::<f64>().ok().map(f64::to_bits),
+        (_, Precision::Single | Precision::Double) => None,
     };
     Ok((element, bits.ok_or("invalid floating constant")?))
 }

@@ -2,8 +2,8 @@
 
 use crate::diagnostics::Diagnostics;
 use crate::interner::Interner;
-use crate::preprocess::Macros;
 use crate::source::SourceMap;
+use crate::stack::StackRoom;
 
 /// All units of a link share one session, so their symbols and places compare.
 #[derive(Default)]
@@ -11,8 +11,7 @@ pub struct Session {
     pub interner: Interner,
     pub sources: SourceMap,
     pub diagnostics: Diagnostics,
-    /// The predefined macros that the library's text has used so far.
-    pub library_macros: Macros,
+    pub stack: StackRoom,
 }
 
 impl Session {

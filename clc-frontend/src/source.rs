@@ -11,6 +11,21 @@ use rustc_hash::FxHashMap;
 
 use crate::interner::Symbol;
 
+/// An OpenCL C source, or a header that `clCompileProgram` embeds.
+#[derive(Clone, Copy, Debug)]
+pub struct SourceFile<'a> {
+    /// What diagnostics call it, and what `#include` finds a header by.
+    pub name: &'a str,
+    pub text: &'a [u8],
+}
+
+impl<'a> SourceFile<'a> {
+    /// The text of `clCreateProgramWithSource`.
+    pub const fn unnamed(text: &'a [u8]) -> Self {
+        Self { name: "<source>", text }
+    }
+}
+
 /// Where a token is spelled, and which use of a macro brought it here.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Loc {

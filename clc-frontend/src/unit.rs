@@ -48,3 +48,11 @@ impl Pragmas {
 fn last_up_to(list: &[(u32, u32)], index: usize) -> Option<(u32, u32)> {
     list[..list.partition_point(|&(at, _)| at as usize <= index)].last().copied()
 }
+
+/// What units have been made into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProgramKind {
+    Object,
+    Library,
+    Executable,
+}

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use clap::{Parser, ValueEnum};
 use clc_backend::KernelCode;
-use clc_frontend::{CompileOptions, Outcome, Source};
+use clc_frontend::{CompileOptions, Outcome, SourceFile};
 use clc_ir::Module;
 
 use crate::{Result, style};
@@ -73,7 +73,7 @@ pub fn run(Options { mut output, words }: Options) -> Result<ExitCode> {
         log.trim_start_matches("error: ").trim_end().to_owned()
     })?;
     let text = read(&file).map_err(|error| format!("cannot read {file}: {error}"))?;
-    let source = Source { name: if file == "-" { "<stdin>" } else { &file }, text: &text };
+    let source = SourceFile { name: if file == "-" { "<stdin>" } else { &file }, text: &text };
     if output.emit == Some(Stage::Preprocessed) {
         let Some(text) = logged(clc_frontend::preprocessed_text(source, &options)) else {
             return Ok(ExitCode::FAILURE);

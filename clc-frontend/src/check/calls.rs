@@ -57,6 +57,9 @@ impl Checker<'_> {
         let convert = |index: usize| self.coerce(args[index], self.tree.signature(id).params[index], Purpose::Pass);
         let args: Args = (0..args.len()).map(convert).collect();
         let list = self.tree.add_list(&args);
+        if let Some(caller) = self.function {
+            self.tree.functions[caller].calls.push((id, loc));
+        }
         self.value(ExprKind::Call(id, list), result, loc)
     }
 

@@ -16,6 +16,9 @@ impl Checker<'_> {
             ty => return self.fail_on(loc, "used type {} where a scalar or a vector of integers is required", ty),
         };
         let Some(ty) = ty else { return self.poison(loc) };
+        if self.ty(condition).has_floats() {
+            self.breach(loc, "OpenCL does not allow a floating-point condition in '?:'; compare it with 0");
+        }
         let (a, b) = (self.convert(a, ty), self.convert(b, ty));
         match self.known_truth(condition).filter(|_| !self.ty(condition).is_vector()) {
             Some(true) => a,

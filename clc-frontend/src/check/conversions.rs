@@ -59,8 +59,7 @@ impl Checker<'_> {
 
     pub(super) fn is_null(&self, value: ExprId) -> bool {
         let ty = self.ty(value);
-        let is_plain_void =
-            |target: Qualified| target.ty == Type::VOID && target.space() == clc_ir::AddressSpace::Private;
+        let is_plain_void = |target: Qualified| target.ty == Type::VOID && target.space().is_private();
         self.tree.constant(value) == Some(0)
             && (ty.is_integer() || self.tree.types.pointee(ty).is_some_and(is_plain_void))
     }

@@ -1,68 +1,13 @@
 //! Declarations of variables and typedefs, and the rules of address spaces that govern them.
 
-use clc_ir::{AddressSpace, Inline, Unroll};
+use clc_ir::AddressSpace;
 
-use super::{Checker, Init, Meaning, TagKind};
+use super::{Checker, Declarator, Init, Meaning, Specifiers, Storage};
 use crate::interner::Symbol;
 use crate::source::Loc;
 use crate::tree::{
     Category, Expr, ExprId, ExprKind, Initializer, Part, Qualified, Stmt, Type, Variable, VariableId, evaluate,
 };
-
-#[derive(Clone, Debug, Default)]
-pub struct Attributes {
-    pub align: Option<u32>,
-    pub is_packed: bool,
-    pub is_overloadable: bool,
-    pub inline: Inline,
-    pub unroll: Option<Unroll>,
-    pub vector_lanes: Option<u32>,
-    pub vector_bytes: Option<u32>,
-    /// From `__asm__("name")`.
-    pub link_name: Option<Symbol>,
-    pub required_group_size: Option<[u32; 3]>,
-    /// Those that only a kernel may have, as `CL_KERNEL_ATTRIBUTES` gives them.
-    pub of_kernel: Vec<String>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Storage {
-    #[default]
-    None,
-    Typedef,
-    Static,
-    Extern,
-}
-
-/// How a declaration wrote its base type, where the type itself does not say.
-#[derive(Clone, Copy)]
-pub enum Spelling {
-    Typedef(Symbol),
-    Tag(TagKind, Symbol),
-}
-
-/// What the declarators of one declaration share.
-pub struct Specifiers {
-    pub ty: Qualified,
-    pub spelling: Option<Spelling>,
-    pub storage: Storage,
-    pub is_kernel: bool,
-    pub is_inline: bool,
-    /// `__auto_type`. Until an initialiser gives the type, `ty` is `Type::Error` with the qualifiers.
-    pub is_deduced: bool,
-    pub attributes: Attributes,
-}
-
-pub struct Declarator {
-    pub name: Option<Symbol>,
-    pub loc: Loc,
-    pub ty: Qualified,
-    pub spelling: Option<Spelling>,
-    /// Its own and those of its specifiers.
-    pub attributes: Attributes,
-    /// When it declares a function and names the parameters itself.
-    pub params: Vec<Declarator>,
-}
 
 impl Checker<'_> {
     pub fn declare_typedef(&mut self, name: Symbol, declarator: &Declarator) {
@@ -73,7 +18,8 @@ impl Checker<'_> {
         if let Type::Record(id) = ty.ty {
             self.tree.types.records[id].name.get_or_insert_with(|| self.session.interner.text(name).to_owned());
         }
-        self.bind(name, Meaning::Typedef(ty), loc);
+        let is_address_sized = self.is_address_sized(declarator.spelling);
+        self.bind(name, Meaning::Typedef { ty, is_address_sized }, loc);
     }
 
     pub(super) fn add_variable(&mut self, name: Option<Symbol>, ty: Qualified, loc: Loc) -> VariableId {
@@ -85,7 +31,7 @@ impl Checker<'_> {
             is_external: false,
             value: None,
             other_uses: 0,
-            in_switch: self.flow.in_switch(),
+            in_switch: self.jumps.in_switch(),
         })
     }
 
@@ -107,7 +53,7 @@ impl Checker<'_> {
                 "non-kernel function variable cannot be declared in local address space"
             }
             AddressSpace::Local if innermost == Type::SAMPLER => "a sampler cannot be declared in local address space",
-            _ => return None,
+            AddressSpace::Private | AddressSpace::Constant | AddressSpace::Local => return None,
         })
     }
 
@@ -120,6 +66,8 @@ impl Checker<'_> {
         }
         if let Some(message) = self.misplaced(ty, specifiers.storage) {
             ty = self.bad_type(loc, message, ty.ty);
+        } else if !outlives_call {
+            self.restrict_scope(ty, loc);
         }
         if specifiers.is_kernel || specifiers.is_inline {
             self.error(loc, "'kernel' and 'inline' can only appear on functions");
@@ -174,9 +122,9 @@ impl Checker<'_> {
             (Some(_), _) if is_defined => {
                 self.redefinition(self.tree.variables[id].name?, loc, self.tree.variables[id].loc);
             }
-            (Some(init), space) => {
+            (Some(init), space @ (AddressSpace::Private | AddressSpace::Constant | AddressSpace::Global)) => {
                 self.initialize(id, init, loc);
-                return (space == AddressSpace::Private).then_some(Stmt::Declare(id));
+                return (space.is_private()).then_some(Stmt::Declare(id));
             }
         }
         None
@@ -190,7 +138,7 @@ impl Checker<'_> {
         };
         let initializer = match ty.space() {
             AddressSpace::Constant => Initializer::Data(Box::new(self.constant_data(ty.ty, &parts, loc))),
-            _ => Initializer::Parts(parts),
+            AddressSpace::Private | AddressSpace::Global | AddressSpace::Local => Initializer::Parts(parts),
         };
         let variable = &mut self.tree.variables[id];
         variable.value = value.filter(|_| ty.is_read_only() && !ty.qualifiers.is_volatile);
@@ -215,12 +163,12 @@ impl Checker<'_> {
             ty = ty.in_space(AddressSpace::Constant);
         }
         let is_sized = self.tree.types.is_complete(ty.ty) || matches!(ty.ty, Type::Array(_));
-        if ty.ty == Type::Error || !is_sized || matches!(ty.space(), AddressSpace::Global | AddressSpace::Local) {
+        if ty.ty == Type::Error || !is_sized || ty.space().is_shared() {
             return self.fail_on(loc, "a compound literal of type {} cannot be made here", ty.ty);
         }
         let variable = self.add_variable(None, ty, loc);
         self.initialize(variable, init, loc);
-        if ty.space() == AddressSpace::Constant {
+        if ty.space().is_read_only() {
             return self.variable(variable, loc);
         }
         let ty = self.tree.variables[variable].ty;

@@ -1,6 +1,6 @@
 //! Declarations and definitions of functions, and what a kernel's parameters may be.
 
-use clc_ir::{AddressSpace, Inline};
+use clc_ir::Inline;
 
 use super::{Checker, Declarator, Meaning, Specifiers, Spelling, Storage};
 use crate::interner::Symbol;
@@ -56,6 +56,7 @@ impl Checker<'_> {
                 inline: if self.tree.is_library { Inline::Always } else { Inline::Auto },
                 required_group_size: None,
                 attributes: Vec::new(),
+                calls: Vec::new(),
                 body: None,
             });
             let overloads = self.functions.entry(name).or_default();
@@ -83,6 +84,9 @@ impl Checker<'_> {
         if let (false, Some(attribute)) = (function.is_kernel, attributes.of_kernel.first()) {
             self.error(loc, format!("attribute '{attribute}' can only be applied to an OpenCL kernel function"));
         }
+        if self.text(name) == "main" {
+            self.breach(loc, "OpenCL does not allow a function to be called 'main'");
+        }
         if specifiers.is_kernel {
             self.check_kernel(id, declarator);
         }
@@ -105,7 +109,7 @@ impl Checker<'_> {
             let varies_in_size = matches!(param.spelling, Some(Spelling::Typedef(name))
                 if matches!(self.text(name), "size_t" | "ptrdiff_t" | "intptr_t" | "uintptr_t"));
             match self.tree.types.pointee(ty) {
-                Some(target) if target.space() == AddressSpace::Private => {
+                Some(target) if target.space().is_private() => {
                     let spaces = "'__global', '__constant' or '__local'";
                     self.error(
                         param.loc,
@@ -119,7 +123,7 @@ impl Checker<'_> {
                     let name = self.argument_type_name(param);
                     self.error(param.loc, format!("'{name}' cannot be used as the type of a kernel parameter"));
                 }
-                _ => {}
+                _ => self.restrict_kernel_argument(param),
             }
         }
     }
@@ -159,7 +163,7 @@ impl Checker<'_> {
         let type_names = named.map(|param| self.argument_type_name(param)).collect();
         self.tree.functions[id].loc = declarator.loc;
         self.function = Some(id);
-        self.flow = Default::default();
+        self.jumps = Default::default();
         self.enter_scope();
         let params = declarator.params.iter().map(|param| self.declare_parameter(param)).collect();
         Body { params, type_names, statements: Vec::new(), has_goto: false }
@@ -179,7 +183,7 @@ impl Checker<'_> {
 
     pub fn end_body(&mut self, id: FunctionId, body: Body, statements: Vec<Stmt>, end: Loc) {
         self.leave_scope();
-        let has_goto = self.finish_flow(self.tree.signature(id).result, end);
+        let has_goto = self.finish_jumps(self.tree.signature(id).result, end);
         self.function = None;
         self.tree.functions[id].body = Some(Body { statements, has_goto, ..body });
     }

@@ -3,12 +3,10 @@
 //! A list is read with a path from the object that its braces belong to down to the part that comes next. A designator
 //! sets the path, a value without braces lengthens it until the types fit, and a finished aggregate shortens it.
 
-use clc_ir::AddressSpace;
 use smallvec::{SmallVec, smallvec};
 
-use super::Checker;
 use super::conversions::Purpose;
-use crate::interner::Symbol;
+use super::{Checker, Designator, Init};
 use crate::library::Element;
 use crate::source::Loc;
 use crate::tree::{ExprId, ExprKind, Part, Qualified, Type, evaluate};
@@ -17,19 +15,6 @@ use crate::tree::{ExprId, ExprKind, Part, Qualified, Type, evaluate};
 const MAX_INITIALIZER_BYTES: u64 = 256 << 20;
 /// How far a value may lie below the nearest braces.
 const LONGEST_PATH: usize = 256;
-
-#[derive(Clone)]
-pub enum Init {
-    Value(ExprId),
-    List(Vec<(Vec<Designator>, Init)>, Loc),
-}
-
-#[derive(Clone, Copy)]
-pub enum Designator {
-    Field(Symbol, Loc),
-    /// The first index and, for GNU's `[first ... last]`, the last.
-    Index(ExprId, Option<ExprId>),
-}
 
 /// An aggregate on the path, and the index of its part that the path leads on to.
 #[derive(Clone, Copy)]
@@ -78,7 +63,7 @@ impl Checker<'_> {
         }
         let bytes = self.tree.types.bytes(ty.ty);
         if out.reach > bytes && ty.ty != Type::Error {
-            if ty.space() != AddressSpace::Constant {
+            if !ty.space().is_read_only() {
                 self.error(loc, "a flexible array member can only be initialized in the constant address space");
             } else if !self.spend_on_initializer(out.reach.into(), loc) {
                 out.parts.clear();

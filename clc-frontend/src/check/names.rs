@@ -25,7 +25,7 @@ impl Checker<'_> {
         match self.names.get(name) {
             Some(Meaning::Variable(variable)) => self.variable(variable, loc),
             Some(Meaning::Enumerator(element, bits)) => self.constant(bits, Type::scalar(element), loc),
-            Some(Meaning::Typedef(_)) => {
+            Some(Meaning::Typedef { .. }) => {
                 self.fail(loc, format!("unexpected type name '{}': expected expression", self.text(name)))
             }
             Some(Meaning::Unknown) => self.poison(loc),

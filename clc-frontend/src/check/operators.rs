@@ -246,6 +246,9 @@ impl Checker<'_> {
         if !self.check_writable(place, loc) {
             return self.poison(loc);
         }
+        if self.ty(place) == Type::SAMPLER {
+            self.breach(loc, "OpenCL does not allow a sampler to be modified");
+        }
         let value = self.coerce(value, self.ty(place), Purpose::Assign);
         self.value(ExprKind::Assign(place, value), self.ty(place), loc)
     }

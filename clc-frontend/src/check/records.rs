@@ -1,44 +1,12 @@
 //! Structs, unions and enumerations.
 
-use clc_ir::AddressSpace;
-
+use super::checker::Tag;
 use super::type_rules::MAX_TYPE_BYTES;
-use super::{Attributes, Checker, Meaning};
+use super::{Attributes, Checker, Meaning, Member, TagKind};
 use crate::interner::Symbol;
 use crate::library::Element;
 use crate::source::Loc;
 use crate::tree::{ExprId, Field, Qualified, Record, RecordId, Type, fold};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum TagKind {
-    Struct,
-    Union,
-    Enum,
-}
-
-impl TagKind {
-    pub fn keyword(self) -> &'static str {
-        match self {
-            Self::Struct => "struct",
-            Self::Union => "union",
-            Self::Enum => "enum",
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Tag {
-    kind: TagKind,
-    ty: Type,
-    is_defined: bool,
-}
-
-pub struct Member {
-    pub name: Option<Symbol>,
-    pub ty: Qualified,
-    pub loc: Loc,
-    pub attributes: Attributes,
-}
 
 /// The enumerators read so far.
 #[derive(Default)]
@@ -95,9 +63,12 @@ impl Checker<'_> {
             self.bad_type(loc, "field has incomplete type {}", ty)
         } else if ty.is_image() || matches!(ty, Type::SAMPLER | Type::EVENT) {
             self.bad_type(loc, "the {} type cannot be used to declare a structure or union field", ty)
-        } else if member.ty.space() != AddressSpace::Private {
+        } else if !member.ty.space().is_private() {
             self.bad_type(loc, "field may not be qualified with an address space", ty)
         } else {
+            if !self.tree.types.is_complete(ty) {
+                self.tolerated_breach(loc, "OpenCL does not allow a flexible array member");
+            }
             member.ty
         }
     }
@@ -117,6 +88,7 @@ impl Checker<'_> {
             }
             record.bytes = record.bytes.max(offset + self.tree.types.bytes(ty.ty));
             record.align = record.align.max(align);
+            record.unknown_to_host = record.unknown_to_host.or(self.field_unknown_to_host(member));
             record.fields.push(Field { name: member.name, ty, offset });
             let mut names: Vec<Symbol> = member.name.into_iter().collect();
             if let (None, Type::Record(inner)) = (member.name, ty.ty) {

@@ -1,60 +1,11 @@
 //! Conditions, labels and jumps. `break`, `continue` and `case` all become labels and `Stmt::Goto`.
 
-use clc_ir::EntityRef;
-use rustc_hash::FxHashMap;
-
 use super::Checker;
 use super::conversions::Purpose;
+use super::jumps::OpenSwitch;
 use crate::interner::Symbol;
 use crate::source::Loc;
 use crate::tree::{Case, ExprId, ExprKind, LabelId, Relation, Stmt, Switch, Type, fold};
-
-/// What is known of the jumps in the function being read.
-#[derive(Default)]
-pub struct Flow {
-    labels: usize,
-    named: FxHashMap<Symbol, Named>,
-    /// Each `goto`, with the statement expression that it stands in.
-    gotos: Vec<(Symbol, Loc, usize)>,
-    breaks: Vec<LabelId>,
-    continues: Vec<LabelId>,
-    switches: Vec<OpenSwitch>,
-    /// Statement expressions are numbered from 1 as they open. For each, the last number given out before it closed.
-    last_inside: Vec<usize>,
-    /// The innermost open one, or 0.
-    enclosure: usize,
-    has_return: bool,
-    has_loop: bool,
-}
-
-struct Named {
-    label: LabelId,
-    /// Where it stands, and in which statement expression.
-    definition: Option<(Loc, usize)>,
-}
-
-struct OpenSwitch {
-    value: ExprId,
-    cases: Vec<Case>,
-    default: Option<(LabelId, Loc)>,
-    enclosure: usize,
-}
-
-impl Flow {
-    pub fn in_switch(&self) -> bool {
-        !self.switches.is_empty()
-    }
-
-    fn new_label(&mut self) -> LabelId {
-        self.labels += 1;
-        LabelId::new(self.labels - 1)
-    }
-
-    fn named(&mut self, name: Symbol) -> &mut Named {
-        let label = self.new_label();
-        self.named.entry(name).or_insert(Named { label, definition: None })
-    }
-}
 
 impl Checker<'_> {
     pub fn condition(&mut self, expr: ExprId) -> ExprId {
@@ -77,7 +28,7 @@ impl Checker<'_> {
     pub fn expression_statement(&mut self, expr: ExprId) -> Stmt {
         let is_in_macro = self.session.sources.macro_use(self.loc(expr)).is_some();
         let is_comparison = matches!(self.tree.exprs[expr].kind, ExprKind::Compare(Relation::Eq, ..));
-        if is_comparison && !is_in_macro && self.flow.enclosure == 0 {
+        if is_comparison && !is_in_macro && self.jumps.enclosure == 0 {
             self.warning(self.loc(expr), "equality comparison result unused; did you mean '='?");
         }
         Stmt::Expr(self.discard(expr))
@@ -85,16 +36,16 @@ impl Checker<'_> {
 
     /// Gives the labels to which `continue` and `break` lead.
     pub fn begin_loop(&mut self) -> (LabelId, LabelId) {
-        let (next, exit) = (self.flow.new_label(), self.flow.new_label());
-        self.flow.continues.push(next);
-        self.flow.breaks.push(exit);
-        self.flow.has_loop = true;
+        let (next, exit) = (self.jumps.new_label(), self.jumps.new_label());
+        self.jumps.continues.push(next);
+        self.jumps.breaks.push(exit);
+        self.jumps.has_loop = true;
         (next, exit)
     }
 
     pub fn end_loop(&mut self) {
-        self.flow.continues.pop();
-        self.flow.breaks.pop();
+        self.jumps.continues.pop();
+        self.jumps.breaks.pop();
     }
 
     pub fn begin_switch(&mut self, value: ExprId) {
@@ -103,13 +54,18 @@ impl Checker<'_> {
             ty if ty.is_integer() => self.promote(value),
             ty => self.fail_on(self.loc(value), "statement requires expression of integer type ({} invalid)", ty),
         };
-        let exit = self.flow.new_label();
-        self.flow.breaks.push(exit);
-        self.flow.switches.push(OpenSwitch { value, cases: Vec::new(), default: None, enclosure: self.flow.enclosure });
+        let exit = self.jumps.new_label();
+        self.jumps.breaks.push(exit);
+        self.jumps.switches.push(OpenSwitch {
+            value,
+            cases: Vec::new(),
+            default: None,
+            enclosure: self.jumps.enclosure,
+        });
     }
 
     pub fn end_switch(&mut self, body: Stmt) -> Stmt {
-        let (Some(open), Some(exit)) = (self.flow.switches.pop(), self.flow.breaks.pop()) else { return body };
+        let (Some(open), Some(exit)) = (self.jumps.switches.pop(), self.jumps.breaks.pop()) else { return body };
         let OpenSwitch { value, mut cases, default, .. } = open;
         cases.sort_by_key(|case| case.low);
         for pair in cases.windows(2).filter(|pair| pair[1].low <= pair[0].high) {
@@ -121,28 +77,28 @@ impl Checker<'_> {
 
     /// The switch to which a `case` or `default` here belongs.
     fn open_switch(&mut self, keyword: &str, loc: Loc) -> Option<&mut OpenSwitch> {
-        if self.flow.switches.last().is_none_or(|open| open.enclosure != self.flow.enclosure) {
+        if self.jumps.switches.last().is_none_or(|open| open.enclosure != self.jumps.enclosure) {
             self.error(loc, format!("'{keyword}' statement not in switch statement"));
             return None;
         }
-        self.flow.switches.last_mut()
+        self.jumps.switches.last_mut()
     }
 
     pub fn case_label(&mut self, low: ExprId, high: Option<ExprId>, loc: Loc) -> Option<Stmt> {
-        let label = self.flow.new_label();
+        let label = self.jumps.new_label();
         let low = self.integer_constant(low, "a case value")?;
         let high = high.map_or(Some(low), |high| self.integer_constant(high, "a case value"))?;
         let value = self.open_switch("case", loc)?.value;
         let element = Some(self.ty(value)).filter(|ty| ty.is_integer())?.element();
         let [low, high] = [low, high].map(|number| fold::to_integer(element, fold::wrap(element, number as u64)));
         if low <= high {
-            self.flow.switches.last_mut()?.cases.push(Case { low, high, label, loc });
+            self.jumps.switches.last_mut()?.cases.push(Case { low, high, label, loc });
         }
         Some(Stmt::Label(label))
     }
 
     pub fn default_label(&mut self, loc: Loc) -> Option<Stmt> {
-        let label = self.flow.new_label();
+        let label = self.jumps.new_label();
         if let Some((_, previous)) = self.open_switch("default", loc)?.default.replace((label, loc)) {
             self.error(loc, "multiple default labels in one switch");
             self.note(previous, "previous case defined here");
@@ -151,8 +107,8 @@ impl Checker<'_> {
     }
 
     pub fn named_label(&mut self, name: Symbol, loc: Loc) -> Stmt {
-        let enclosure = self.flow.enclosure;
-        let named = self.flow.named(name);
+        let enclosure = self.jumps.enclosure;
+        let named = self.jumps.named(name);
         let label = named.label;
         if let Some((previous, _)) = named.definition.replace((loc, enclosure)) {
             self.redefinition(name, loc, previous);
@@ -161,16 +117,16 @@ impl Checker<'_> {
     }
 
     pub fn goto(&mut self, name: Symbol, loc: Loc) -> Stmt {
-        self.flow.gotos.push((name, loc, self.flow.enclosure));
-        Stmt::Goto(self.flow.named(name).label)
+        self.jumps.gotos.push((name, loc, self.jumps.enclosure));
+        Stmt::Goto(self.jumps.named(name).label)
     }
 
     pub fn break_statement(&mut self, loc: Loc) -> Stmt {
-        self.jump(self.flow.breaks.last().copied(), "'break' statement not in loop or switch statement", loc)
+        self.jump(self.jumps.breaks.last().copied(), "'break' statement not in loop or switch statement", loc)
     }
 
     pub fn continue_statement(&mut self, loc: Loc) -> Stmt {
-        self.jump(self.flow.continues.last().copied(), "'continue' statement not in loop statement", loc)
+        self.jump(self.jumps.continues.last().copied(), "'continue' statement not in loop statement", loc)
     }
 
     fn jump(&mut self, target: Option<LabelId>, error: &str, loc: Loc) -> Stmt {
@@ -179,7 +135,7 @@ impl Checker<'_> {
 
     pub fn return_statement(&mut self, value: Option<ExprId>, loc: Loc) -> Stmt {
         let Some(function) = self.function else { return Stmt::EMPTY };
-        self.flow.has_return = true;
+        self.jumps.has_return = true;
         let (name, result) = (self.tree.functions[function].name, self.tree.signature(function).result);
         match value.map(|value| self.rvalue(value)) {
             Some(value) if result == Type::VOID => {
@@ -203,13 +159,13 @@ impl Checker<'_> {
         if self.function.is_none() {
             self.error(loc, "statement expression not allowed at file scope");
         }
-        self.flow.last_inside.push(usize::MAX);
-        std::mem::replace(&mut self.flow.enclosure, self.flow.last_inside.len())
+        self.jumps.last_inside.push(usize::MAX);
+        std::mem::replace(&mut self.jumps.enclosure, self.jumps.last_inside.len())
     }
 
     pub fn end_statement_expression(&mut self, outer: usize, mut statements: Vec<Stmt>, loc: Loc) -> ExprId {
-        let own = std::mem::replace(&mut self.flow.enclosure, outer);
-        self.flow.last_inside[own - 1] = self.flow.last_inside.len();
+        let own = std::mem::replace(&mut self.jumps.enclosure, outer);
+        self.jumps.last_inside[own - 1] = self.jumps.last_inside.len();
         let result = match statements.pop_if(|last| matches!(last, Stmt::Expr(_))) {
             Some(Stmt::Expr(result)) => Some(result),
             _ => None,
@@ -223,21 +179,21 @@ impl Checker<'_> {
     }
 
     /// Checks a function's jumps now that all its labels are known, and tells whether it has a `goto`.
-    pub(super) fn finish_flow(&mut self, result: Type, end: Loc) -> bool {
-        let flow = std::mem::take(&mut self.flow);
-        for &(name, loc, from) in &flow.gotos {
-            match flow.named[&name].definition {
+    pub(super) fn finish_jumps(&mut self, result: Type, end: Loc) -> bool {
+        let jumps = std::mem::take(&mut self.jumps);
+        for &(name, loc, from) in &jumps.gotos {
+            match jumps.named[&name].definition {
                 None => self.error(loc, format!("use of undeclared label '{}'", self.text(name))),
-                Some((_, to)) if to != 0 && !(to..=flow.last_inside[to - 1]).contains(&from) => {
+                Some((_, to)) if to != 0 && !(to..=jumps.last_inside[to - 1]).contains(&from) => {
                     self.error(loc, "cannot jump into a statement expression");
                 }
                 Some(_) => {}
             }
         }
-        let falls_off = !flow.has_return && !flow.has_loop && flow.gotos.is_empty();
+        let falls_off = !jumps.has_return && !jumps.has_loop && jumps.gotos.is_empty();
         if falls_off && result != Type::VOID && !self.session.diagnostics.has_errors() {
             self.warning(end, "non-void function does not return a value");
         }
-        !flow.gotos.is_empty()
+        !jumps.gotos.is_empty()
     }
 }

@@ -1,6 +1,6 @@
 //! Which types may be derived from which, and the types that have names without being declared.
 
-use clc_ir::{AccessQualifier, AddressSpace, ImageKind};
+use clc_ir::{AccessQualifier, ImageKind};
 
 use super::{Checker, Declarator};
 use crate::library::Element;
@@ -79,7 +79,12 @@ impl Checker<'_> {
             Type::Error => Type::Error.into(),
             Type::Function(_) => self.bad_type(loc, "pointers to functions are not allowed", target.ty),
             ty if ty.is_image() || ty == Type::SAMPLER => self.bad_type(loc, "pointer to type {} is invalid", ty),
-            _ => self.tree.types.pointer_to(target).into(),
+            ty => {
+                if ty == Type::EVENT && !target.space().is_private() {
+                    self.breach(loc, "OpenCL allows an event only in private memory");
+                }
+                self.tree.types.pointer_to(target).into()
+            }
         }
     }
 
@@ -128,7 +133,7 @@ impl Checker<'_> {
     }
 
     pub fn function_type(&mut self, result: Qualified, params: &[Declarator], variadic: bool, loc: Loc) -> Qualified {
-        if result.space() != AddressSpace::Private {
+        if !result.space().is_private() {
             self.error(loc, "return value cannot be qualified with address space");
         }
         let result = match result.ty {
@@ -137,6 +142,9 @@ impl Checker<'_> {
             }
             ty => ty,
         };
+        if result == Type::SAMPLER {
+            self.breach(loc, "OpenCL does not allow a function to return a sampler");
+        }
         let params = params.iter().map(|param| param.ty.ty).collect();
         Type::Function(self.tree.types.signatures.push(Signature { result, params, is_variadic: variadic })).into()
     }
@@ -149,8 +157,11 @@ impl Checker<'_> {
         match ty.ty {
             Type::Function(_) => self.pointer_type(ty, loc),
             Type::VOID | Type::HALF => self.bad_type(loc, "declaring a parameter of type {} is not allowed", ty.ty),
-            other if other.is_image() => other.into(),
-            _ if ty.space() != AddressSpace::Private => {
+            other if other.is_image() => {
+                self.restrict_image(ty, loc);
+                other.into()
+            }
+            _ if !ty.space().is_private() => {
                 self.bad_type(loc, "parameter may not be qualified with an address space", ty.ty)
             }
             _ => ty,
@@ -161,7 +172,7 @@ impl Checker<'_> {
     pub fn type_of(&mut self, expr: ExprId) -> Qualified {
         self.count_read(expr);
         let mut ty = self.tree.exprs[expr].ty;
-        ty.qualifiers.space = ty.qualifiers.space.filter(|&space| space != AddressSpace::Private);
+        ty.qualifiers.space = ty.qualifiers.space.filter(|&space| !space.is_private());
         ty
     }
 

@@ -11,10 +11,11 @@ mod tests;
 mod text;
 mod ty;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use catalogue::{Family, Overload};
 pub use direct::Direct;
+pub use overload::Mismatch;
 pub use text::Text;
 pub use ty::{Element, Pointer, Ty, space_name};
 
@@ -40,12 +41,6 @@ pub struct Instance {
 pub enum Body {
     Direct(Direct),
     Text(Text),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Mismatch {
-    NoOverload,
-    Ambiguous,
 }
 
 impl From<Overload> for Instance {
@@ -86,7 +81,9 @@ pub fn resolve(name: &str, args: &[Ty], caller: Caller) -> Result<Instance, Mism
         });
     }
     if let Some(conversion) = direct::Conversion::named(name) {
-        return conversion.instance(args).ok_or(Mismatch::NoOverload);
+        let from = conversion.operand(args).ok_or(Mismatch::NoOverload)?;
+        let body = Body::Direct(Direct::conversion(conversion, from.element));
+        return Ok(Instance { params: smallvec![from], result: conversion.to, body });
     }
     let family = Family::named(name).ok_or(Mismatch::NoOverload)?;
     let chosen = overload::choose(&family, args, caller == Caller::Library)?;

@@ -2,9 +2,14 @@
 
 use smallvec::SmallVec;
 
-use super::Mismatch;
 use super::catalogue::{Family, Overload};
 use super::ty::{Element, Pointer, Ty};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Mismatch {
+    NoOverload,
+    Ambiguous,
+}
 
 /// How far an argument is from a parameter, nearest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

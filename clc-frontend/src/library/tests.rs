@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::*;
-use crate::{CompileOptions, Source, build};
+use crate::{CompileOptions, SourceFile, build};
 
 fn value(element: Element, lanes: u8) -> Ty {
     Ty::new(element, lanes)
@@ -81,7 +81,7 @@ fn both_ends_of_every_declaration_compile_to_valid_ir() {
             source +=
                 &format!("kernel void k{number}({}) {{ {locals}{name}({}); }}\n", params.join(", "), args.join(", "));
         }
-        let outcome = build(Source::unnamed(source.as_bytes()), &CompileOptions::parse(options).unwrap());
+        let outcome = build(SourceFile::unnamed(source.as_bytes()), &CompileOptions::parse(options).unwrap());
         let program = outcome.product.unwrap_or_else(|| panic!("{}", outcome.log));
         clc_ir::verify_module(program.module().unwrap()).unwrap();
     }

@@ -147,7 +147,7 @@ impl Lowering<'_, '_> {
             ExprKind::Constant(_) => true,
             ExprKind::Load(place) => {
                 let place = &self.tree.exprs[place];
-                let is_plain = place.ty.space() == clc_ir::AddressSpace::Private && !place.ty.qualifiers.is_volatile;
+                let is_plain = place.ty.space().is_private() && !place.ty.qualifiers.is_volatile;
                 is_plain && matches!(place.kind, ExprKind::Variable(_))
             }
             _ => false,

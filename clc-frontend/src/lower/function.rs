@@ -4,8 +4,8 @@ use clc_ir::{AddressSpace, Block, Builder, EntitySet, Flags, FuncId, Function, O
 use rustc_hash::FxHashMap;
 
 use super::linker::{Linker, Numbered};
-use super::places::{Base, Memory};
-use crate::interner::Interner;
+use super::memory::{Base, Memory};
+
 use crate::source::Loc;
 use crate::tree::{ExprId, FunctionId, Initializer, LabelId, Part, Qualified, Tree, Type, VariableId, evaluate};
 
@@ -39,21 +39,6 @@ pub struct Lowering<'f, 'a> {
     pub loc: Loc,
     variables: FxHashMap<VariableId, Base>,
     has_goto: bool,
-}
-
-/// A function with the right signature and no body.
-pub fn declare(tree: &Tree, id: FunctionId, is_launched: bool, interner: &Interner) -> Function {
-    let signature = tree.signature(id);
-    let passed = |&ty: &Type| match ty.is_aggregate() && is_launched {
-        true => clc_ir::Type::ptr(AddressSpace::Constant),
-        false => tree.types.ir(ty),
-    };
-    let hidden = Some(&signature.result).filter(|result| result.is_aggregate());
-    let params: Vec<_> = hidden.into_iter().chain(&signature.params).map(passed).collect();
-    let result = if hidden.is_some() { clc_ir::Type::VOID } else { tree.types.ir(signature.result) };
-    let mut function = Function::new(interner.text(tree.functions[id].name), &params, result);
-    function.inline = tree.functions[id].inline;
-    function
 }
 
 /// Fills in a function that `declare` made, and gives the calls that its entry reaches.
@@ -151,7 +136,7 @@ impl Lowering<'_, '_> {
                 let name = name.map(|name| self.linker.session.interner.text(name).into());
                 self.builder.function.add_slot(types.bytes(variable.ty.ty), types.align(variable.ty), name)
             }
-            space => {
+            space @ (AddressSpace::Global | AddressSpace::Constant | AddressSpace::Local) => {
                 let global = self.linker.global(self.source, id, self.loc);
                 self.builder.function.intern(Op::GlobalAddress(global), clc_ir::Type::ptr(space))
             }
@@ -164,7 +149,7 @@ impl Lowering<'_, '_> {
     fn receive(&mut self, id: VariableId, value: Value) {
         let ty = self.tree.variables[id].ty;
         let passed = self.memory_at(value, ty.ty.into());
-        let is_own_copy = self.builder.ty(value).space() == Some(AddressSpace::Private);
+        let is_own_copy = self.builder.ty(value).space().is_some_and(AddressSpace::is_private);
         if ty.ty.is_aggregate() && (is_own_copy || self.is_only_read(id)) {
             self.variables.insert(id, Base::Memory(passed));
         } else if self.is_only_read(id) {

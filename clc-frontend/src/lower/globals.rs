@@ -2,18 +2,9 @@
 
 use clc_ir::{AddressSpace, Global, GlobalId, Relocation};
 
-use super::linker::{Linker, Numbered};
+use super::linker::{Linker, Numbered, PendingGlobal};
 use crate::source::Loc;
-use crate::tree::{Address, Data, Initializer, VariableId};
-
-/// An address that is still to be written into a constant. Constants may point to each other in long chains.
-pub struct PendingGlobal {
-    global: GlobalId,
-    at: u32,
-    unit: usize,
-    address: Address,
-    loc: Loc,
-}
+use crate::tree::{Data, Initializer, VariableId};
 
 impl Linker<'_> {
     pub(super) fn global(&mut self, source: Numbered<'_>, id: VariableId, loc: Loc) -> GlobalId {
@@ -23,15 +14,13 @@ impl Linker<'_> {
         let variable = &source.tree.variables[id];
         let global = match (&variable.initializer, variable.name) {
             (Initializer::Data(data), _) => self.add_global(source, id, AddressSpace::Constant, data),
-            (_, Some(name)) if variable.ty.space() == AddressSpace::Constant => {
-                match self.external_variables.get(&name) {
-                    Some(&(unit, defined)) if variable.is_external => self.global(self.unit(unit), defined, loc),
-                    _ => {
-                        self.report(loc, "undefined reference to variable", name);
-                        self.add_global(source, id, AddressSpace::Constant, &Data::default())
-                    }
+            (_, Some(name)) if variable.ty.space().is_read_only() => match self.external_variables.get(&name) {
+                Some(&(unit, defined)) if variable.is_external => self.global(self.unit(unit), defined, loc),
+                _ => {
+                    self.report(loc, "undefined reference to variable", name);
+                    self.add_global(source, id, AddressSpace::Constant, &Data::default())
                 }
-            }
+            },
             _ => self.add_global(source, id, AddressSpace::Local, &Data::default()),
         };
         self.globals.insert((source.number, id), global);
@@ -50,7 +39,7 @@ impl Linker<'_> {
         let global = self.module.globals.push(Global {
             name: variable.name.map_or("literal", |name| self.session.interner.text(name)).to_owned(),
             space,
-            declared_private: variable.ty.space() == AddressSpace::Private,
+            declared_private: variable.ty.space().is_private(),
             // A flexible array member lies past the end of its struct.
             bytes: types.bytes(variable.ty.ty).max(data.bytes.len() as u32),
             align: types.align(variable.ty),
@@ -58,7 +47,8 @@ impl Linker<'_> {
             relocations: Vec::new(),
         });
         let pending = |(&at, &address)| PendingGlobal { global, at, unit: source.number, address, loc: variable.loc };
-        self.pending_globals.extend(data.addresses.iter().map(pending));
+        // They are taken from the end, and relocations must be in rising order.
+        self.pending_globals.extend(data.addresses.iter().rev().map(pending));
         global
     }
 

@@ -1,20 +1,17 @@
-//! Resolves names across units, and lowers each function when a kernel is first found to reach it.
+//! Resolves names across units, and numbers the functions of the module.
 
 use std::collections::hash_map::Entry;
 
-use clc_ir::{FuncId, Function, GlobalId, HostCall, HostCallId, Module, PrimaryMap, Type};
+use clc_ir::{AddressSpace, FuncId, Function, GlobalId, HostCall, HostCallId, Module, PrimaryMap, Type};
 use rustc_hash::FxHashMap;
 
-use super::function::{self, Call};
-use super::globals::PendingGlobal;
-use super::kernels;
-use crate::interner::Symbol;
+use crate::interner::{Interner, Symbol};
 use crate::library::{Caller, Instance, Text, Ty, resolve};
-use crate::parse::{Words, parse};
-use crate::preprocess;
+use crate::parse::Words;
+use crate::preprocess::Macros;
 use crate::session::Session;
 use crate::source::Loc;
-use crate::tree::{FunctionId, Initializer, Tree, VariableId};
+use crate::tree::{self, Address, FunctionId, Initializer, Tree, VariableId};
 
 /// A tree with a number of its own. The program's units come first, then one for each built-in that is compiled.
 #[derive(Clone, Copy)]
@@ -24,7 +21,7 @@ pub struct Numbered<'t> {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Origin {
+pub(super) enum Origin {
     /// A kernel that is launched differs from one that is called if it takes an aggregate.
     Program {
         unit: usize,
@@ -35,11 +32,20 @@ enum Origin {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Progress {
+pub(super) enum Progress {
     Waiting,
     /// On the path from the kernel to the function in hand.
     Open,
     Done,
+}
+
+/// An address that is still to be written into a constant. Constants may point to each other in long chains.
+pub struct PendingGlobal {
+    pub(super) global: GlobalId,
+    pub(super) at: u32,
+    pub(super) unit: usize,
+    pub(super) address: Address,
+    pub(super) loc: Loc,
 }
 
 /// A function's name and, when it is overloadable, its parameters.
@@ -51,11 +57,12 @@ pub struct Linker<'a> {
     pub(super) globals: FxHashMap<(usize, VariableId), GlobalId>,
     pub(super) pending_globals: Vec<PendingGlobal>,
     pub(super) external_variables: FxHashMap<Symbol, (usize, VariableId)>,
-    trees: &'a [Tree],
-    words: Words,
+    pub(super) trees: &'a [Tree],
+    pub(super) words: Words,
+    pub(super) library_macros: Macros,
     external_functions: FxHashMap<LinkName, (usize, FunctionId)>,
     functions: FxHashMap<Origin, FuncId>,
-    origins: PrimaryMap<FuncId, (Origin, Progress)>,
+    pub(super) origins: PrimaryMap<FuncId, (Origin, Progress)>,
     host_calls: FxHashMap<Vec<Type>, HostCallId>,
 }
 
@@ -72,6 +79,21 @@ fn calling_convention(tree: &Tree, id: FunctionId) -> Vec<(Type, u32)> {
     types.map(|&ty| (tree.types.ir(ty), tree.types.bytes(ty))).collect()
 }
 
+/// A function with the right signature and no body.
+pub fn declare(tree: &Tree, id: FunctionId, is_launched: bool, interner: &Interner) -> Function {
+    let signature = tree.signature(id);
+    let passed = |&ty: &tree::Type| match ty.is_aggregate() && is_launched {
+        true => Type::ptr(AddressSpace::Constant),
+        false => tree.types.ir(ty),
+    };
+    let hidden = Some(&signature.result).filter(|result| result.is_aggregate());
+    let params: Vec<_> = hidden.into_iter().chain(&signature.params).map(passed).collect();
+    let result = if hidden.is_some() { Type::VOID } else { tree.types.ir(signature.result) };
+    let mut function = Function::new(interner.text(tree.functions[id].name), &params, result);
+    function.inline = tree.functions[id].inline;
+    function
+}
+
 impl<'a> Linker<'a> {
     /// Gathers what the units define for each other, and reports what is defined twice.
     pub fn new(session: &'a mut Session, words: Words, trees: &'a [Tree]) -> Self {
@@ -83,6 +105,7 @@ impl<'a> Linker<'a> {
             external_variables: FxHashMap::default(),
             trees,
             words,
+            library_macros: Macros::default(),
             external_functions: FxHashMap::default(),
             functions: FxHashMap::default(),
             origins: PrimaryMap::new(),
@@ -136,76 +159,6 @@ impl<'a> Linker<'a> {
         self.session.diagnostics.error(loc, format!("{problem} '{}'", self.session.interner.text(name)));
     }
 
-    pub fn link(mut self) -> Module {
-        for (unit, tree) in self.trees.iter().enumerate() {
-            for (id, _) in tree.functions.iter().filter(|(_, function)| function.is_kernel && function.body.is_some()) {
-                let is_launched = tree.signature(id).params.iter().any(|param| param.is_aggregate());
-                let function = self.program_function(unit, id, is_launched);
-                self.module.kernels.push(kernels::describe(tree, id, function, &self.session.interner));
-                self.lower_from(function);
-            }
-        }
-        self.module.files = self.session.sources.file_names().to_vec();
-        self.module
-    }
-
-    /// Lowers all that `root` reaches, depth first, so that a call of an open function is recursion.
-    fn lower_from(&mut self, root: FuncId) {
-        let mut path = vec![(None, vec![Call { callee: root, loc: Loc::NONE }])];
-        while let Some((caller, calls)) = path.last_mut() {
-            let Some(call) = calls.pop() else {
-                if let Some(caller) = *caller {
-                    self.origins[caller].1 = Progress::Done;
-                }
-                path.pop();
-                continue;
-            };
-            match self.origins[call.callee].1 {
-                Progress::Waiting if !self.session.diagnostics.is_full() => {
-                    self.origins[call.callee].1 = Progress::Open;
-                    let mut calls = self.lower(call);
-                    calls.reverse();
-                    path.push((Some(call.callee), calls));
-                }
-                Progress::Open => {
-                    let name = &self.module.functions[call.callee].name;
-                    let message = format!("recursion is not allowed in OpenCL: this call leads back to '{name}'");
-                    self.session.diagnostics.error(call.loc, message);
-                }
-                _ => {}
-            }
-        }
-    }
-
-    /// Gives a function its body, and gives the calls in it that can be reached.
-    fn lower(&mut self, call: Call) -> Vec<Call> {
-        let text = match self.origins[call.callee].0 {
-            Origin::Library(ref text) => text.source(),
-            Origin::Program { unit, function, is_launched } => {
-                let declared = &self.trees[unit].functions[function];
-                if declared.body.is_none() {
-                    self.report(call.loc, "undefined reference to function", declared.link_name);
-                }
-                return self.lower_body(self.unit(unit), function, is_launched, call.callee);
-            }
-        };
-        let unit = preprocess::snippet(self.session, &text);
-        let tree = parse(self.session, &mut self.words, &unit, true);
-        let source = Numbered { tree: &tree, number: self.trees.len() + call.callee.as_u32() as usize };
-        match tree.functions.keys().next_back().filter(|_| !self.session.diagnostics.has_errors()) {
-            Some(function) => self.lower_body(source, function, false, call.callee),
-            None => Vec::new(),
-        }
-    }
-
-    fn lower_body(&mut self, source: Numbered<'_>, id: FunctionId, is_launched: bool, target: FuncId) -> Vec<Call> {
-        let mut function = function::declare(source.tree, id, is_launched, &self.session.interner);
-        let calls = function::lower(self, source, id, &mut function);
-        self.module.functions[target] = function;
-        self.fill_globals(source);
-        calls
-    }
-
     /// The function's number. Until it is lowered it has only its signature, and keeps that if it is never reached.
     fn reserve(&mut self, origin: Origin, declare: impl FnOnce(&Session) -> Function) -> FuncId {
         *self.functions.entry(origin).or_insert_with_key(|origin| {
@@ -214,9 +167,9 @@ impl<'a> Linker<'a> {
         })
     }
 
-    fn program_function(&mut self, unit: usize, function: FunctionId, is_launched: bool) -> FuncId {
+    pub(super) fn program_function(&mut self, unit: usize, function: FunctionId, is_launched: bool) -> FuncId {
         let tree = &self.trees[unit];
-        let declare = |session: &Session| function::declare(tree, function, is_launched, &session.interner);
+        let declare = |session: &Session| declare(tree, function, is_launched, &session.interner);
         self.reserve(Origin::Program { unit, function, is_launched }, declare)
     }
 

@@ -12,7 +12,9 @@ mod function;
 mod globals;
 mod kernels;
 mod linker;
+mod memory;
 mod places;
+mod reach;
 mod statements;
 
 pub use linker::Linker;

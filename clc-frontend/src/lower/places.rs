@@ -1,30 +1,11 @@
 //! Reading and writing the objects that expressions stand for.
 
-use clc_ir::{Access, AddressSpace, Flags, Op, Value};
+use clc_ir::{Access, AddressSpace, Op, Value};
 use smallvec::SmallVec;
 
 use super::function::Lowering;
+use super::memory::{Base, Memory};
 use crate::tree::{Arithmetic, Category, Expr, ExprId, ExprKind, Lanes, Type};
-
-#[derive(Clone, Copy)]
-pub struct Memory {
-    pub address: Value,
-    pub align: u32,
-    pub is_volatile: bool,
-}
-
-impl Memory {
-    fn flags(self) -> Flags {
-        if self.is_volatile { Flags::VOLATILE } else { Flags::NONE }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub enum Base {
-    Memory(Memory),
-    /// A variable that is never written again.
-    Value(Value),
-}
 
 #[derive(Clone, Copy)]
 enum Selection {
@@ -35,7 +16,7 @@ enum Selection {
 }
 
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct Lvalue {
     base: Base,
     /// That of the base.
     ty: clc_ir::Type,
@@ -167,11 +148,11 @@ impl Lowering<'_, '_> {
         }
     }
 
-    pub fn place(&mut self, id: ExprId) -> Place {
+    pub fn place(&mut self, id: ExprId) -> Lvalue {
         self.check_index(&self.tree.exprs[id]);
         let expr = &self.tree.exprs[id];
         let (ExprKind::Swizzle { vector, .. } | ExprKind::Lane { vector, .. }) = expr.kind else {
-            return Place { base: self.base(id), ty: self.ir(expr.ty.ty), selection: Selection::Whole };
+            return Lvalue { base: self.base(id), ty: self.ir(expr.ty.ty), selection: Selection::Whole };
         };
         let is_value = self.tree.exprs[vector].category == Category::Value;
         let base = if is_value { Base::Value(self.value(vector)) } else { self.base(vector) };
@@ -180,12 +161,12 @@ impl Lowering<'_, '_> {
             ExprKind::Lane { index, .. } => Selection::Index(self.value(index)),
             _ => Selection::Whole,
         };
-        Place { base, ty: self.ir(self.tree.ty(vector)), selection }
+        Lvalue { base, ty: self.ir(self.tree.ty(vector)), selection }
     }
 
     /// Whether it is a variable's own slot, which will become a register if it is only used whole.
     fn is_slot(&self, memory: Memory) -> bool {
-        self.builder.ty(memory.address).space() == Some(AddressSpace::Private) && !memory.is_volatile
+        self.builder.ty(memory.address).space().is_some_and(AddressSpace::is_private) && !memory.is_volatile
     }
 
     fn lane_at(&mut self, vector: Memory, index: Value, lane_bytes: u32) -> Memory {
@@ -193,7 +174,7 @@ impl Lowering<'_, '_> {
         Memory { address, align: vector.align.min(lane_bytes), ..vector }
     }
 
-    pub fn read(&mut self, place: Place) -> Value {
+    pub fn read(&mut self, place: Lvalue) -> Value {
         let lane_bytes = place.ty.scalar.bytes();
         let whole = match (place.base, place.selection) {
             (Base::Value(value), _) => value,
@@ -229,7 +210,7 @@ impl Lowering<'_, '_> {
         if self.builder.ty(vector).lanes == 3 { self.builder.shuffle(vector, vector, &[0, 1, 2, 2]) } else { vector }
     }
 
-    pub fn write(&mut self, place: Place, value: Value) {
+    pub fn write(&mut self, place: Lvalue, value: Value) {
         let Base::Memory(memory) = place.base else { unreachable!("a variable that is written has memory") };
         let lane_bytes = place.ty.scalar.bytes();
         let (lanes, count) = match place.selection {

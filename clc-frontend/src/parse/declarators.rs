@@ -1,6 +1,5 @@
 //! Declarators: the name that is declared, with the pointers, arrays and parameter lists around it.
 
-use super::parameters::Parameters;
 use super::specifiers::add_qualifier;
 use super::words::{Specifier, Word};
 use super::{Parsed, Parser};
@@ -17,6 +16,12 @@ pub enum Naming {
 }
 
 /// One step from the base type towards the declared one.
+#[derive(Default)]
+pub struct Parameters {
+    pub params: Vec<Declarator>,
+    pub is_variadic: bool,
+}
+
 enum Derivation {
     Pointer(Qualifiers),
     Array(Option<ExprId>),

@@ -2,18 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::declarators::Naming;
+use super::declarators::{Naming, Parameters};
 use super::words::Word;
 use super::{Parsed, Parser};
 use crate::check::{Attributes, Declarator, Specifiers, Storage};
 use crate::token::TokenKind;
 use crate::tree::Type;
-
-#[derive(Default)]
-pub struct Parameters {
-    pub params: Vec<Declarator>,
-    pub is_variadic: bool,
-}
 
 impl Parser<'_> {
     /// From the opening parenthesis on.

@@ -3,7 +3,7 @@
 use super::declarators::Naming;
 use super::words::Word;
 use super::{Parsed, Parser};
-use crate::check::{Attributes, Enumeration, Member, TagKind};
+use crate::check::{Attributes, Declarator, Enumeration, Member, TagKind};
 use crate::interner::Symbol;
 use crate::source::Loc;
 use crate::token::TokenKind;
@@ -68,16 +68,23 @@ impl Parser<'_> {
         let (loc, specifiers) = (self.token.loc, self.specifiers()?);
         if self.eat(TokenKind::Semicolon) {
             if let (Type::Record(_), None) = (specifiers.ty.ty, specifiers.spelling) {
-                members.push(Member { name: None, ty: specifiers.ty, loc, attributes: specifiers.attributes });
+                members.push(Member {
+                    name: None,
+                    ty: specifiers.ty,
+                    spelling: None,
+                    loc,
+                    attributes: specifiers.attributes,
+                });
             }
             return Ok(());
         }
         loop {
             let naming = if self.is(TokenKind::Colon) { Naming::Optional } else { Naming::Required };
             let member = self.declarator(&specifiers, naming)?;
-            members.push(Member { name: member.name, ty: member.ty, loc: member.loc, attributes: member.attributes });
+            let Declarator { name, ty, spelling, loc, attributes, .. } = member;
+            members.push(Member { name, ty, spelling, loc, attributes });
             if self.is(TokenKind::Colon) {
-                return self.abandon(member.loc, "bit-fields are not supported in OpenCL");
+                return self.abandon(loc, "bit-fields are not supported in OpenCL");
             }
             if !self.eat(TokenKind::Comma) {
                 return if self.is(TokenKind::RightBrace) { Ok(()) } else { self.semicolon("a member") };

@@ -2,19 +2,12 @@
 
 use super::Preprocessor;
 use super::expand::unquoted;
+use super::files::Conditional;
 use super::limits::MAX_REPLACEMENT_TOKENS;
 use super::macros::State;
 use crate::lexer::Lexer;
 use crate::source::Loc;
 use crate::token::{Token, TokenKind};
-
-/// An `#if` whose `#endif` is yet to come.
-pub struct Conditional {
-    pub loc: Loc,
-    /// Whether one of its groups has been chosen.
-    taken: bool,
-    seen_else: bool,
-}
 
 #[derive(Clone, Copy)]
 enum Test {

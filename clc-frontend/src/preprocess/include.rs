@@ -1,47 +1,16 @@
 //! Finding, opening and closing files.
 
 use std::io::Read;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
 use super::Preprocessor;
-use super::directive::Conditional;
+use super::files::{Identity, OpenFile, simplified};
 use super::limits::{MAX_INCLUDE_DEPTH, MAX_INCLUSIONS, MAX_SOURCE_BYTES};
 use crate::lexer::Lexer;
-use crate::program::Source;
+
 use crate::source::{Loc, Text};
 use crate::token::{Token, TokenKind};
-
-pub struct OpenFile {
-    pub lexer: Lexer,
-    pub at_line_start: bool,
-    pub conditionals: Vec<Conditional>,
-    path: PathBuf,
-    /// What it is, by whatever path it was reached.
-    identity: Option<Identity>,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum Identity {
-    Embedded(usize),
-    OnDisk(PathBuf),
-}
-
-pub struct Includes<'a> {
-    embedded: &'a [Source<'a>],
-    texts: FxHashMap<Identity, Rc<Text>>,
-    once: FxHashSet<Identity>,
-    /// Where the last file to be closed ended.
-    pub last_end: Loc,
-}
-
-impl<'a> Includes<'a> {
-    pub fn new(embedded: &'a [Source<'a>]) -> Self {
-        Self { embedded, texts: FxHashMap::default(), once: FxHashSet::default(), last_end: Loc::NONE }
-    }
-}
 
 impl Preprocessor<'_> {
     pub(super) fn open(&mut self, name: Option<&str>, text: Rc<Text>, from: Loc) {
@@ -146,8 +115,7 @@ impl Preprocessor<'_> {
 
         let embedded = paths.clone().filter_map(|path| {
             let wanted = simplified(&path);
-            let index =
-                self.includes.embedded.iter().position(|header| simplified(Path::new(header.name)) == wanted)?;
+            let index = *self.includes.embedded_by_name.get(&wanted)?;
             Some((wanted, Identity::Embedded(index)))
         });
         // Reading a pipe or a device might never end.
@@ -179,17 +147,4 @@ impl Preprocessor<'_> {
         self.includes.texts.insert(identity.clone(), text.clone());
         Ok((text, bytes.len()))
     }
-}
-
-/// Without `.`, and without `..` where that can be worked out.
-fn simplified(path: &Path) -> PathBuf {
-    let mut simple = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if simple.file_name().is_some() => _ = simple.pop(),
-            _ => simple.push(component),
-        }
-    }
-    simple
 }

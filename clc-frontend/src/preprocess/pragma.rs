@@ -1,56 +1,12 @@
 //! `#pragma` and `_Pragma`.
 
-use std::rc::Rc;
-
-use rustc_hash::FxHashMap;
-
 use super::Preprocessor;
 use super::expand::unquoted;
-use super::macros::Macro;
-use crate::EXTENSIONS;
-use crate::interner::Symbol;
+use crate::extensions::EXTENSIONS;
 use crate::lexer::Lexer;
 use crate::parse::PRAGMA_UNROLL;
 use crate::source::Loc;
 use crate::token::{Token, TokenKind};
-use crate::unit::Pragmas;
-
-#[derive(Default)]
-pub struct PragmaState {
-    found: Pragmas,
-    /// The attribute that stands for the last `#pragma unroll`, until the next token shows whether a loop follows.
-    pub loop_attribute: Option<Vec<Token>>,
-    pack: u32,
-    pushed_packs: Vec<u32>,
-    pushed_macros: FxHashMap<Symbol, Vec<Option<Rc<Macro>>>>,
-}
-
-impl PragmaState {
-    /// Ends each `FP_CONTRACT` with the block that it stands in.
-    pub fn finish(self, tokens: &[Token]) -> Pragmas {
-        let mut pragmas = self.found;
-        if pragmas.contract.is_empty() {
-            return pragmas;
-        }
-        let mut written = std::mem::take(&mut pragmas.contract).into_iter().peekable();
-        let (mut on, mut outer) = (1, Vec::new());
-        for (index, token) in (0..).zip(tokens) {
-            while let Some(change) = written.next_if(|&(at, _)| at == index) {
-                on = change.1;
-                pragmas.contract.push(change);
-            }
-            match token.kind {
-                TokenKind::LeftBrace => outer.push(on),
-                TokenKind::RightBrace if let Some(restored) = outer.pop().filter(|&restored| restored != on) => {
-                    on = restored;
-                    pragmas.contract.push((index + 1, on));
-                }
-                _ => {}
-            }
-        }
-        pragmas
-    }
-}
 
 impl Preprocessor<'_> {
     pub(super) fn pragma_operator(&mut self, loc: Loc) {

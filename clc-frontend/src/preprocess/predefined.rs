@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::f64::consts;
 
-use crate::EXTENSIONS;
+use crate::extensions::EXTENSIONS;
 use crate::options::CompileOptions;
 
 /// What follows the macro's name in its `#define`.

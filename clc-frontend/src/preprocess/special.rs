@@ -4,48 +4,9 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use super::Preprocessor;
 use super::expand::escaped;
+use super::macros::Special;
 use crate::token::{Token, TokenKind};
 use crate::{check, parse};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Special {
-    Line,
-    File,
-    FileName,
-    Counter,
-    IncludeLevel,
-    Date,
-    Time,
-    HasInclude {
-        next: bool,
-    },
-    HasAttribute,
-    HasBuiltin,
-    HasFeature,
-    /// One of clang's questions about things that this compiler does not have.
-    HasOther,
-}
-
-impl Special {
-    pub fn named(name: &str) -> Option<Self> {
-        Some(match name.strip_prefix("__")? {
-            "LINE__" => Self::Line,
-            "FILE__" => Self::File,
-            "FILE_NAME__" => Self::FileName,
-            "COUNTER__" => Self::Counter,
-            "INCLUDE_LEVEL__" => Self::IncludeLevel,
-            "DATE__" => Self::Date,
-            "TIME__" => Self::Time,
-            "has_include" => Self::HasInclude { next: false },
-            "has_include_next" => Self::HasInclude { next: true },
-            "has_attribute" => Self::HasAttribute,
-            "has_builtin" => Self::HasBuiltin,
-            "has_feature" | "has_extension" => Self::HasFeature,
-            "has_warning" | "has_c_attribute" | "has_declspec_attribute" => Self::HasOther,
-            _ => return None,
-        })
-    }
-}
 
 /// A date or a file's name takes about as long to make as this many tokens take to copy.
 const STEPS_PER_USE: usize = 64;

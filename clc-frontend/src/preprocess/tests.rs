@@ -2,14 +2,15 @@ use clc_ir::Unroll;
 
 use super::special::date;
 use crate::options::CompileOptions;
-use crate::program::Source;
 use crate::session::Session;
+use crate::source::SourceFile;
 use crate::unit::Unit;
 
 fn run(text: &[u8], options: &str, headers: &[(&str, &str)]) -> (Session, Option<Unit>) {
     let mut session = Session::default();
-    let headers: Vec<Source<'_>> = headers.iter().map(|&(name, text)| Source { name, text: text.as_bytes() }).collect();
-    let unit = super::unit(&mut session, Source::unnamed(text), &headers, &CompileOptions::parse(options).unwrap());
+    let headers: Vec<SourceFile<'_>> =
+        headers.iter().map(|&(name, text)| SourceFile { name, text: text.as_bytes() }).collect();
+    let unit = super::unit(&mut session, SourceFile::unnamed(text), &headers, &CompileOptions::parse(options).unwrap());
     (session, unit)
 }
 
@@ -144,8 +145,9 @@ fn printed_text_reads_back() {
 #[test]
 fn snippets_have_their_own_macros() {
     let (mut session, _) = run(b"#define x 1\n#undef CHAR_BIT", "", &[]);
+    let mut macros = super::Macros::default();
     for (text, expected) in [("#define T int\nT x CHAR_BIT", ["int", "x", "8"]), ("T x CHAR_BIT", ["T", "x", "8"])] {
-        let tokens = super::snippet(&mut session, text).tokens;
+        let tokens = super::snippet(&mut session, &mut macros, text).tokens;
         assert_eq!([0, 1, 2].map(|index| session.interner.text(tokens[index].symbol)), expected);
         assert_eq!(session.sources.position(tokens[1].loc).line, 0);
     }

@@ -93,7 +93,7 @@ proptest! {
     #[test]
     fn sources(sample: Index, edits in prop::collection::vec((0..9u8, any::<Index>(), any::<Index>()), 1..4)) {
         let text = damaged_source(sample, edits);
-        check(&build(Source::unnamed(text.as_bytes()), &CompileOptions::default()), &text);
+        check(&build(SourceFile::unnamed(text.as_bytes()), &CompileOptions::default()), &text);
     }
 
     #[test]
@@ -101,7 +101,7 @@ proptest! {
         let parts = ["-D", "-D", "-U", "-I", " ", "X", "=", "\"", "'", "\\", "(", ")", "#", "é", "\n", "\0", "/*", "-w", "-cl-std="];
         let text: String = picks.iter().map(|pick| *pick.get(&parts)).collect();
         if let Ok(options) = CompileOptions::parse(&text) {
-            check(&build(Source::unnamed(b"kernel void run(int X) {}"), &options), &text);
+            check(&build(SourceFile::unnamed(b"kernel void run(int X) {}"), &options), &text);
         }
     }
 

@@ -13,34 +13,10 @@ use crate::binary::{self, BinaryError, Contents};
 use crate::options::{CodeOptions, CompileOptions, LinkOptions, Warnings};
 use crate::preprocess;
 use crate::session::Session;
-use crate::source::Loc;
+use crate::source::{Loc, SourceFile};
+use crate::stack::{self, StackRoom};
 use crate::translate;
-use crate::unit::Unit;
-
-/// Enough for the deepest nesting that the parser accepts. Only the pages that are touched take memory.
-const STACK_BYTES: usize = 256 << 20;
-
-/// An OpenCL C source, or a header that `clCompileProgram` embeds.
-#[derive(Clone, Copy, Debug)]
-pub struct Source<'a> {
-    /// What diagnostics call it, and what `#include` finds a header by.
-    pub name: &'a str,
-    pub text: &'a [u8],
-}
-
-impl<'a> Source<'a> {
-    /// The text of `clCreateProgramWithSource`.
-    pub const fn unnamed(text: &'a [u8]) -> Self {
-        Self { name: "<source>", text }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ProgramKind {
-    Object,
-    Library,
-    Executable,
-}
+use crate::unit::{ProgramKind, Unit};
 
 /// A build's log, and what it made unless it failed.
 #[derive(Debug)]
@@ -102,12 +78,12 @@ impl Program {
 }
 
 /// `clBuildProgram` on source: gives an executable.
-pub fn build(source: Source<'_>, options: &CompileOptions) -> Outcome {
+pub fn build(source: SourceFile<'_>, options: &CompileOptions) -> Outcome {
     from_source(source, &[], options, ProgramKind::Executable)
 }
 
 /// `clCompileProgram`: gives an object.
-pub fn compile(source: Source<'_>, headers: &[Source<'_>], options: &CompileOptions) -> Outcome {
+pub fn compile(source: SourceFile<'_>, headers: &[SourceFile<'_>], options: &CompileOptions) -> Outcome {
     from_source(source, headers, options, ProgramKind::Object)
 }
 
@@ -135,14 +111,19 @@ pub fn link(inputs: &[&Program], options: &LinkOptions) -> Outcome {
 }
 
 /// The source with its directives carried out and its macros expanded.
-pub fn preprocessed_text(source: Source<'_>, options: &CompileOptions) -> Outcome<String> {
+pub fn preprocessed_text(source: SourceFile<'_>, options: &CompileOptions) -> Outcome<String> {
     guarded(|session| {
         let unit = preprocess::unit(session, source, &[], options)?;
         Some(preprocess::print(session, &unit))
     })
 }
 
-fn from_source(source: Source<'_>, headers: &[Source<'_>], options: &CompileOptions, kind: ProgramKind) -> Outcome {
+fn from_source(
+    source: SourceFile<'_>,
+    headers: &[SourceFile<'_>],
+    options: &CompileOptions,
+    kind: ProgramKind,
+) -> Outcome {
     guarded(|session| {
         let unit = preprocess::unit(session, source, headers, options)?;
         finish(session, &Contents { kind, enable_link_options: false, units: vec![unit] })
@@ -155,22 +136,28 @@ fn finish(session: &mut Session, contents: &Contents) -> Option<Program> {
 }
 
 /// Runs `work` where deep recursion is safe whatever the caller's stack, and turns a panic into a failed build.
-fn guarded<T: Send>(work: impl FnOnce(&mut Session) -> Option<T> + Send) -> Outcome<T> {
-    let run = || {
-        let mut session = Session::default();
-        let product = work(&mut session).filter(|_| !session.diagnostics.has_errors());
-        Outcome { product, log: session.log() }
+fn guarded<T: Send>(work: impl Fn(&mut Session) -> Option<T> + Sync) -> Outcome<T> {
+    let attempt = |levels: usize| {
+        on_new_stack(stack::bytes_for(levels), || {
+            let mut session = Session { stack: StackRoom::new(levels), ..Session::default() };
+            let product = work(&mut session).filter(|_| !session.diagnostics.has_errors());
+            (!session.stack.has_run_out()).then(|| Outcome { product, log: session.log() })
+        })
     };
-    let failure = |reason: &str| Outcome { product: None, log: format!("error: {reason}\n") };
+    let outcome = stack::LEVELS.into_iter().find_map(|levels| attempt(levels).transpose());
+    let outcome = outcome.unwrap_or_else(|| Err("internal compiler error: no stack is large enough".into()));
+    outcome.unwrap_or_else(|reason| Outcome { product: None, log: format!("error: {reason}\n") })
+}
+
+fn on_new_stack<T: Send>(bytes: usize, run: impl FnOnce() -> T + Send) -> Result<T, String> {
     std::thread::scope(|scope| {
-        let builder = std::thread::Builder::new().name("ferrocl-build".into()).stack_size(STACK_BYTES);
-        match builder.spawn_scoped(scope, run) {
-            Ok(thread) => thread.join().unwrap_or_else(|panic| {
-                let reason =
-                    panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-                failure(&format!("internal compiler error: {}", reason.unwrap_or("no reason given")))
-            }),
-            Err(error) => failure(&format!("cannot start the compiler's thread: {error}")),
-        }
+        let builder = std::thread::Builder::new().name("ferrocl-build".into()).stack_size(bytes);
+        let thread = builder.spawn_scoped(scope, run).map_err(|error| {
+            format!("cannot start the compiler's thread with a stack of {} MiB: {error}", bytes >> 20)
+        })?;
+        thread.join().map_err(|panic| {
+            let reason = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            format!("internal compiler error: {}", reason.unwrap_or("no reason given"))
+        })
     })
 }

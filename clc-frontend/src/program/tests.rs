@@ -11,7 +11,7 @@ fn made<T>(outcome: Outcome<T>) -> T {
 }
 
 fn compiled(name: &str, text: &str, options: &str) -> Program {
-    made(compile(Source { name, text: text.as_bytes() }, &[], &CompileOptions::parse(options).unwrap()))
+    made(compile(SourceFile { name, text: text.as_bytes() }, &[], &CompileOptions::parse(options).unwrap()))
 }
 
 fn linked(inputs: &[&Program], options: &str) -> Outcome {
@@ -43,7 +43,7 @@ fn stored_binaries_mean_what_their_source_does() {
 
 #[test]
 fn a_binary_is_not_preprocessed_again() {
-    let source = Source::unnamed(b"#undef NULL\nkernel void run(global int *NULL) { int N = SEED; *NULL = N; }");
+    let source = SourceFile::unnamed(b"#undef NULL\nkernel void run(global int *NULL) { int N = SEED; *NULL = N; }");
     let built = made(build(source, &CompileOptions::parse("-DSEED=3").unwrap()));
     let options = CompileOptions::parse("-DN=5 -DSEED=4").unwrap();
     let reloaded = made(Program::from_binary(built.binary()).unwrap().build(&options));
@@ -88,7 +88,7 @@ fn a_refusal_names_the_limit() {
         (" ".repeat(65 << 20), "limit of 64 MiB"),
     ];
     for (text, wanted) in cases {
-        let outcome = build(Source::unnamed(text.as_bytes()), &CompileOptions::default());
+        let outcome = build(SourceFile::unnamed(text.as_bytes()), &CompileOptions::default());
         assert!(
             outcome.product.is_none() && outcome.log.contains(wanted) && outcome.log.len() < 4000,
             "{}",

@@ -2,10 +2,11 @@
 
 use clc_ir::Module;
 
+use crate::check::report_recursion;
 use crate::lower::Linker;
 use crate::parse::{Words, parse};
-use crate::program::ProgramKind;
 use crate::session::Session;
+use crate::unit::ProgramKind;
 use crate::unit::Unit;
 
 /// Checks every unit and reports to the session. Only an executable is lowered and has a module.
@@ -16,7 +17,11 @@ pub fn translate(session: &mut Session, units: &[Unit], kind: ProgramKind) -> Op
         return None;
     }
     let linker = Linker::new(session, words, &trees);
-    (kind == ProgramKind::Executable).then(|| linker.link())
+    let module = (kind == ProgramKind::Executable).then(|| linker.link());
+    if module.is_some() && !session.diagnostics.has_errors() {
+        trees.iter().for_each(|tree| report_recursion(tree, &mut session.diagnostics));
+    }
+    module
 }
 
 #[cfg(test)]

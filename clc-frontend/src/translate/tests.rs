@@ -4,10 +4,10 @@ use clc_ir::{Module, Op, Unroll};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::{CompileOptions, LinkOptions, Outcome, Program, Source, build, compile, link};
+use crate::{CompileOptions, LinkOptions, Outcome, Program, SourceFile, build, compile, link};
 
 fn built(text: &str, options: &str) -> Outcome {
-    let outcome = build(Source { name: "a.cl", text: text.as_bytes() }, &CompileOptions::parse(options).unwrap());
+    let outcome = build(SourceFile { name: "a.cl", text: text.as_bytes() }, &CompileOptions::parse(options).unwrap());
     assert!(!outcome.log.contains("internal compiler error"), "{}\n{text}", outcome.log);
     if let Some(program) = &outcome.product {
         assert_eq!(clc_ir::verify_module(program.module().unwrap()), Ok(()), "{text}");
@@ -51,7 +51,7 @@ fn link_errors() {
     let linked = |units: &[&str]| {
         let options = CompileOptions::default();
         let objects =
-            units.iter().map(|text| compile(Source::unnamed(text.as_bytes()), &[], &options).product.unwrap());
+            units.iter().map(|text| compile(SourceFile::unnamed(text.as_bytes()), &[], &options).product.unwrap());
         link(&objects.collect::<Vec<_>>().iter().collect::<Vec<_>>(), &LinkOptions::default())
     };
     let user = "int f(int); extern constant int C; kernel void k(global int *out) { *out = f(C); }";
@@ -228,6 +228,88 @@ fn extensions_are_refused_outside_their_rules() {
         let outcome = built(text, "");
         assert!(outcome.product.is_none() && outcome.log.contains(message), "{text}: {}", outcome.log);
     }
+}
+
+#[test]
+fn a_universal_character_name_is_the_character_that_it_names() {
+    let text = "#define JOIN(a, b) a##b\n#define \\u03c0 3\n\
+        kernel void caf\\u00e9(global int *\\U000000e9t\\u00E9) { *été = π + JOIN(\\u00e9, t\\u00e9)[1]; }";
+    let kernel = module(text, "-Werror").kernels.remove(0);
+    assert_eq!((&*kernel.name, &*kernel.parameters[0].name), ("café", "été"));
+    module("kernel void k(global int *e\\u0301) { *e\u{301} = 1; }", "-Werror");
+    for name in ["\\u0041", "\\ud800", "a\\u00e", "\\U00110000", "\\u0301", "a\\u2018"] {
+        assert!(built(&format!("constant int {name} = 1;"), "").log.contains("unexpected character"), "{name}");
+    }
+}
+
+#[test]
+fn a_breach_of_a_restriction_builds_with_a_warning() {
+    for (text, message, fails_strictly) in [
+        ("kernel void k(void) { { local int inner; } }", "outermost scope", true),
+        ("kernel void k(void) { for (local int i;;); }", "outermost scope", true),
+        ("typedef struct { size_t n; } S; kernel void k(S s) {}", "kernel parameter to hold", true),
+        ("struct A { bool b[2]; }; union B { struct A a; }; kernel void k(union B b) {}", "to hold", true),
+        ("struct S { global int *p; }; kernel void k(struct S s) {}", "to hold", true),
+        ("typedef size_t A; typedef A B; kernel void k(B n) {}", "size is that of an address", true),
+        ("int f(float x) { return x ? 1 : 2; }", "floating-point condition", true),
+        ("void main(void) {}", "'main'", true),
+        ("void f(sampler_t a, sampler_t b) { a = b; }", "sampler to be modified", true),
+        ("sampler_t f(sampler_t a) { return a; }", "return a sampler", true),
+        ("void f(global image2d_t i) {}", "address space on an image", true),
+        ("void f(local event_t *e) {}", "event only in private", true),
+        ("void f(const image2d_t i) {}", "'const' or 'volatile' on an image", false),
+        ("struct S { int n, rest[]; };", "flexible array", false),
+        ("int f(void) { constant int one = 1; return one; }", "'__constant' variable", false),
+        ("int g(int); int f(int a) { return g(a); } int g(int a) { return f(a); }", "recursion", false),
+    ] {
+        let outcome = built(text, "");
+        assert!(outcome.product.is_some() && outcome.log.contains(message), "{text}: {}", outcome.log);
+        assert_eq!(built(text, "-Werror").product.is_none(), fails_strictly, "{text}");
+    }
+    let lawful = "typedef uint size_t; typedef struct { size_t n; float4 v[2]; } S; struct P { bool b; };
+        constant int C = 1; int f(int a) { return a; }
+        kernel void k(S s, global struct P *p, global uintptr_t *q) { local int t; constant int D = 2; t = f(f(C + D)); }";
+    assert_eq!(built(lawful, "").log, "");
+}
+
+#[test]
+fn every_depth_finds_a_stack_and_reports_once() {
+    for levels in crate::stack::LEVELS {
+        for depth in [levels - 12, levels + 1].into_iter().filter(|&depth| depth < 4096) {
+            let climb = "1 || 1 && *out | 1 ^ 1 & 1 == 1 < 1 << 1 + 1 * (";
+            let body = format!(
+                "out[0] == 1; *out = {}*out{};",
+                climb.replacen('1', "*out", 2).repeat(depth),
+                ")".repeat(depth)
+            );
+            let outcome = built(&in_kernel(&body), "");
+            assert!(outcome.product.is_some() && outcome.log.matches("warning:").count() == 1, "{}", outcome.log);
+        }
+    }
+    let nested = |opening: &str| format!("{}1{}", opening.repeat(1000), ")".repeat(1000));
+    module(
+        &format!("#define D(x) x\n#if {}\n{}\n#endif", nested("("), in_kernel(&format!("*out = {};", nested("D(")))),
+        "",
+    );
+}
+
+/// These chains nest in meaning but not in syntax, so they must be walked without recursion.
+#[test]
+fn chains_of_declarations_need_no_larger_stack() {
+    let chain = |first: &str, link: fn(usize, usize) -> String, body: &str| {
+        let links: String = (1..=20_000).map(|n| link(n, n - 1)).collect();
+        module(&format!("{first}\n{links}\n{}", in_kernel(body)), "");
+    };
+    let initialise = "T20000 t = {}; *out = *(int *)&t;";
+    chain("typedef int T0;", |n, m| format!("typedef struct {{ T{m} a; }} T{n};"), initialise);
+    chain("typedef int T0;", |n, m| format!("typedef T{m} T{n}[1];"), initialise);
+    chain("constant int c0 = 1;", |n, m| format!("constant int c{n} = c{m} + 1;"), "*out = c20000;");
+    chain(
+        "constant int4 c0 = 1;",
+        |n, m| format!("constant int4 c{n} = c{m} + (int4)(1, 2, 3, 4);"),
+        "*out = c20000.y;",
+    );
+    chain("#define M0 1", |n, m| format!("#define M{n} M{m}\n"), "*out = M20000;");
 }
 
 #[test]

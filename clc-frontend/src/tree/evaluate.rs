@@ -1,6 +1,5 @@
 //! Constant expressions beyond those folded as they are checked: vectors, addresses, and reads of other constants.
 
-use clc_ir::AddressSpace;
 use smallvec::{SmallVec, smallvec};
 
 use super::{
@@ -141,7 +140,7 @@ impl<'a> Evaluator<'a> {
     fn address(self, place: ExprId) -> Option<Constant> {
         let inner = self.deeper()?;
         match self.tree.exprs[place].kind {
-            ExprKind::Variable(variable) if self.tree.variables[variable].ty.space() == AddressSpace::Constant => {
+            ExprKind::Variable(variable) if self.tree.variables[variable].ty.space().is_read_only() => {
                 Some(Constant::Address(Address { variable, offset: 0 }))
             }
             ExprKind::Deref(pointer) => inner.value(pointer),

@@ -4,6 +4,8 @@ use std::cmp::Ordering;
 
 use clc_ir::UnaryOp;
 
+use clc_ir::Precision;
+
 use super::{Arithmetic, Relation, Type, element_bytes};
 use crate::library::Element;
 
@@ -21,12 +23,17 @@ pub fn fits(element: Element, number: i128) -> bool {
     to_integer(element, wrap(element, number as u64)) == number
 }
 
+/// No constant is a `half`, which is only ever in memory.
+pub fn precision(element: Element) -> Precision {
+    element.scalar().precision().unwrap_or(Precision::Double)
+}
+
 fn to_float(element: Element, bits: u64) -> f64 {
-    if element == Element::Float { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) }
+    precision(element).value_of(bits)
 }
 
 pub fn from_float(element: Element, number: f64) -> u64 {
-    if element == Element::Float { (number as f32).to_bits().into() } else { number.to_bits() }
+    precision(element).bits_of(number)
 }
 
 pub fn is_true(element: Element, bits: u64) -> bool {
@@ -39,14 +46,15 @@ pub fn truth(ty: Type, holds: bool) -> u64 {
 }
 
 pub fn convert(from: Element, to: Element, bits: u64) -> u64 {
-    match (from.is_float(), to) {
+    match (from.is_float(), to.scalar().precision()) {
         _ if from == to => bits,
-        (_, Element::Bool) => is_true(from, bits).into(),
-        (true, Element::Float | Element::Double) => from_float(to, to_float(from, bits)),
-        (true, _) => wrap(to, to_float(from, bits) as i128 as u64),
-        (false, Element::Float) => (to_integer(from, bits) as f32).to_bits().into(),
-        (false, Element::Double) => (to_integer(from, bits) as f64).to_bits(),
-        (false, _) => wrap(to, bits),
+        _ if to == Element::Bool => is_true(from, bits).into(),
+        (true, Some(precision)) => precision.bits_of(to_float(from, bits)),
+        (true, None) => wrap(to, to_float(from, bits) as i128 as u64),
+        // Straight from the integer, as going through a double would round twice.
+        (false, Some(Precision::Single)) => (to_integer(from, bits) as f32).to_bits().into(),
+        (false, Some(Precision::Double)) => (to_integer(from, bits) as f64).to_bits(),
+        (false, None) => wrap(to, bits),
     }
 }
 

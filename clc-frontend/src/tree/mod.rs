@@ -349,6 +349,8 @@ pub struct Function {
     pub required_group_size: Option<[u32; 3]>,
     /// As `CL_KERNEL_ATTRIBUTES` gives them.
     pub attributes: Vec<String>,
+    /// The calls of the program's own functions in its body.
+    pub calls: Vec<(FunctionId, Loc)>,
     pub body: Option<Body>,
 }
 

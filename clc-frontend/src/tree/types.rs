@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::interner::Symbol;
 use crate::library::{self, Element};
+use crate::source::Loc;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct PointeeId(u32);
@@ -169,13 +170,14 @@ impl Qualified {
     }
 
     pub fn is_read_only(self) -> bool {
-        self.qualifiers.is_const || self.space() == AddressSpace::Constant
+        self.qualifiers.is_const || self.space().is_read_only()
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Array {
     pub element: Type,
+    innermost: Type,
     pub length: Option<u32>,
     pub element_bytes: u32,
     pub align: u32,
@@ -198,6 +200,8 @@ pub struct Record {
     pub fields: Vec<Field>,
     /// The field that has each name, or that holds it as an anonymous member.
     pub by_name: FxHashMap<Symbol, usize>,
+    /// A field, at any depth, that a kernel's argument may not have.
+    pub unknown_to_host: Option<Loc>,
     pub bytes: u32,
     pub align: u32,
 }
@@ -231,8 +235,13 @@ impl Types {
 
     /// The caller has checked that the size fits.
     pub fn array_of(&mut self, element: Qualified, length: Option<u32>) -> Type {
-        let array =
-            Array { element: element.ty, length, element_bytes: self.bytes(element.ty), align: self.align(element) };
+        let array = Array {
+            element: element.ty,
+            innermost: self.innermost(element.ty),
+            length,
+            element_bytes: self.bytes(element.ty),
+            align: self.align(element),
+        };
         Type::Array(*self.interned_arrays.entry(array).or_insert_with(|| self.arrays.push(array)))
     }
 
@@ -280,11 +289,8 @@ impl Types {
     }
 
     /// What is left when every array dimension is taken away.
-    pub fn innermost(&self, mut ty: Type) -> Type {
-        while let Type::Array(id) = ty {
-            ty = self.arrays[id].element;
-        }
-        ty
+    pub fn innermost(&self, ty: Type) -> Type {
+        if let Type::Array(id) = ty { self.arrays[id].innermost } else { ty }
     }
 
     /// Whether two types are the same but for alignment and unknown array lengths.
@@ -367,7 +373,7 @@ impl Types {
                 Type::Error => break "int".to_owned(),
             }
         };
-        let space = ty.qualifiers.space.filter(|&space| space != AddressSpace::Private);
+        let space = ty.qualifiers.space.filter(|&space| !space.is_private());
         let space = space.map(|space| format!("__{}", library::space_name(space)));
         let words = [
             ty.qualifiers.is_const.then_some("const"),

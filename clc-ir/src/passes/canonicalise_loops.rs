@@ -125,31 +125,31 @@ impl Carrier<'_> {
 /// One operand of a block. Each is noted apart, as a block may use values from any number of loops.
 #[derive(Clone, Copy)]
 enum Operand {
-    OfInst(Value, usize),
+    Inst(Value, usize),
     /// A branch's condition, or what is returned.
-    OfTerminator,
-    OfEdge(usize, usize),
+    Terminator,
+    Edge(usize, usize),
 }
 
 impl Operand {
     fn all(function: &Function, block: Block, mut each: impl FnMut(Self, Value)) {
         let data = &function[block];
         for &inst in &data.insts {
-            function[inst].args.iter().enumerate().for_each(|(at, &arg)| each(Self::OfInst(inst, at), arg));
+            function[inst].args.iter().enumerate().for_each(|(at, &arg)| each(Self::Inst(inst, at), arg));
         }
         if let Terminator::Branch(value, _) | Terminator::Return(Some(value)) = data.terminator {
-            each(Self::OfTerminator, value);
+            each(Self::Terminator, value);
         }
         for (index, edge) in data.terminator.edges().iter().enumerate() {
-            edge.args.iter().enumerate().for_each(|(at, &arg)| each(Self::OfEdge(index, at), arg));
+            edge.args.iter().enumerate().for_each(|(at, &arg)| each(Self::Edge(index, at), arg));
         }
     }
 
     fn set(self, function: &mut Function, block: Block, value: Value) {
         match self {
-            Self::OfInst(inst, at) => function[inst].args[at] = value,
-            Self::OfEdge(index, at) => function[block].terminator.edges_mut()[index].args[at] = value,
-            Self::OfTerminator => {
+            Self::Inst(inst, at) => function[inst].args[at] = value,
+            Self::Edge(index, at) => function[block].terminator.edges_mut()[index].args[at] = value,
+            Self::Terminator => {
                 if let Terminator::Branch(own, _) | Terminator::Return(Some(own)) = &mut function[block].terminator {
                     *own = value;
                 }
@@ -188,7 +188,7 @@ fn pass_values_on_exits(function: &mut Function, flow: &Flow) {
                 let arg = carrier.value_in(function, &mut homes, from, value);
                 for (index, edge) in function[from].terminator.edges_mut().iter_mut().enumerate() {
                     if edge.block == gate {
-                        note(&mut late, &homes, from, Operand::OfEdge(index, edge.args.len()), arg);
+                        note(&mut late, &homes, from, Operand::Edge(index, edge.args.len()), arg);
                         edge.args.push(arg);
                     }
                 }

@@ -1,7 +1,7 @@
 //! Runs a random kernel on this thread, with every buffer and the scratch memory next to a page that faults.
 
 use clc_backend::{Extent, Host, KernelCode, Launch, Range, Settings};
-use clc_frontend::{CompileOptions, Program, Source};
+use clc_frontend::{CompileOptions, Program, SourceFile};
 use memmap2::MmapMut;
 
 use super::plan::Plan;
@@ -17,7 +17,7 @@ const OTHER_LAUNCHES: u64 = 13;
 pub(super) fn build(source: &str, optimise: bool) -> Result<Program, String> {
     let options = format!("{OPTIONS} {}", if optimise { "" } else { "-cl-opt-disable" });
     let options = CompileOptions::parse(&options).map_err(|error| error.to_string())?;
-    let outcome = clc_frontend::build(Source::unnamed(source.as_bytes()), &options);
+    let outcome = clc_frontend::build(SourceFile::unnamed(source.as_bytes()), &options);
     outcome.product.ok_or(outcome.log)
 }
 

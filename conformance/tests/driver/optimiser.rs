@@ -54,3 +54,61 @@ fn a_loop_that_does_not_run_touches_no_memory() -> Result<()> {
     assert_eq!(run(source, 8, 6)?, expected);
     Ok(())
 }
+
+#[test]
+fn a_difference_of_addresses_leads_from_one_buffer_to_another() -> Result<()> {
+    let source = "__attribute__((noinline)) long distance_to(global int *to, global int *from) { return to - from; }
+        kernel void direct(global int *a, global int *b) { b[0] = 1; a[b - a] = 2; b[1] = b[0]; }
+        kernel void called(global int *a, global int *b) { long d = distance_to(b, a); b[0] = 1; a[d] = 2; b[1] = b[0]; }";
+    let session = session();
+    let program = session.build(source, "")?;
+    for name in ["direct", "called"] {
+        let (a, b) = (session.zeroed::<i32>(2)?, session.zeroed::<i32>(2)?);
+        session.run(&program.kernel(name)?, 1, &[&a, &b])?;
+        assert_eq!(session.read(&b)?, [2, 2], "{name}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_web_of_gotos_takes_the_way_that_it_should() -> Result<()> {
+    const LABELS: i32 = 60;
+    let target = |label: i32| (label * 37 + 11) % LABELS;
+    let step = |label| {
+        format!("l{label}: x = (x * 5 + {label}) & 1023; if (--n == 0) goto end; if (x & 4) goto l{};", target(label))
+    };
+    let steps: String = (0..LABELS).map(step).collect();
+    let source = format!(
+        "kernel void k(global int *out, int n) {{ int x = out[get_global_id(0)]; {steps} end: out[get_global_id(0)] = x; }}"
+    );
+    let expected = |mut x: i32| {
+        let mut label = 0;
+        for _ in 0..200 {
+            if label < LABELS {
+                x = (x * 5 + label) & 1023;
+                label = if x & 4 != 0 { target(label) } else { label + 1 };
+            }
+        }
+        x
+    };
+    assert_eq!(run(&source, 1, 200)?, (0..ITEMS as i32).map(expected).collect::<Vec<i32>>());
+    Ok(())
+}
+
+#[test]
+fn variables_too_many_to_be_values_keep_theirs() -> Result<()> {
+    const COUNT: i32 = 300;
+    let each = |text: &dyn Fn(i32) -> String| (0..COUNT).map(text).collect::<String>();
+    let source = format!(
+        "kernel void k(global int *out, int n) {{ int i = get_global_id(0); {}
+            for (int j = 0; j < n; j++) switch ((i + j * j) % {COUNT}) {{ {} }}
+            out[i] = 0 {}; }}",
+        each(&|v| format!("int v{v} = {v};")),
+        each(&|v| format!("case {v}: v{v} += j; break;")),
+        each(&|v| format!("+ v{v} * {}", v % 7)),
+    );
+    let first: i32 = (0..COUNT).map(|v| v * (v % 7)).sum();
+    let expected = |i: i32| first + (0..50).map(|j| j * ((i + j * j) % COUNT % 7)).sum::<i32>();
+    assert_eq!(run(&source, 1, 50)?, (0..ITEMS as i32).map(expected).collect::<Vec<i32>>());
+    Ok(())
+}

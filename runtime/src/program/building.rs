@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use clc_backend::KernelCode;
-pub use clc_frontend::Source as Header;
-use clc_frontend::{CompileOptions, LinkOptions, Outcome, Source};
+pub use clc_frontend::SourceFile as Header;
+use clc_frontend::{CompileOptions, LinkOptions, Outcome, SourceFile};
 
 use super::{Binary, BinaryKind, Build, BuildStatus, Origin, Program};
 use crate::kernel::DeviceCode;
@@ -26,7 +26,7 @@ impl Program {
     pub fn build(&self, devices: &[usize], options: &str) -> Result<(), BuildError> {
         match &self.origin {
             Origin::Source(source) => {
-                self.translate(devices, options, |_, parsed| clc_frontend::build(Source::unnamed(source), parsed))
+                self.translate(devices, options, |_, parsed| clc_frontend::build(SourceFile::unnamed(source), parsed))
             }
             Origin::Binaries(binaries) => {
                 self.translate(devices, options, |device, parsed| binaries[device].build(parsed))
@@ -37,7 +37,9 @@ impl Program {
 
     pub fn compile(&self, devices: &[usize], options: &str, headers: &[Header]) -> Result<(), BuildError> {
         let source = self.source().ok_or(BuildError::Refused("the program has no source"))?;
-        self.translate(devices, options, |_, parsed| clc_frontend::compile(Source::unnamed(source), headers, parsed))
+        self.translate(devices, options, |_, parsed| {
+            clc_frontend::compile(SourceFile::unnamed(source), headers, parsed)
+        })
     }
 
     fn translate(

@@ -60,6 +60,10 @@ T fast_normalize(T p) {
     return p * (square < FLT_MIN ? 1.0f : native_rsqrt(square));
 }
 
-S __relaxed_length(T p) { return fast_length(p); }
-S __relaxed_distance(T p, T q) { return fast_distance(p, q); }
-T __relaxed_normalize(T p) { return fast_normalize(p); }
+#pragma widths 2 3 4
+T __relaxed_normalize(T p) {
+    S square = dot(p, p);
+    T unit = p * native_rsqrt(square);
+    if (__builtin_expect(!__is_safe_square(square), 0)) unit = normalize(p);
+    return unit;
+}

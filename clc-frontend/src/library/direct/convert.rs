@@ -1,15 +1,14 @@
 //! `convert_type[_sat][_rounding]`.
 
 use clc_ir::{BinaryOp, Builder, CastOp, Comparison, Scalar, UnaryOp, Value};
-use smallvec::smallvec;
 
-use super::{Direct, Kind, bits_of, limits, number};
+use super::values::{bits_of, limits, number};
 use crate::library::catalogue::{Rounding, split_width};
-use crate::library::{Body, Element, Instance, Ty};
+use crate::library::{Element, Ty};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Conversion {
-    to: Ty,
+    pub to: Ty,
     saturates: bool,
     rounding: Rounding,
 }
@@ -36,18 +35,15 @@ impl Conversion {
         })
     }
 
-    pub fn instance(self, args: &[Ty]) -> Option<Instance> {
+    /// The type that the argument is taken as, if it suits.
+    pub fn operand(self, args: &[Ty]) -> Option<Ty> {
         let &[Ty { element, lanes, pointer: None }] = args else { return None };
         let from = match element {
             Element::Bool => Element::Int,
             Element::Half => Element::Float,
             _ => element,
         };
-        (lanes == self.to.lanes && (from.is_integer() || from.is_float())).then(|| Instance {
-            params: smallvec![Ty::new(from, lanes)],
-            result: self.to,
-            body: Body::Direct(Direct(Kind::Conversion(self, from))),
-        })
+        (lanes == self.to.lanes && (from.is_integer() || from.is_float())).then(|| Ty::new(from, lanes))
     }
 
     pub(super) fn lower(self, b: &mut Builder<'_>, from: Element, x: Value) -> Value {

@@ -2,7 +2,7 @@
 
 use clc_ir::{BinaryOp, Builder, CastOp, Comparison, Op, Scalar, UnaryOp, Value};
 
-use super::{bits_of, number};
+use super::values::{bits_of, number};
 
 pub fn lower(b: &mut Builder<'_>, name: &str, args: &[Value]) -> Option<Value> {
     Some(match (name, args) {
@@ -48,8 +48,7 @@ fn mad(b: &mut Builder<'_>, x: Value, y: Value, z: Value) -> Value {
 fn known_number(b: &Builder<'_>, value: Value) -> Option<f64> {
     let inst = &b.function[value];
     match (inst.op, inst.ty.scalar) {
-        (Op::Const(bits), Scalar::F32) => Some(f32::from_bits(bits as u32).into()),
-        (Op::Const(bits), Scalar::F64) => Some(f64::from_bits(bits)),
+        (Op::Const(bits), scalar) if let Some(precision) = scalar.precision() => Some(precision.value_of(bits)),
         (Op::Const(bits), scalar) => Some(scalar.sign_extend(bits) as f64),
         (Op::Splat | Op::Cast(CastOp::SignedToFloat), _) | (Op::Cast(CastOp::FloatResize), Scalar::F64) => {
             known_number(b, inst.args[0])

@@ -3,7 +3,7 @@
 use clc_ir::BinaryOp::{self, *};
 use clc_ir::{Builder, Comparison, Flags, Op, Scalar, UnaryOp, Value};
 
-use super::limits;
+use super::values::limits;
 
 /// The operations that depend on signedness.
 struct Ops {

@@ -2,7 +2,7 @@
 
 use clc_ir::{AtomicOp, BinaryOp, Builder, CastOp, Flags, Op, Type, Value};
 
-use super::bits_of;
+use super::values::bits_of;
 use crate::library::catalogue::Overload;
 
 pub fn lower(b: &mut Builder<'_>, overload: Overload, args: &[Value]) -> Option<Value> {

@@ -5,9 +5,10 @@ mod float;
 mod integer;
 mod memory;
 mod relational;
+mod values;
 mod work_item;
 
-use clc_ir::{Args, Builder, CastOp, Scalar, Value};
+use clc_ir::{Args, Builder, Value};
 
 use super::catalogue::Overload;
 use super::ty::Element;
@@ -30,6 +31,10 @@ impl Direct {
 
     pub(super) fn declared(overload: Overload) -> Self {
         Self(Kind::Declared(overload))
+    }
+
+    pub(super) fn conversion(conversion: Conversion, from: Element) -> Self {
+        Self(Kind::Conversion(conversion, from))
     }
 
     /// Appends to the builder's block, and makes no other. Gives the result unless that is `void`.
@@ -59,21 +64,4 @@ fn lower_declared(b: &mut Builder<'_>, overload: Overload, args: &[Value]) -> Va
         integer::lower(b, name, overload.element.is_signed(), &args)
     };
     arithmetic.or_else(|| relational::lower(b, name, &args)).expect("every declaration without a body has a lowering")
-}
-
-/// The same bits as integers.
-fn bits_of(b: &mut Builder<'_>, value: Value) -> Value {
-    let ty = b.ty(value);
-    b.cast(CastOp::Bitcast, value, ty.with_scalar(Scalar::int(ty.scalar.bits())))
-}
-
-/// A floating-point constant of the same type as `like`.
-fn number(b: &mut Builder<'_>, like: Value, number: f64) -> Value {
-    let ty = b.ty(like);
-    b.function.float_constant(ty, number)
-}
-
-/// The least and greatest values of an integer type.
-fn limits(bits: u32, signed: bool) -> (i128, i128) {
-    if signed { (-(1 << (bits - 1)), (1 << (bits - 1)) - 1) } else { (0, (1 << bits) - 1) }
 }

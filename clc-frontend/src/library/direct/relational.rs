@@ -2,7 +2,7 @@
 
 use clc_ir::{BinaryOp, Builder, CastOp, Comparison, Scalar, UnaryOp, Value};
 
-use super::{bits_of, number};
+use super::values::{bits_of, number};
 
 pub fn lower(b: &mut Builder<'_>, name: &str, args: &[Value]) -> Option<Value> {
     Some(match (name, args) {
@@ -48,7 +48,7 @@ fn test(b: &mut Builder<'_>, name: &str, args: &[Value]) -> Option<Value> {
         ("isinf", &[x]) => compare_with_infinity(b, Comparison::FEq, x),
         ("isfinite", &[x]) => compare_with_infinity(b, Comparison::FLt, x),
         ("isnormal", &[x]) => {
-            let least = if b.ty(x).scalar == Scalar::F32 { f32::MIN_POSITIVE.into() } else { f64::MIN_POSITIVE };
+            let least = b.ty(x).scalar.precision()?.least_normal();
             let (least, magnitude) = (number(b, x, least), b.unary(UnaryOp::FAbs, x));
             let large_enough = b.compare(Comparison::FLe, least, magnitude);
             let finite = compare_with_infinity(b, Comparison::FLt, x);

@@ -93,6 +93,67 @@ fn relaxed_functions_stay_close() -> Result<()> {
     assert_close("-cl-fast-relaxed-math", &cases)
 }
 
+/// A call, its oracle, and the result below which the error counts as absolute.
+type Everywhere = (&'static str, fn(f64) -> f64, f64);
+
+/// Tries floats of both signs from every binade, wherever the true result is a finite float.
+fn assert_close_everywhere(options: &str, cases: &[Everywhere]) -> Result<()> {
+    let (session, mut random) = (session(), Random::new(SEED));
+    let binades = (0..255 * 16).map(|n| f32::from_bits((n / 16) << 23 | random.bits() as u32 & 0x807f_ffff));
+    let edges = [0.0, 1.0, 1e-45, f32::MAX, 3e6, 88.72283, 38.531837, 127.99999, std::f32::consts::FRAC_PI_2];
+    let xs: Vec<f32> = binades.chain(edges).collect();
+    for &(call, oracle, floor) in cases {
+        let source = format!("kernel void k(global float *p) {{ p += get_global_id(0); float x = *p; *p = {call}; }}");
+        let buffer = session.buffer(&xs)?;
+        session.run(&session.build(source, options)?.kernel("k")?, xs.len(), &[&buffer])?;
+        for (&x, result) in xs.iter().zip(session.read(&buffer)?) {
+            let expected = oracle(x.into());
+            let is_close = (f64::from(result) - expected).abs() <= 3e-5 * expected.abs().max(floor);
+            assert!(is_close || !(expected as f32).is_finite(), "{call} at {x:e}: {result:e}, not {expected:e}");
+        }
+    }
+    Ok(())
+}
+
+/// Makes an error as large as the subnormal numbers pass.
+const FLUSHED: f64 = 4e-34;
+
+#[test]
+fn relaxed_functions_are_close_for_all_finite_input() {
+    const CASES: [Everywhere; 15] = [
+        ("sin(x)", f64::sin, 1.0),
+        ("cos((float3)x).z", f64::cos, 1.0),
+        ("sincos(x, &x) + x", |x| x.sin() + x.cos(), 1.0),
+        ("tan(x)", f64::tan, FLUSHED),
+        ("exp(x)", f64::exp, FLUSHED),
+        ("exp2(x)", f64::exp2, FLUSHED),
+        ("exp10(x)", |x| 10f64.powf(x), FLUSHED),
+        ("rsqrt(x)", |x| x.sqrt().recip(), 0.0),
+        ("pow(x, 0.3f)", |x| x.powf(0.3f32.into()), 0.0),
+        ("pow(x, 17.0f)", |x| x.powi(17), FLUSHED),
+        ("pow(1.5f, x)", |x| 1.5f64.powf(x), FLUSHED),
+        ("powr(x, -0.75f)", |x| x.powf(-0.75), 0.0),
+        ("length((float2)(x, 0))", f64::abs, 0.0),
+        ("distance((float3)(0, x, 0), (float3)0)", f64::abs, 0.0),
+        ("normalize((float4)x).w", |x| if x == 0.0 { 0.0 } else { 0.5f64.copysign(x) }, 0.0),
+    ];
+    on_every_backend(|| assert_close_everywhere("-cl-fast-relaxed-math", &CASES).unwrap());
+}
+
+#[test]
+fn native_functions_are_close_for_all_finite_input() -> Result<()> {
+    let cases: [Everywhere; 7] = [
+        ("native_sin(x)", f64::sin, 1.0),
+        ("native_cos(x)", f64::cos, 1.0),
+        ("native_tan(x)", f64::tan, FLUSHED),
+        ("native_log(x)", f64::ln, 1.0),
+        ("native_log10((float2)x).y", f64::log10, 1.0),
+        ("native_powr(x, 0.5f)", f64::sqrt, 0.0),
+        ("half_powr(x, 0.5f)", f64::sqrt, 0.0),
+    ];
+    assert_close_everywhere("", &cases)
+}
+
 /// PyOpenCL's tests ask for more than the specification does.
 #[test]
 fn steep_arctangents_are_within_an_ulp_or_so() -> Result<()> {

@@ -41,6 +41,11 @@ fn statements() -> Result<()> {
 }
 
 #[test]
+fn pointers() -> Result<()> {
+    meets_expectations(include_str!("pointers.cl"))
+}
+
+#[test]
 fn extensions() -> Result<()> {
     meets_expectations(include_str!("extensions.cl"))
 }
