@@ -41,7 +41,7 @@ pub(crate) fn with_best_vectors<V>(
 }
 
 /// Why a kernel runs one work-item at a time, whatever the prices.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Restraint {
     ScalarBackend,
     VectorsKept,

@@ -69,18 +69,39 @@ fn local_atomics_count_every_item_once() {
 }
 
 #[test]
-fn a_spin_lock_is_taken_by_each_item_in_turn() {
+fn a_row_of_conditional_barriers_shares_one_region() {
     at_every_width(|| {
-        check(
-            "volatile local int lock, sum;
-            if (l == 0) lock = sum = 0;
-            barrier(CLK_LOCAL_MEM_FENCE);
-            while (atomic_cmpxchg(&lock, 0, 1) != 0) {}
-            sum += x;
-            atomic_xchg(&lock, 0);
-            barrier(CLK_LOCAL_MEM_FENCE);
-            out[i] = sum;",
-            |item| item.group().iter().sum(),
-        );
+        let stage = "if (turns >> @ & 1) {
+                t[l] = x + count;
+                barrier(CLK_LOCAL_MEM_FENCE);
+                x = t[(l + 1) % last] + own[x & 1];
+                count += in[@];
+                barrier(CLK_LOCAL_MEM_FENCE);
+            }
+            x += @;";
+        let row: String = (0..12).map(|number| stage.replace('@', &number.to_string())).collect();
+        for early in [0, 5] {
+            let leave = if early > 0 { "if (l >= last) return;" } else { "" };
+            let body = format!(
+                "local int t[128];
+                int last = g - {early}, count = 0, own[2] = {{0, in[0]}};
+                {leave}
+                for (int turns = 0x5a3 + in[0]; turns < 0x2000; turns *= 3) {{ {row} }}
+                out[i] = x + count;"
+            );
+            check(&body, |item| {
+                let (mut values, mut count) = (item.group()[..item.g - early].to_vec(), 0);
+                for (turns, number) in [0x5a3, 3 * 0x5a3].into_iter().flat_map(|turns| (0..12).map(move |k| (turns, k)))
+                {
+                    if turns >> number & 1 == 1 {
+                        values.rotate_left(1);
+                        values.iter_mut().for_each(|value| *value += count);
+                        count += item.input[number];
+                    }
+                    values.iter_mut().for_each(|value| *value += number as i32);
+                }
+                values.get(item.l).map_or(0, |value| value + count)
+            });
+        }
     });
 }

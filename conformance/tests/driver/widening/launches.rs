@@ -35,6 +35,29 @@ fn ids_are_right_in_every_shape_of_group() {
 }
 
 #[test]
+fn a_function_that_is_not_inlined_gets_each_items_own_ids() {
+    at_every_width(|| {
+        let session = session();
+        let source = "#define ASK(f) ATTRIBUTE int ask_##f(int d) { return f(d); }
+            ASK(get_group_id) ASK(get_local_id) ASK(get_global_id) ASK(get_num_groups) ASK(get_local_size)
+            ATTRIBUTE int group(void) { return ask_get_group_id(0) + 100 * ask_get_group_id(1); }
+            kernel void run(global int *out) {
+                int sizes = ask_get_num_groups(0) * ask_get_local_size(0);
+                out[ask_get_global_id(1) * sizes + get_global_id(0)] = group() + 10000 * ask_get_local_id(0);
+            }";
+        for options in ["-D ATTRIBUTE=__attribute__((noinline))", "-D ATTRIBUTE= -cl-opt-disable"] {
+            let kernel = session.build(source, options).unwrap().kernel("run").unwrap();
+            for [x, y] in [[1, 1], [2, 4], [8, 2], [32, 1]] {
+                let output = session.zeroed::<i32>(64 * 8).unwrap();
+                session.run(&kernel, Grid::new(&[64, 8]).group(&[x, y]), &[&output]).unwrap();
+                let expected = (0..64 * 8).map(|at| (at % 64 / x + 100 * (at / 64 / y) + 10000 * (at % x)) as i32);
+                assert_eq!(session.read(&output).unwrap(), expected.collect::<Vec<_>>(), "{x}x{y}, {options}");
+            }
+        }
+    });
+}
+
+#[test]
 fn the_generic_variant_takes_over_from_many_group_sizes() {
     let session = session();
     let source = "kernel void run(global const int *in, global int *out, local int *t) {

@@ -4,6 +4,8 @@ mod barriers;
 mod control;
 mod launches;
 mod memory;
+mod pointers;
+mod waiting;
 
 use ferrocl_conformance::prelude::*;
 
