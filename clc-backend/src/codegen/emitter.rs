@@ -1,5 +1,6 @@
 //! What an emitter is asked, and the image that it writes.
 
+use clc_ir::analysis::{Cfg, Loops};
 use clc_ir::{EntityRef, FuncId, Function, Op, Type};
 
 use crate::CompileError;
@@ -7,7 +8,16 @@ use crate::CompileError;
 /// Every function starts at a multiple of this, in the image and in memory.
 pub(super) const FUNCTION_ALIGN: usize = 64;
 
-/// Turns functions in the legal form, which `form` defines, into machine code.
+/// A function in the legal form, which `form` defines.
+pub(super) struct Legal {
+    pub function: Function,
+    pub cfg: Cfg,
+    pub loops: Loops,
+    /// It has so many blocks, with so much live in them, that no emitter can afford to search for good code.
+    pub is_huge: bool,
+}
+
+/// Turns legal functions into machine code.
 pub(super) trait Emitter {
     /// Whether it has one of the optional operations; it is asked about no others.
     ///
@@ -19,7 +29,7 @@ pub(super) trait Emitter {
     fn aligns_atomics(&self) -> bool;
 
     /// Appends a function to the image: position-independent code, entry first, then any constants.
-    fn emit(&mut self, function: &Function, image: &mut Image) -> Result<Emitted, CompileError>;
+    fn emit(&self, legal: &Legal, image: &mut Image) -> Result<Emitted, CompileError>;
 }
 
 /// The code made so far. Functions are emitted before their callers.

@@ -66,6 +66,26 @@ pub(super) fn mask_type(target: &Target, data: Type) -> Type {
     }
 }
 
+/// Which of an instruction's two forms a lane takes, where it has one for 32 bits and one for 64.
+pub(super) const fn is_wide(ty: Type) -> bool {
+    match ty.scalar {
+        Scalar::I64 | Scalar::F64 => true,
+        Scalar::Bool | Scalar::I32 | Scalar::F32 => false,
+        Scalar::Void | Scalar::I8 | Scalar::I16 | Scalar::Ptr(_) => panic!("no legal lane has this type"),
+    }
+}
+
+/// The same for the two forms of a narrow access.
+pub(super) const fn is_byte(stored: Scalar) -> bool {
+    match stored {
+        Scalar::I8 => true,
+        Scalar::I16 => false,
+        Scalar::Void | Scalar::Bool | Scalar::I32 | Scalar::I64 | Scalar::F32 | Scalar::F64 | Scalar::Ptr(_) => {
+            panic!("no narrow access has this type")
+        }
+    }
+}
+
 /// What an atomic operation does to the old value, unless it is an exchange.
 pub(super) fn arithmetic_of(op: AtomicOp) -> Option<BinaryOp> {
     Some(match op {
@@ -116,12 +136,15 @@ impl Checker<'_> {
         let bits = ty.bytes() * 8;
         match ty.scalar {
             Scalar::I8 | Scalar::I16 | Scalar::Ptr(_) => false,
-            _ if !ty.is_vector() => true,
-            Scalar::Bool => self.target.masks == MaskForm::Registers && matches!(ty.lanes, 4 | 8 | 16),
-            _ if bits == 64 => {
+            Scalar::Void | Scalar::Bool => {
+                !ty.is_vector() || (self.target.masks == MaskForm::Registers && matches!(ty.lanes, 4 | 8 | 16))
+            }
+            Scalar::I32 | Scalar::I64 | Scalar::F32 | Scalar::F64 if ty.is_vector() && bits == 64 => {
                 self.target.register_bits == 128 && matches!(op, Op::Half { .. } | Op::Build | Op::Splat | Op::Cast(_))
             }
-            _ => bits.is_power_of_two() && bits <= self.target.register_bits,
+            Scalar::I32 | Scalar::I64 | Scalar::F32 | Scalar::F64 => {
+                bits.is_power_of_two() && bits <= self.target.register_bits
+            }
         }
     }
 

@@ -6,6 +6,7 @@ mod form;
 mod legalise;
 mod listing;
 mod memory;
+mod sets;
 #[cfg(test)]
 mod tests;
 mod x86;
@@ -51,9 +52,9 @@ impl MachineCode {
 pub(crate) fn compile(functions: &[Function], target: &Target, options: Options) -> Result<MachineCode, CompileError> {
     if cfg!(debug_assertions) && target.backend == Backend::Cranelift {
         // So every kernel that the tests run on Cranelift also shows that it would build on aarch64.
-        assemble(functions, target, &mut Cranelift::baseline("aarch64-unknown-linux-gnu")?)?;
+        assemble(functions, target, &Cranelift::baseline("aarch64-unknown-linux-gnu")?)?;
     }
-    install(assemble(functions, target, &mut *emitter_for(target)?)?, options)
+    install(assemble(functions, target, &*emitter_for(target)?)?, options)
 }
 
 fn install(image: Image, options: Options) -> Result<MachineCode, CompileError> {
@@ -73,7 +74,7 @@ fn emitter_for(target: &Target) -> Result<Box<dyn Emitter>, CompileError> {
     }
 }
 
-fn assemble(functions: &[Function], target: &Target, emitter: &mut dyn Emitter) -> Result<Image, CompileError> {
+fn assemble(functions: &[Function], target: &Target, emitter: &dyn Emitter) -> Result<Image, CompileError> {
     let callees: Vec<Vec<usize>> = functions.iter().map(callees).collect();
     let mut image = Image { bytes: Vec::new(), functions: vec![Placed::default(); functions.len()] };
     for index in callees_first(&callees) {
@@ -84,10 +85,11 @@ fn assemble(functions: &[Function], target: &Target, emitter: &mut dyn Emitter) 
         let stacks = callees[index].iter().map(|&callee| image.functions[callee].stack_bytes);
         // Every function takes some stack, so a callee with none is one that still waits for this.
         if stacks.clone().any(|bytes| bytes == 0) {
-            return Err(CompileError(format!("internal error: {} is recursive", legal.name)));
+            return Err(CompileError(format!("internal error: {} is recursive", legal.function.name)));
         }
         let deepest = stacks.max().unwrap_or(0);
-        image.functions[index] = Placed { name: legal.name, entry, code_bytes, stack_bytes: frame_bytes + deepest };
+        image.functions[index] =
+            Placed { name: legal.function.name, entry, code_bytes, stack_bytes: frame_bytes + deepest };
     }
     Ok(image)
 }

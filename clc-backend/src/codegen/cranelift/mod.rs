@@ -4,72 +4,23 @@
 
 mod libcalls;
 mod operations;
+mod processor;
 mod translate;
 mod vectors;
 
-use clc_ir::{BinaryOp, CastOp, FuncId, Function, Op, Scalar, Type, UnaryOp};
+use clc_ir::{BinaryOp, CastOp, FuncId, Op, Scalar, Type, UnaryOp};
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::ExternalName;
-use cranelift_codegen::isa::{self, OwnedTargetIsa};
-use cranelift_codegen::settings::{self, Configurable};
-use cranelift_codegen::{Context, FinalizedMachReloc, FinalizedRelocTarget};
+use cranelift_codegen::{Context, FinalizedMachReloc, FinalizedRelocTarget, isa};
 
+pub(super) use self::processor::Cranelift;
+use self::processor::{configure, failure};
 use crate::CompileError;
-use crate::codegen::emitter::{Emitted, Emitter, Image};
+use crate::codegen::emitter::{Emitted, Emitter, Image, Legal};
 
 /// The return address and the saved frame pointer.
 const FRAME_RECORD_BYTES: usize = 16;
-
-pub(crate) struct Cranelift {
-    isa: OwnedTargetIsa,
-    is_x86: bool,
-    /// x86 with SSE 4.1, which selects by the sign of each lane.
-    has_blend: bool,
-    /// x86 without AVX, where a vector operand in memory must be aligned.
-    aligns_operands: bool,
-    pub aligns_atomics: bool,
-}
-
-impl Cranelift {
-    /// For this processor, with all its features.
-    pub fn native() -> Result<Self, CompileError> {
-        Self::new(cranelift_native::builder().map_err(failure)?)
-    }
-
-    /// For the oldest processor of an architecture.
-    pub fn baseline(triple: &str) -> Result<Self, CompileError> {
-        Self::new(isa::lookup_by_name(triple).map_err(failure)?)
-    }
-
-    pub fn new(builder: isa::Builder) -> Result<Self, CompileError> {
-        let mut flags = settings::builder();
-        let verify = if cfg!(debug_assertions) { "true" } else { "false" };
-        for (name, value) in [
-            ("opt_level", "none"),
-            ("enable_verifier", verify),
-            ("unwind_info", "false"),
-            ("enable_probestack", "true"),
-            ("probestack_strategy", "inline"),
-        ] {
-            flags.set(name, value).map_err(failure)?;
-        }
-        let isa = builder.finish(settings::Flags::new(flags)).map_err(failure)?;
-        let has = |feature| isa.isa_flags().iter().any(|flag| flag.name == feature && flag.as_bool() == Some(true));
-        let is_x86 = isa.name() == "x64";
-        Ok(Self {
-            is_x86,
-            has_blend: has("has_sse41"),
-            aligns_operands: is_x86 && !has("has_avx"),
-            aligns_atomics: !is_x86,
-            isa,
-        })
-    }
-}
-
-fn failure(error: impl std::fmt::Debug) -> CompileError {
-    CompileError(format!("Cranelift failed: {error:?}"))
-}
 
 impl Emitter for Cranelift {
     fn supports(&self, op: Op, ty: Type, operand: Type) -> bool {
@@ -96,9 +47,15 @@ impl Emitter for Cranelift {
         self.aligns_atomics
     }
 
-    fn emit(&mut self, function: &Function, image: &mut Image) -> Result<Emitted, CompileError> {
-        let mut context = Context::for_function(translate::translate(function, self));
-        context.compile(&*self.isa, &mut ControlPlane::default()).map_err(|error| failure(error.inner))?;
+    fn emit(&self, legal: &Legal, image: &mut Image) -> Result<Emitted, CompileError> {
+        let mut context = Context::for_function(translate::translate(legal, self));
+        // The usual allocator splits a value that is live in many blocks as often, and copies the rest each time.
+        let isa = if legal.is_huge {
+            &configure(isa::Builder::from_target_isa(&*self.isa), "single_pass")?
+        } else {
+            &self.isa
+        };
+        context.compile(&**isa, &mut ControlPlane::default()).map_err(|error| failure(error.inner))?;
         let code = context.compiled_code().ok_or_else(|| failure("no code"))?;
         let entry = image.bytes.len();
         image.bytes.extend_from_slice(code.code_buffer());

@@ -1,15 +1,15 @@
 //! The operations that scalars and vectors share.
 
-use clc_ir::{AtomicOp, BinaryOp, CastOp, Comparison, Inst, Op, Scalar, Type, UnaryOp};
+use clc_ir::{AtomicOp, BinaryOp, CastOp, Comparison, Inst, Op, Type, UnaryOp};
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{self, AtomicRmwOp, InstBuilder, MemFlagsData, types};
 use smallvec::SmallVec;
 
 use super::translate::{MEMORY, Translator, clif_type, signature};
+use crate::codegen::form::{is_byte, is_wide};
 
 impl Translator<'_> {
     pub fn instruction(&mut self, inst: &Inst) -> Option<ir::Value> {
-        let ty = clif_type(inst.ty);
         match inst.op {
             Op::Load(_) | Op::LoadNarrow { .. } => return Some(self.load(inst)),
             Op::Store(_) | Op::StoreNarrow { .. } => {
@@ -29,29 +29,34 @@ impl Translator<'_> {
             (Op::Fma, &[a, b, c]) => self.ins().fma(a, b, c),
             (Op::Compare(comparison), &[a, b]) => self.compare(comparison, a, b),
             (Op::Select, &[condition, a, b]) => self.choose(condition, a, b),
-            (Op::Cast(op), &[a]) => self.cast(op, a, ty),
+            (Op::Cast(op), &[a]) => self.cast(op, a, inst.ty),
             (Op::Atomic(AtomicOp::CompareExchange), &[at, expected, new]) => {
                 self.ins().atomic_cas(MEMORY, at, expected, new)
             }
-            (Op::Atomic(op), &[at, operand]) => self.ins().atomic_rmw(ty, MEMORY, atomic_op(op), at, operand),
+            (Op::Atomic(op), &[at, operand]) => {
+                self.ins().atomic_rmw(clif_type(inst.ty), MEMORY, atomic_op(op), at, operand)
+            }
             (Op::Fence, _) => {
                 self.ins().fence();
                 return None;
             }
             (Op::Call(callee), _) => {
-                let function = &mut *self.cursor.func;
-                let name = function.declare_imported_user_function(ir::UserExternalName::new(0, callee.as_u32()));
-                let signature = function.import_signature(signature(self.emitter, args.len(), Type::VOID));
-                let name = ir::ExternalName::User(name);
-                let callee =
-                    function.import_function(ir::ExtFuncData { name, signature, colocated: true, patchable: false });
+                let name = ir::UserExternalName::new(0, callee.as_u32());
+                let name = ir::ExternalName::User(self.builder.func.declare_imported_user_function(name));
+                let signature = self.builder.import_signature(signature(self.emitter, args.len(), Type::VOID));
+                let callee = self.builder.import_function(ir::ExtFuncData {
+                    name,
+                    signature,
+                    colocated: true,
+                    patchable: false,
+                });
                 self.ins().call(callee, &args);
                 return None;
             }
             (Op::CallIndirect, [callee, args @ ..]) => {
-                let signature = self.cursor.func.import_signature(signature(self.emitter, args.len(), inst.ty));
+                let signature = self.builder.import_signature(signature(self.emitter, args.len(), inst.ty));
                 let call = self.ins().call_indirect(signature, *callee, args);
-                return self.cursor.func.dfg.inst_results(call).first().copied();
+                return self.builder.inst_results(call).first().copied();
             }
             (op, _) => unreachable!("{op:?} is not legal for Cranelift"),
         })
@@ -66,17 +71,17 @@ impl Translator<'_> {
             let loaded = self.ins().load(if is_kept_apart { types::I8X16 } else { ty }, MEMORY, base, offset);
             return self.bitcast(loaded, ty);
         };
-        match (from, signed, inst.ty.is_vector()) {
-            (Scalar::I8, false, false) => self.ins().uload8(types::I32, MEMORY, base, offset),
-            (Scalar::I8, true, false) => self.ins().sload8(types::I32, MEMORY, base, offset),
-            (Scalar::I8, _, true) => {
+        match (is_byte(from), signed, inst.ty.is_vector()) {
+            (true, false, false) => self.ins().uload8(types::I32, MEMORY, base, offset),
+            (true, true, false) => self.ins().sload8(types::I32, MEMORY, base, offset),
+            (true, _, true) => {
                 let word = self.ins().load(types::I32, MEMORY, base, offset);
                 self.spread_bytes(word, signed)
             }
-            (_, false, false) => self.ins().uload16(types::I32, MEMORY, base, offset),
-            (_, true, false) => self.ins().sload16(types::I32, MEMORY, base, offset),
-            (_, false, true) => self.ins().uload16x4(MEMORY, base, offset),
-            (_, true, true) => self.ins().sload16x4(MEMORY, base, offset),
+            (false, false, false) => self.ins().uload16(types::I32, MEMORY, base, offset),
+            (false, true, false) => self.ins().sload16(types::I32, MEMORY, base, offset),
+            (false, false, true) => self.ins().uload16x4(MEMORY, base, offset),
+            (false, true, true) => self.ins().sload16x4(MEMORY, base, offset),
         }
     }
 
@@ -171,12 +176,13 @@ impl Translator<'_> {
     }
 
     /// Scalars, and vectors whose lanes keep their width.
-    fn cast(&mut self, op: CastOp, a: ir::Value, ty: ir::Type) -> ir::Value {
+    fn cast(&mut self, op: CastOp, a: ir::Value, to: Type) -> ir::Value {
+        let ty = clif_type(to);
         match op {
             CastOp::Truncate => self.ins().ireduce(ty, a),
             CastOp::ZeroExtend => self.ins().uextend(ty, a),
             CastOp::SignExtend => self.ins().sextend(ty, a),
-            CastOp::FloatResize if ty == types::F64 => self.ins().fpromote(ty, a),
+            CastOp::FloatResize if is_wide(to) => self.ins().fpromote(ty, a),
             CastOp::FloatResize => self.ins().fdemote(ty, a),
             CastOp::FloatToSigned => self.float_to_signed(a, ty),
             CastOp::FloatToUnsigned => self.ins().fcvt_to_uint_sat(ty, a),
@@ -195,7 +201,7 @@ impl Translator<'_> {
     }
 
     pub fn type_of(&self, value: ir::Value) -> ir::Type {
-        self.cursor.func.dfg.value_type(value)
+        self.builder.func.dfg.value_type(value)
     }
 
     pub fn bitcast(&mut self, value: ir::Value, ty: ir::Type) -> ir::Value {

@@ -1,15 +1,15 @@
 //! Translates a legal function to Cranelift's IR: its blocks, edges and constants.
 
-use clc_ir::analysis::{Cfg, Dominators, Loops};
 use clc_ir::{BinaryOp, CastOp, Edge, Function, Op, Scalar, SecondaryMap, Terminator, Type, UnaryOp, Value};
-use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
-use cranelift_codegen::ir::{self, AbiParam, BlockArg, InsertBuilder, InstBuilder, MemFlagsData, types};
+use cranelift_codegen::ir::{self, AbiParam, BlockArg, InstBuilder, MemFlagsData, types};
 use cranelift_codegen::packed_option::PackedOption;
+use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContext};
 use smallvec::SmallVec;
 
-use super::Cranelift;
+use super::processor::Cranelift;
+use crate::codegen::emitter::Legal;
 
 /// No alignment is promised, and nothing records where an access could fault.
 pub(super) const MEMORY: MemFlagsData = MemFlagsData::new().with_notrap();
@@ -17,7 +17,8 @@ pub(super) const MEMORY: MemFlagsData = MemFlagsData::new().with_notrap();
 /// A constant in a vector register is kept for a use that comes within this many instructions of the last.
 const CONSTANT_REACH: u32 = 6;
 
-pub(super) fn translate(source: &Function, emitter: &Cranelift) -> ir::Function {
+pub(super) fn translate(legal: &Legal, emitter: &Cranelift) -> ir::Function {
+    let (source, mut context) = (&legal.function, FunctionBuilderContext::new());
     let signature = signature(emitter, source.params().len(), Type::VOID);
     let mut function = ir::Function::with_name_signature(ir::UserFuncName::default(), signature);
     for slot in source.slots.values() {
@@ -26,14 +27,16 @@ pub(super) fn translate(source: &Function, emitter: &Cranelift) -> ir::Function 
     let mut translator = Translator {
         source,
         emitter,
-        cursor: FuncCursor::new(&mut function),
+        builder: FunctionBuilder::new(&mut function, &mut context),
         values: SecondaryMap::with_capacity(source.values.len()),
         expiries: SecondaryMap::new(),
         clock: 0,
         last_permutation: None,
         blocks: SecondaryMap::with_capacity(source.blocks.len()),
     };
-    translator.run();
+    translator.run(legal);
+    translator.builder.seal_all_blocks();
+    translator.builder.finalize(emitter.isa.frontend_config());
     function
 }
 
@@ -60,7 +63,7 @@ pub(super) fn clif_type(ty: Type) -> ir::Type {
 pub(super) struct Translator<'a> {
     pub source: &'a Function,
     pub emitter: &'a Cranelift,
-    pub cursor: FuncCursor<'a>,
+    pub builder: FunctionBuilder<'a>,
     values: SecondaryMap<Value, PackedOption<ir::Value>>,
     /// Until when on the clock each constant's latest value may be used again.
     expiries: SecondaryMap<Value, u32>,
@@ -72,27 +75,21 @@ pub(super) struct Translator<'a> {
 }
 
 impl<'a> Translator<'a> {
-    pub fn ins(&mut self) -> InsertBuilder<'_, &mut FuncCursor<'a>> {
-        self.cursor.ins()
+    pub fn ins(&mut self) -> FuncInstBuilder<'_, 'a> {
+        self.builder.ins()
     }
 
-    fn run(&mut self) {
-        let cfg = Cfg::new(self.source);
-        let (order, loops) = (cfg.order(), Loops::new(self.source, &cfg, &Dominators::new(self.source, &cfg)));
+    fn run(&mut self, Legal { cfg, loops, .. }: &Legal) {
+        let order = cfg.order();
         let mut uses = SecondaryMap::<Value, u8>::with_capacity(self.source.values.len());
         for data in order.iter().map(|&block| &self.source[block]) {
             let args = data.insts.iter().flat_map(|&value| self.source[value].args.iter().copied());
             args.chain(data.terminator.operands()).for_each(|value| uses[value] = uses[value].saturating_add(1));
         }
         for &block in order {
-            let function = &mut *self.cursor.func;
-            let new = function.dfg.make_block();
-            function.layout.append_block(new);
-            if self.source[block].cold && block != self.source.entry {
-                function.layout.set_cold(new);
-            }
+            let new = self.new_block(self.source[block].cold && block != self.source.entry);
             for &param in &self.source[block].params {
-                self.values[param] = function.dfg.append_block_param(new, clif_type(self.source.ty(param))).into();
+                self.values[param] = self.builder.append_block_param(new, clif_type(self.source.ty(param))).into();
             }
             self.blocks[block] = new.into();
         }
@@ -105,7 +102,7 @@ impl<'a> Translator<'a> {
                     let stays = edges
                         .each_ref()
                         .map(|edge| loops.loop_of(block).is_none_or(|inner| loops.contains(inner, edge.block)));
-                    self.branch(*condition, edges, stays);
+                    self.branch(*condition, edges, stays, self.source[block].cold && block != self.source.entry);
                 }
                 Terminator::Return(_) | Terminator::Unreachable => _ = self.ins().return_(&[]),
             }
@@ -135,8 +132,16 @@ impl<'a> Translator<'a> {
         }
     }
 
+    fn new_block(&mut self, cold: bool) -> ir::Block {
+        let block = self.builder.create_block();
+        if cold {
+            self.builder.set_cold_block(block);
+        }
+        block
+    }
+
     fn enter(&mut self, block: ir::Block) {
-        self.cursor.goto_bottom(block);
+        self.builder.switch_to_block(block);
         self.clock += CONSTANT_REACH;
         self.last_permutation = None;
     }
@@ -159,13 +164,16 @@ impl<'a> Translator<'a> {
     fn constant(&mut self, value: Value) -> ir::Value {
         let inst = &self.source[value];
         let bits = self.source.as_constant(value).unwrap_or(0);
-        match (inst.op, inst.ty) {
+        match (inst.op, inst.ty.scalar) {
             (Op::SlotAddress(slot), _) => self.ins().stack_addr(types::I64, ir::StackSlot::from_u32(slot.as_u32()), 0),
-            (Op::ConstLanes(list), ty) => self.vector_constant(ty, self.source.lanes(list)),
-            (_, ty) if ty.is_vector() => self.vector_constant(ty, &[bits]),
-            (_, Type::F32) => self.ins().f32const(Ieee32::with_bits(bits as u32)),
-            (_, Type::F64) => self.ins().f64const(Ieee64::with_bits(bits)),
-            (_, ty) => self.ins().iconst(clif_type(ty), bits as i64),
+            (Op::ConstLanes(list), _) => self.vector_constant(inst.ty, self.source.lanes(list)),
+            _ if inst.ty.is_vector() => self.vector_constant(inst.ty, &[bits]),
+            (_, Scalar::F32) => self.ins().f32const(Ieee32::with_bits(bits as u32)),
+            (_, Scalar::F64) => self.ins().f64const(Ieee64::with_bits(bits)),
+            (
+                _,
+                Scalar::Void | Scalar::Bool | Scalar::I8 | Scalar::I16 | Scalar::I32 | Scalar::I64 | Scalar::Ptr(_),
+            ) => self.ins().iconst(clif_type(inst.ty), bits as i64),
         }
     }
 
@@ -179,7 +187,7 @@ impl<'a> Translator<'a> {
     }
 
     /// `stays` tells which edges remain in the innermost loop.
-    fn branch(&mut self, condition: Value, edges: &[Edge; 2], stays: [bool; 2]) {
+    fn branch(&mut self, condition: Value, edges: &[Edge; 2], stays: [bool; 2], is_cold: bool) {
         let inst = &self.source[condition];
         let is_inverted = inst.op == Op::Unary(UnaryOp::Not);
         let mut condition = self.value(if is_inverted { inst.args[0] } else { condition });
@@ -194,24 +202,19 @@ impl<'a> Translator<'a> {
             if !edge.args.iter().any(|&arg| self.source[arg].op.is_constant()) {
                 return self.edge(edge);
             }
-            let detour = self.cursor.func.dfg.make_block();
+            let detour = self.new_block(is_cold || self.source[edge.block].cold);
             detours.push((detour, edge));
             (detour, SmallVec::new())
         });
         self.ins().brif(condition, yes.0, &yes.1, no.0, &no.1);
-        let is_cold = self.cursor.current_block().is_some_and(|block| self.cursor.func.layout.is_cold(block));
         for (detour, edge) in detours {
-            self.cursor.func.layout.append_block(detour);
-            if is_cold || self.source[edge.block].cold {
-                self.cursor.func.layout.set_cold(detour);
-            }
             self.enter(detour);
             self.jump(edge);
         }
     }
 
     fn negated(&mut self, condition: ir::Value) -> ir::Value {
-        let graph = &self.cursor.func.dfg;
+        let graph = &self.builder.func.dfg;
         match graph.value_def(condition).inst().map(|inst| graph.insts[inst]) {
             Some(ir::InstructionData::IntCompare { cond, args: [a, b], .. }) => {
                 self.ins().icmp(cond.complement(), a, b)

@@ -5,6 +5,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, InstBuilder, types};
 
 use super::translate::{Translator, clif_type};
+use crate::codegen::form::is_byte;
 
 const ANY: u64 = u64::MAX;
 
@@ -14,7 +15,7 @@ impl Translator<'_> {
         let lane_bytes = ty.scalar.bytes() as usize;
         let bytes: [u8; 16] =
             std::array::from_fn(|at| lanes[at / lane_bytes % lanes.len()].to_le_bytes()[at % lane_bytes]);
-        let constant = self.cursor.func.dfg.constants.insert(bytes[..].into());
+        let constant = self.builder.func.dfg.constants.insert(bytes[..].into());
         self.ins().vconst(clif_type(ty), constant)
     }
 
@@ -163,7 +164,7 @@ impl Translator<'_> {
     pub fn pack_lanes(&mut self, vector: ir::Value, to: Scalar) -> ir::Value {
         let size = to.bytes() as usize;
         let bytes = std::array::from_fn(|at| (at / size % 4 * 4 + at % size) as u8);
-        let packed = self.shuffle_bytes(vector, vector, bytes, if size == 1 { types::F32X4 } else { types::F64X2 });
+        let packed = self.shuffle_bytes(vector, vector, bytes, if is_byte(to) { types::F32X4 } else { types::F64X2 });
         self.ins().extractlane(packed, 0)
     }
 
@@ -213,7 +214,7 @@ impl Translator<'_> {
     fn shuffle_bytes(&mut self, a: ir::Value, b: ir::Value, bytes: [u8; 16], ty: ir::Type) -> ir::Value {
         let first = self.bitcast(a, types::I8X16);
         let second = if a == b { first } else { self.bitcast(b, types::I8X16) };
-        let mask = self.cursor.func.dfg.immediates.push(bytes[..].into());
+        let mask = self.builder.func.dfg.immediates.push(bytes[..].into());
         let shuffled = self.ins().shuffle(first, second, mask);
         self.bitcast(shuffled, ty)
     }

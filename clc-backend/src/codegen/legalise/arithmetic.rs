@@ -4,18 +4,8 @@
 use clc_ir::BinaryOp::*;
 use clc_ir::{BinaryOp, CastOp, Comparison, Op, Scalar, Type, UnaryOp, Value};
 
-use super::splitter::{Held, Splitter, Upper, is_narrow, legal_scalar};
+use super::splitter::{Held, Splitter, Upper, is_narrow, legal_scalar, reads_as_signed};
 use super::writer::Pieces;
-
-pub(super) fn reads_as_signed(op: Op) -> bool {
-    matches!(
-        op,
-        Op::Unary(UnaryOp::Abs)
-            | Op::Binary(SMulHigh | SDiv | SRem | AShr | SMin | SMax)
-            | Op::Compare(Comparison::SLt | Comparison::SLe)
-            | Op::Cast(CastOp::SignExtend | CastOp::SignedToFloat)
-    )
-}
 
 impl Splitter<'_> {
     /// The lanes for which to combine masks: those that they share, or else those of their class.

@@ -5,6 +5,7 @@ use clc_ir::CastOp::*;
 use clc_ir::{CastOp, Comparison, Op, Scalar, Type, UnaryOp, Value};
 
 use super::writer::{LaneBits, Pieces, Writer};
+use crate::codegen::form::is_wide;
 
 impl Writer<'_> {
     /// The same bits as lanes of another type. A scalar keeps its size.
@@ -85,19 +86,19 @@ impl Writer<'_> {
         if self.has_with(Op::Cast(op), ty, from) {
             return self.pure(Op::Cast(op), &[a], ty);
         }
-        match (op, from.scalar, from.is_vector()) {
+        match (op, is_wide(from), from.is_vector()) {
             (FloatToUnsigned, _, false) if to == Scalar::I32 => {
                 let wide = self.cast(FloatToSigned, a, Scalar::I64);
                 self.cast(Truncate, wide, to)
             }
             (FloatToUnsigned, ..) => self.float_to_unsigned(a, to),
-            (_, Scalar::I32, false) => {
+            (_, false, false) => {
                 let wide = self.cast(ZeroExtend, a, Scalar::I64);
                 self.cast(SignedToFloat, wide, to)
             }
-            (_, Scalar::I32, true) => self.words_to_float(a),
-            (_, _, false) => self.long_to_float(a, to),
-            (_, _, true) => self.longs_to_double(a, op == SignedToFloat),
+            (_, false, true) => self.words_to_float(a),
+            (_, true, false) => self.long_to_float(a, to),
+            (_, true, true) => self.longs_to_double(a, op == SignedToFloat),
         }
     }
 

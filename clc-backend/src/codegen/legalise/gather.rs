@@ -5,7 +5,7 @@
 use clc_ir::BinaryOp::*;
 use clc_ir::{CastOp, Edge, Flags, Op, Scalar, Type, Value};
 
-use super::memory::Layout;
+use super::memory::MemoryLayout;
 use super::splitter::{Held, Splitter};
 use super::writer::{LaneBits, Pieces, Writer};
 
@@ -28,14 +28,20 @@ impl Splitter<'_> {
     }
 
     /// The lanes that one of the emitter's own gathers or scatters would take.
-    fn native_lanes(&self, op: Op, layout: Layout, addresses: &Addresses) -> Option<u16> {
+    fn native_lanes(&self, op: Op, layout: MemoryLayout, addresses: &Addresses) -> Option<u16> {
         let index = self.out.ty(addresses.indices[0]);
         let lanes = index.lanes.min(layout.piece.lanes);
         let is_plain = lanes >= 4 && layout.stored == layout.piece.scalar;
         (is_plain && self.out.has_with(op, layout.piece.with_lanes(lanes), index.with_lanes(lanes))).then_some(lanes)
     }
 
-    fn native_operands(&mut self, addresses: &Addresses, mask: Value, layout: Layout, lanes: u16) -> (Pieces, Pieces) {
+    fn native_operands(
+        &mut self,
+        addresses: &Addresses,
+        mask: Value,
+        layout: MemoryLayout,
+        lanes: u16,
+    ) -> (Pieces, Pieces) {
         let masks = self.mask(mask, layout.piece.scalar);
         (self.out.regroup(&addresses.indices, lanes), self.out.regroup(&masks, lanes))
     }
@@ -163,7 +169,7 @@ impl Writer<'_> {
     }
 
     /// Gives pieces of at most 128 bits. Each lane is inserted as it is loaded, which takes one instruction.
-    fn load_each_lane(&mut self, layout: Layout, addresses: &Addresses) -> Pieces {
+    fn load_each_lane(&mut self, layout: MemoryLayout, addresses: &Addresses) -> Pieces {
         let spilled = self.spill_indices(addresses, 0);
         // Whole lanes are loaded as floats, which go straight to vector registers.
         let scalar = match layout.stored {
@@ -187,7 +193,13 @@ impl Writer<'_> {
     }
 
     /// Scatters `pieces`, or if there are none gathers into scratch memory. Gives the address of the lanes there.
-    fn loop_over_lanes(&mut self, layout: Layout, addresses: &Addresses, masks: &[Value], pieces: &[Value]) -> Value {
+    fn loop_over_lanes(
+        &mut self,
+        layout: MemoryLayout,
+        addresses: &Addresses,
+        masks: &[Value],
+        pieces: &[Value],
+    ) -> Value {
         let index = self.ty(addresses.indices[0]);
         let lane_bytes = layout.stored.bytes();
         let room = lane_bytes * u32::from(index.lanes) * addresses.indices.len() as u32;

@@ -6,10 +6,12 @@
 use clc_ir::analysis::Cfg;
 use clc_ir::{EntityRef, Function, Op, Scalar, Value};
 
+use crate::codegen::sets::root;
+
 #[derive(Default)]
 pub(super) struct MaskWidths {
     /// A forest of the classes. Empty where no mask meets 64-bit lanes.
-    parents: Vec<u32>,
+    parents: Vec<Value>,
     /// For each root, the votes for 64 bits less those for 32.
     votes: Vec<i32>,
 }
@@ -49,34 +51,20 @@ impl MaskWidths {
         if !ballots.iter().any(|&(_, wide)| wide) {
             return Self::default();
         }
-        let count = function.values.len();
-        let mut widths = Self { parents: (0..count as u32).collect(), votes: vec![0; count] };
+        let (mut parents, mut votes) = (Vec::from_iter(function.values.keys()), vec![0; function.values.len()]);
         for (a, b) in links {
-            let (a, b) = (widths.root(a), widths.root(b));
-            widths.parents[a] = b as u32;
+            let a = root(&mut parents, a);
+            parents[a.index()] = root(&mut parents, b);
         }
         for (mask, wide) in ballots {
-            let root = widths.root(mask);
-            widths.votes[root] += if wide { 1 } else { -1 };
+            votes[root(&mut parents, mask).index()] += if wide { 1 } else { -1 };
         }
-        widths
+        Self { parents, votes }
     }
 
     /// The lanes, `I32` or `I64`, that a mask's class prefers.
     pub fn preferred(&mut self, mask: Value) -> Scalar {
-        if self.parents.is_empty() {
-            return Scalar::I32;
-        }
-        let root = self.root(mask);
-        if self.votes[root] > 0 { Scalar::I64 } else { Scalar::I32 }
-    }
-
-    fn root(&mut self, value: Value) -> usize {
-        let mut at = value.index();
-        while self.parents[at] as usize != at {
-            self.parents[at] = self.parents[self.parents[at] as usize];
-            at = self.parents[at] as usize;
-        }
-        at
+        let is_wide = !self.parents.is_empty() && self.votes[root(&mut self.parents, mask).index()] > 0;
+        if is_wide { Scalar::I64 } else { Scalar::I32 }
     }
 }

@@ -4,7 +4,7 @@
 use clc_ir::BinaryOp::*;
 use clc_ir::{CastOp, Comparison, Edge, Flags, Op, Scalar, Type, Value};
 
-use super::memory::Layout;
+use super::memory::MemoryLayout;
 use super::writer::{Pieces, UNALIGNED, Writer};
 
 /// No processor protects memory in smaller units.
@@ -41,7 +41,7 @@ impl Writer<'_> {
     }
 
     /// The emitter's own masked access, if it has one.
-    pub fn masked_op(&self, layout: Layout, storing: bool) -> Option<Op> {
+    pub fn masked_op(&self, layout: MemoryLayout, storing: bool) -> Option<Op> {
         let op = match (layout.stored.bytes() < 4, storing) {
             (true, true) => Op::StoreNarrow { to: layout.stored },
             (true, false) => Op::LoadNarrow { from: layout.stored, signed: layout.signed },
@@ -51,7 +51,14 @@ impl Writer<'_> {
         (layout.piece.is_vector() && self.has(op, layout.piece)).then_some(op)
     }
 
-    fn masked_pieces(&mut self, op: Op, layout: Layout, address: Value, stored: &[Value], masks: &[Value]) -> Pieces {
+    fn masked_pieces(
+        &mut self,
+        op: Op,
+        layout: MemoryLayout,
+        address: Value,
+        stored: &[Value],
+        masks: &[Value],
+    ) -> Pieces {
         let piece = |(at, &mask): (usize, &Value)| {
             let address = self.offset(address, at as u64 * u64::from(layout.piece_bytes()));
             match stored.get(at) {
@@ -69,7 +76,7 @@ impl Writer<'_> {
         parts.map(|(part, first)| (first, part.len() as u16 * lanes, part.into())).collect()
     }
 
-    pub fn masked_load(&mut self, layout: Layout, address: Value, masks: &[Value], lanes: u16) -> Pieces {
+    pub fn masked_load(&mut self, layout: MemoryLayout, address: Value, masks: &[Value], lanes: u16) -> Pieces {
         if let Some(op) = self.masked_op(layout, false) {
             return self.masked_pieces(op, layout, address, &[], masks);
         }
@@ -106,7 +113,7 @@ impl Writer<'_> {
         readable
     }
 
-    pub fn masked_store(&mut self, layout: Layout, address: Value, pieces: &[Value], masks: &[Value]) {
+    pub fn masked_store(&mut self, layout: MemoryLayout, address: Value, pieces: &[Value], masks: &[Value]) {
         let op = self.masked_op(layout, true);
         if let Some(op) = op.filter(|_| !self.masks_are_numbers() || self.is_cold()) {
             self.masked_pieces(op, layout, address, pieces, masks);

@@ -1,13 +1,13 @@
 //! Splits loads and stores of consecutive lanes.
 
-use clc_ir::{BinaryOp, Comparison, EntityRef, Flags, Scalar, Type, UnaryOp, Value};
+use clc_ir::{BinaryOp, CastOp, Comparison, Edge, EntityRef, Flags, Scalar, Type, UnaryOp, Value};
 
 use super::splitter::{Held, Splitter, Upper, is_narrow};
 use super::writer::{Pieces, Writer};
 
 /// How a vector lies in memory, and how it is read into pieces.
 #[derive(Clone, Copy)]
-pub(super) struct Layout {
+pub(super) struct MemoryLayout {
     pub stored: Scalar,
     pub piece: Type,
     /// Whether narrow lanes are sign-extended.
@@ -15,14 +15,14 @@ pub(super) struct Layout {
     pub flags: Flags,
 }
 
-impl Layout {
+impl MemoryLayout {
     pub fn piece_bytes(self) -> u32 {
         self.stored.bytes() * u32::from(self.piece.lanes)
     }
 }
 
 impl Writer<'_> {
-    pub fn load_pieces(&mut self, layout: Layout, address: Value, count: usize) -> Pieces {
+    pub fn load_pieces(&mut self, layout: MemoryLayout, address: Value, count: usize) -> Pieces {
         let piece = |at: u64| {
             let address = self.offset(address, at * u64::from(layout.piece_bytes()));
             self.load(layout.piece, layout.stored, layout.signed, address, layout.flags)
@@ -37,18 +37,56 @@ impl Writer<'_> {
             self.store(stored, address, piece, flags);
         }
     }
+
+    /// `base + index * scale`, for a signed index and a scale that is a power of two.
+    pub fn indexed(&mut self, base: Value, index: Value, scale: u32) -> Value {
+        let index = if self.ty(index) == Type::I64 { index } else { self.cast(CastOp::SignExtend, index, Scalar::I64) };
+        let bytes = self.binary_constant(BinaryOp::Shl, index, scale.ilog2().into());
+        self.binary(BinaryOp::Add, base, bytes)
+    }
+
+    /// Copies one lane in memory, between addresses that `addresses` gives, for each set bit from the lowest up.
+    /// The current block ends, and the loop leaves by `exit`. The bits must not be 0 unless `may_be_empty`.
+    pub fn copy_lanes(
+        &mut self,
+        stored: Scalar,
+        bits: Value,
+        may_be_empty: bool,
+        exit: Edge,
+        addresses: &mut dyn FnMut(&mut Self, Value) -> [Value; 2],
+    ) {
+        let body = self.new_block(true);
+        let remaining = self.new_param(body, Type::I64);
+        let enter = Edge::new(body, &[bits]);
+        if may_be_empty {
+            let any = self.compare_constant(Comparison::Ne, bits, 0);
+            self.branch(any, enter, exit.clone());
+        } else {
+            self.jump(enter);
+        }
+        self.block = body;
+        let lane = self.unary(UnaryOp::TrailingZeros, remaining);
+        let [from, to] = addresses(self, lane);
+        let stored = Scalar::int(stored.bits());
+        let number = self.load(Type::new(stored.max(Scalar::I32), 1), stored, false, from, Flags::NONE);
+        self.store(stored, to, number, Flags::NONE);
+        let below = self.binary_constant(BinaryOp::Add, remaining, u64::MAX);
+        let rest = self.binary(BinaryOp::And, remaining, below);
+        let more = self.compare_constant(Comparison::Ne, rest, 0);
+        self.branch(more, Edge::new(body, &[rest]), exit);
+    }
 }
 
 impl Splitter<'_> {
     /// The layout of a source value. A `Bool` is a byte that holds 0 or 1.
-    pub fn layout(&self, value: Value, flags: Flags) -> Layout {
+    pub fn layout(&self, value: Value, flags: Flags) -> MemoryLayout {
         let ty = self.source.ty(value);
         let piece = self.piece_type(ty);
         let stored = if ty.scalar.bytes() < 4 { Scalar::int(8 * ty.scalar.bytes()) } else { piece.scalar };
-        Layout { stored, piece, signed: self.read_as_signed[value.index()], flags }
+        MemoryLayout { stored, piece, signed: self.read_as_signed[value.index()], flags }
     }
 
-    pub fn hold_loaded(&mut self, value: Value, layout: Layout, pieces: Pieces) -> Held {
+    pub fn hold_loaded(&mut self, value: Value, layout: MemoryLayout, pieces: Pieces) -> Held {
         if self.source.ty(value).scalar != Scalar::Bool {
             return Held::with_upper(pieces, Upper::extended(layout.signed));
         }
@@ -79,7 +117,7 @@ impl Splitter<'_> {
         if is_narrow(inst.ty.scalar) && inst.ty.bytes().is_multiple_of(16) && !inst.has_effect() {
             // Each user takes the form that suits it, and an unused form is dropped.
             let piece = self.piece_type(Type::I32.with_lanes((inst.ty.bytes() / 4) as u16));
-            let words = Layout { stored: Scalar::I32, piece, ..layout };
+            let words = MemoryLayout { stored: Scalar::I32, piece, ..layout };
             let words = self.out.load_pieces(words, address, (inst.ty.bytes() / piece.bytes()) as usize);
             self.packed.insert(result, words);
         }
@@ -103,51 +141,10 @@ impl Splitter<'_> {
     }
 
     /// An expansion only tests its mask, so it takes either width.
-    fn masks_for(&mut self, mask: Value, layout: Layout, storing: bool) -> Pieces {
+    fn masks_for(&mut self, mask: Value, layout: MemoryLayout, storing: bool) -> Pieces {
         match self.out.masked_op(layout, storing) {
             Some(_) => self.mask(mask, layout.piece.scalar),
             None => self.mask_as_held(mask),
         }
-    }
-}
-
-impl Writer<'_> {
-    /// `base + index * scale`, for a signed index and a scale that is a power of two.
-    pub fn indexed(&mut self, base: Value, index: Value, scale: u32) -> Value {
-        let index =
-            if self.ty(index) == Type::I64 { index } else { self.cast(clc_ir::CastOp::SignExtend, index, Scalar::I64) };
-        let bytes = self.binary_constant(BinaryOp::Shl, index, scale.ilog2().into());
-        self.binary(BinaryOp::Add, base, bytes)
-    }
-
-    /// Copies one lane in memory, between addresses that `addresses` gives, for each set bit from the lowest up.
-    /// The current block ends, and the loop leaves by `exit`. The bits must not be 0 unless `may_be_empty`.
-    pub fn copy_lanes(
-        &mut self,
-        stored: Scalar,
-        bits: Value,
-        may_be_empty: bool,
-        exit: clc_ir::Edge,
-        addresses: &mut dyn FnMut(&mut Self, Value) -> [Value; 2],
-    ) {
-        let body = self.new_block(true);
-        let remaining = self.new_param(body, Type::I64);
-        let enter = clc_ir::Edge::new(body, &[bits]);
-        if may_be_empty {
-            let any = self.compare_constant(Comparison::Ne, bits, 0);
-            self.branch(any, enter, exit.clone());
-        } else {
-            self.jump(enter);
-        }
-        self.block = body;
-        let lane = self.unary(UnaryOp::TrailingZeros, remaining);
-        let [from, to] = addresses(self, lane);
-        let stored = Scalar::int(stored.bits());
-        let number = self.load(Type::new(stored.max(Scalar::I32), 1), stored, false, from, Flags::NONE);
-        self.store(stored, to, number, Flags::NONE);
-        let below = self.binary_constant(BinaryOp::Add, remaining, u64::MAX);
-        let rest = self.binary(BinaryOp::And, remaining, below);
-        let more = self.compare_constant(Comparison::Ne, rest, 0);
-        self.branch(more, clc_ir::Edge::new(body, &[rest]), exit);
     }
 }

@@ -63,6 +63,12 @@ impl Writer<'_> {
     /// A scalar is its own lane 0.
     pub fn extract(&mut self, vector: Value, lane: u16) -> Value {
         let ty = self.ty(vector);
+        // As many insertions as there are lanes build a vector. A longer chain is not followed from each of its links.
+        let past_insertion = |vector: Value| match self.function[vector].op {
+            Op::Insert(inserted) if inserted != lane => self.function[vector].args[0],
+            _ => vector,
+        };
+        let vector = (0..ty.lanes).fold(vector, |vector, _| past_insertion(vector));
         let inst = &self.function[vector];
         match inst.op {
             _ if !ty.is_vector() => vector,
@@ -70,7 +76,6 @@ impl Writer<'_> {
             Op::ConstLanes(list) => self.constant(ty.element(), self.function.lanes(list)[usize::from(lane)]),
             Op::Splat => inst.args[0],
             Op::Insert(inserted) if inserted == lane => inst.args[1],
-            Op::Insert(_) => self.extract(inst.args[0], lane),
             Op::Cast(op @ (CastOp::SignExtend | CastOp::ZeroExtend)) if self.ty(inst.args[0]).bytes() >= 16 => {
                 let narrow = self.extract(inst.args[0], lane);
                 self.cast(op, narrow, ty.scalar)

@@ -1,7 +1,8 @@
 //! Walks the source function, and keeps the pieces of each of its values.
 
+use clc_ir::BinaryOp::*;
 use clc_ir::analysis::Cfg;
-use clc_ir::{Block, CastOp, Comparison, Edge, EntityRef, Function, Op, Scalar, Terminator, Type, Value};
+use clc_ir::{Block, CastOp, Comparison, Edge, EntityRef, Function, Op, Scalar, Terminator, Type, UnaryOp, Value};
 
 use super::mask_widths::MaskWidths;
 use super::writer::{LaneBits, Pieces, Writer};
@@ -61,12 +62,22 @@ pub(super) fn legal_scalar(scalar: Scalar) -> Scalar {
     match scalar {
         Scalar::Bool | Scalar::I8 | Scalar::I16 => Scalar::I32,
         Scalar::Ptr(_) => Scalar::I64,
-        _ => scalar,
+        Scalar::Void | Scalar::I32 | Scalar::I64 | Scalar::F32 | Scalar::F64 => scalar,
     }
 }
 
 pub(super) fn is_narrow(scalar: Scalar) -> bool {
-    matches!(scalar, Scalar::I8 | Scalar::I16)
+    scalar != Scalar::Bool && legal_scalar(scalar).bits() > scalar.bits()
+}
+
+pub(super) fn reads_as_signed(op: Op) -> bool {
+    matches!(
+        op,
+        Op::Unary(UnaryOp::Abs)
+            | Op::Binary(SMulHigh | SDiv | SRem | AShr | SMin | SMax)
+            | Op::Compare(Comparison::SLt | Comparison::SLe)
+            | Op::Cast(CastOp::SignExtend | CastOp::SignedToFloat)
+    )
 }
 
 pub(super) struct Splitter<'a> {
@@ -89,12 +100,7 @@ impl<'a> Splitter<'a> {
                     read_as_signed[arg.index()] |= read_as_signed[param.index()];
                 }
             }
-            for inst in data
-                .insts
-                .iter()
-                .map(|&value| &source[value])
-                .filter(|inst| super::arithmetic::reads_as_signed(inst.op))
-            {
+            for inst in data.insts.iter().map(|&value| &source[value]).filter(|inst| reads_as_signed(inst.op)) {
                 inst.args.iter().for_each(|arg| read_as_signed[arg.index()] = true);
             }
         }
@@ -120,6 +126,7 @@ impl<'a> Splitter<'a> {
             self.settle_params(block, cfg);
             for &value in &self.source[block].insts {
                 let inst = &self.source[value];
+                // What an invariant instruction expands to stays where an earlier pass chose to leave it.
                 let varies =
                     |arg: &Value| self.held[arg.index()].pieces.iter().any(|&piece| self.out.varies_here(piece));
                 self.out.may_hoist = !self.source[block].cold && (!inst.op.is_pure() || inst.args.iter().any(varies));
@@ -298,7 +305,6 @@ impl<'a> Splitter<'a> {
     }
 
     pub fn extend_piece(&mut self, piece: Value, from: Scalar, signed: bool) -> Value {
-        use clc_ir::BinaryOp::{AShr, And, Shl};
         if !signed {
             return self.out.uniform_binary(And, piece, from.all_ones());
         }

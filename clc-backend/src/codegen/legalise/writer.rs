@@ -16,6 +16,9 @@ use crate::{MaskForm, Target};
 pub(super) type Pieces = SmallVec<[Value; 4]>;
 pub(super) type LaneBits = SmallVec<[u64; 16]>;
 
+/// Hoisting further would gain nothing that shows, and make each instruction cost as much as its nest is deep.
+const MOST_LOOPS_LEFT: u32 = 8;
+
 pub(super) const UNALIGNED: Access = Access { align: 1 };
 
 /// The legal function keeps the source's block numbers. An expansion that branches adds blocks, so a source block
@@ -37,7 +40,6 @@ pub(super) struct Writer<'a> {
     known: FxHashMap<(Op, Type, Args), Value>,
     scratch: Option<Value>,
     pub position: Position,
-    /// Off while the source instruction is itself invariant: an earlier pass chose to leave it in its loop.
     pub may_hoist: bool,
 }
 
@@ -155,6 +157,7 @@ impl<'a> Writer<'a> {
         {
             return value;
         }
+        // A side path dominates nothing after it, so what it makes is not shared.
         if self.tails[self.origin] != Some(self.block) {
             return self.effect(op, args, ty, Flags::NONE);
         }
@@ -174,6 +177,7 @@ impl<'a> Writer<'a> {
             return place;
         }
         while let Some(inner) = self.loops.loop_of(place)
+            && self.loops.depth(inner) + MOST_LOOPS_LEFT > self.loops.block_depth(self.origin)
             && args.iter().all(|&arg| self.origins[arg].is_none_or(|origin| !self.loops.contains(inner, origin)))
             && let Some(above) = self.dominators.idom(self.loops.header(inner))
             && self.loops.loop_of(above) == self.loops.parent(inner)

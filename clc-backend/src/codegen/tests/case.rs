@@ -152,12 +152,12 @@ impl Case {
         }
     }
 
-    pub fn check(mut self, machines: &mut [Machine]) {
+    pub fn check(mut self, machines: &[Machine]) {
         let mut memory = GuardedMemory::new();
         let memory = memory.bytes();
         memory.as_chunks_mut().0.iter_mut().for_each(|word| *word = self.random.next().to_le_bytes());
         let codes: Vec<_> =
-            machines.iter_mut().map(|machine| machine.compile(std::slice::from_ref(&self.function))).collect();
+            machines.iter().map(|machine| machine.compile(std::slice::from_ref(&self.function))).collect();
         for _ in 0..ROUNDS {
             for (offset, scalar, filler) in &self.inputs {
                 let size = scalar.bytes() as usize;
@@ -174,8 +174,9 @@ impl Case {
                     .get_or_insert_with(|| last_stores(reference::run(&self.function, memory, has_fma)));
                 call(code, memory.as_mut_ptr());
                 if let Err(problem) = self.undo_stores(stores, memory, &before) {
-                    let legal =
-                        crate::codegen::legalise::legalise(&self.function, &machine.target, &*machine.emitter).unwrap();
+                    let legal = crate::codegen::legalise::legalise(&self.function, &machine.target, &*machine.emitter)
+                        .unwrap()
+                        .function;
                     panic!("{}\n{legal}\n{}\n{}: {problem}", self.function, code.disassembly(), machine.name);
                 }
             }
@@ -210,13 +211,13 @@ fn last_stores(stores: Vec<reference::Stored>) -> Vec<reference::Stored> {
 
 /// Checks one case for each scalar type and lane count.
 pub(super) fn for_each_type(scalars: &[Scalar], lanes: &[u16], write: impl Fn(&mut Case, Type)) {
-    let mut machines = Machine::all();
+    let machines = Machine::all();
     let mut seeds = Random::from_environment();
     for &scalar in scalars {
         for &lanes in lanes {
             let mut case = Case::new(seeds.next());
             write(&mut case, Type::new(scalar, lanes));
-            case.check(&mut machines);
+            case.check(&machines);
         }
     }
 }

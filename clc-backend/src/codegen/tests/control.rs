@@ -17,7 +17,7 @@ fn function(name: &str, write: impl FnOnce(&mut Builder, clc_ir::Value)) -> Func
 }
 
 fn expect(functions: &[Function], before: &[u64], after: &[u64]) {
-    for mut machine in Machine::all() {
+    for machine in Machine::all() {
         if let Some(code) = machine.compile(functions) {
             let mut memory = before.to_vec();
             call(&code, memory.as_mut_ptr().cast());
@@ -147,7 +147,7 @@ fn stack_use_counts_slots_and_callees() {
     };
     let functions = [with_slot("outer", Some(1)), with_slot("inner", None)];
     expect(&functions, &[3], &[12]);
-    for code in Machine::all().iter_mut().filter_map(|machine| machine.compile(&functions)) {
+    for code in Machine::all().iter().filter_map(|machine| machine.compile(&functions)) {
         assert!((200_000..201_000).contains(&code.stack_bytes()), "{}", code.stack_bytes());
     }
 }
@@ -158,7 +158,7 @@ fn atomics_that_are_not_aligned_lose_no_update() {
         let (counter, one) = (builder.ptr_offset(memory, 1), builder.constant(Type::I32, 1));
         builder.push(Op::Atomic(AtomicOp::Add), &[counter, one], Type::I32);
     });
-    for code in Machine::all().iter_mut().filter_map(|machine| machine.compile(std::slice::from_ref(&count))) {
+    for code in Machine::all().iter().filter_map(|machine| machine.compile(std::slice::from_ref(&count))) {
         let memory = AtomicU64::new(0);
         std::thread::scope(|scope| {
             for _ in 0..4 {
@@ -203,9 +203,9 @@ fn what_no_emitter_could_do_right_is_refused() {
         (function("f", |builder, p| _ = builder.push(Op::Call(FuncId::from_u32(0)), &[p], Type::VOID)), "recursive"),
         (huge_frame, ""),
     ];
-    for mut machine in Machine::all() {
+    for machine in Machine::all() {
         for (function, reason) in &cases {
-            let refusal = assemble(std::slice::from_ref(function), &machine.target, &mut *machine.emitter).err();
+            let refusal = assemble(std::slice::from_ref(function), &machine.target, &*machine.emitter).err();
             assert!(refusal.is_some_and(|error| error.0.contains(reason)), "{}: {function}", machine.name);
         }
     }

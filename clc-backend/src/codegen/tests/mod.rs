@@ -6,6 +6,7 @@ mod control;
 mod executable_memory;
 mod lane_tests;
 mod lanes;
+mod large;
 mod memory;
 mod pressure;
 mod reference;
@@ -86,8 +87,8 @@ impl Machine {
     }
 
     /// Gives the code if it can run here.
-    fn compile(&mut self, functions: &[Function]) -> Option<MachineCode> {
-        let image = assemble(functions, &self.target, &mut *self.emitter);
+    fn compile(&self, functions: &[Function]) -> Option<MachineCode> {
+        let image = assemble(functions, &self.target, &*self.emitter);
         let image = image.unwrap_or_else(|error| panic!("{}: {}\n{}", self.name, error.0, functions[0]));
         if matches!(self.target.backend, Backend::Avx2 | Backend::Avx512) {
             let listing = listing::disassemble(&image.bytes, &image.functions, true);

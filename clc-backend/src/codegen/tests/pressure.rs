@@ -223,7 +223,8 @@ impl Generator<'_> {
     }
 }
 
-fn generate(seed: u64) -> Function {
+/// Many `empty_blocks` make it a large function, which keeps its longest-lived values in slots.
+fn generate(seed: u64, empty_blocks: usize) -> Function {
     let mut function = Function::new("pressure", &[ADDRESS], Type::VOID);
     let (entry, memory) = (function.entry, function.params()[0]);
     let bases = [memory, function.add_slot(WORKING_BYTES as u32, 8, None)];
@@ -243,6 +244,11 @@ fn generate(seed: u64) -> Function {
         generator.variables.push(value);
     }
     generator.statements(3);
+    for _ in 0..empty_blocks {
+        let next = generator.builder.function.add_block();
+        generator.builder.jump(next, &[]);
+        generator.builder.block = next;
+    }
     generator.repeat(1);
     for (index, value) in generator.variables.clone().into_iter().enumerate() {
         let address = generator.builder.ptr_offset(memory, (WORKING_BYTES + 128 * index as u64) as i64);
@@ -257,13 +263,15 @@ fn machines_agree_under_pressure() {
     let mut machines = Machine::all();
     machines.retain(|machine| machine.target.has_fma && machine.name != "aarch64");
     let mut seeds = Random::from_environment();
-    for _ in 0..24 {
+    for round in 0..24 {
         let seed = seeds.next();
-        let function = generate(seed);
+        let functions = [generate(seed, 0), generate(seed, 3000)];
         let before: Vec<u64> = (0..MEMORY_BYTES / 8).map(|_| seeds.lane(Scalar::I64) ^ seeds.next() << 32).collect();
         let mut expected = None;
-        for machine in &mut machines {
-            let Some(code) = machine.compile(std::slice::from_ref(&function)) else { continue };
+        let functions = &functions[..1 + usize::from(round % 2 == 0)];
+        for (function, machine) in functions.iter().flat_map(|function| machines.iter().map(move |one| (function, one)))
+        {
+            let Some(code) = machine.compile(std::slice::from_ref(function)) else { continue };
             let mut memory = before.clone();
             call(&code, memory.as_mut_ptr().cast());
             let difference =

@@ -8,18 +8,19 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::X86;
 use super::allocate::{AT_HOME, Allocation, Location, Move};
 use super::encode::{Encoding, Rm};
-use super::layout::{Ending, Piece, lay_out};
+use super::layout::{Ending, Fragment, lay_out};
 use super::machine::{
-    A, Action, B, CALLEE_SAVED, Class, Code, Constant, INDEX, Inst, MASK, NO_REGISTER, Physical, Place, RAX, RCX, RDX,
-    RESULT, RSP, Shape, members,
+    A, Action, B, CALLEE_SAVED, Class, Code, Constant, INDEX, Inst, MASK, NO_REGISTER, OperandKind, Physical, RAX, RCX,
+    RDX, RESULT, RSP, RegShape, members,
 };
 use super::opcode::general::{self, Alu};
 use super::opcode::{Condition, EVEX, Opcode, Reach, float, lanes, masks, moves};
+use super::processor::X86;
 use crate::CompileError;
 use crate::codegen::emitter::Emitted;
+use crate::codegen::form::arithmetic_of;
 
 const FRAME_ALIGN: u32 = 64;
 /// With what selection adds, a place in the frame then fits a displacement.
@@ -39,7 +40,7 @@ enum Referent {
 }
 
 struct Reference {
-    piece: usize,
+    fragment: usize,
     /// Where the displacement and the instruction end among the bodies.
     displacement_end: usize,
     instruction_end: usize,
@@ -55,7 +56,7 @@ struct Assembler<'a> {
     /// Below the saved registers, or 0 if there is no need for a frame.
     frame_bytes: u32,
     bodies: Vec<u8>,
-    pieces: Vec<Piece>,
+    fragments: Vec<Fragment>,
     references: Vec<Reference>,
     pool: FxHashMap<PoolBytes, usize>,
 }
@@ -81,13 +82,13 @@ pub(super) fn assemble(
         slots_offset,
         frame_bytes: if contents > 0 || calls { contents.next_multiple_of(8) + 8 } else { 0 },
         bodies: Vec::with_capacity(8 * code.insts.len() + 64),
-        pieces: Vec::with_capacity(2 * code.blocks.len()),
+        fragments: Vec::with_capacity(2 * code.blocks.len()),
         references: Vec::new(),
         pool: FxHashMap::default(),
     };
     assembler.blocks();
     let entry = image.len();
-    let starts = lay_out(&assembler.pieces, &assembler.bodies, image);
+    let starts = lay_out(&assembler.fragments, &assembler.bodies, image);
     let code_bytes = image.len() - entry;
     assembler.link(&starts, image)?;
     let saved = assembler.saved().count_ones();
@@ -95,7 +96,7 @@ pub(super) fn assemble(
 }
 
 impl Assembler<'_> {
-    /// Makes a piece of each block, followed by one for each of its two edges that has moves.
+    /// Makes a fragment of each block, followed by one for each of its two edges that has moves.
     fn blocks(&mut self) {
         let (code, allocation) = (self.code, self.allocation);
         let mut numbers = Vec::with_capacity(code.blocks.len());
@@ -113,19 +114,15 @@ impl Assembler<'_> {
                 }
                 self.instruction(&code.insts[at], allocation.registers[at]);
             }
-            let innermost = block
-                .loop_end
-                .is_some_and(|end| code.blocks[index..end].iter().all(|inner| inner.depth == block.depth));
-            let aligned = innermost && !block.cold;
             let edge_moves = &allocation.edge_moves[index];
             match (block.condition, &block.edges[..]) {
                 (_, []) => {
                     self.epilogue();
-                    self.end_piece(Ending::Return, block.cold, aligned);
+                    self.end_fragment(Ending::Return, block.cold, block.is_aligned);
                 }
                 (None, [edge, ..]) => {
                     edge_moves[0].iter().for_each(|step| self.transfer(step));
-                    self.end_piece(Ending::Jump(numbers[edge.target]), block.cold, aligned);
+                    self.end_fragment(Ending::Jump(numbers[edge.target]), block.cold, block.is_aligned);
                 }
                 (Some(condition), edges) => {
                     // The edge to the next block comes last, to fall into it.
@@ -136,13 +133,13 @@ impl Assembler<'_> {
                         Some(rank) => numbers[index] + 1 + rank,
                         None => numbers[edges[edge].target],
                     };
-                    self.end_piece(Ending::Branch(condition, target(0), target(1)), block.cold, aligned);
+                    self.end_fragment(Ending::Branch(condition, target(0), target(1)), block.cold, block.is_aligned);
                     for edge in detours.clone() {
                         edge_moves[edge].iter().for_each(|step| self.transfer(step));
                         let target = edges[edge].target;
                         // A way out from the middle of a loop should not stand in the loop's way.
                         let aside = edges[edge].leaves_loop && target != index + 1;
-                        self.end_piece(
+                        self.end_fragment(
                             Ending::Jump(numbers[target]),
                             block.cold || code.blocks[target].cold || aside,
                             false,
@@ -153,9 +150,9 @@ impl Assembler<'_> {
         }
     }
 
-    fn end_piece(&mut self, ending: Ending, cold: bool, aligned: bool) {
-        let start = self.pieces.last().map_or(0, |piece| piece.body.end);
-        self.pieces.push(Piece { body: start..self.bodies.len(), ending, cold, aligned });
+    fn end_fragment(&mut self, ending: Ending, cold: bool, aligned: bool) {
+        let start = self.fragments.last().map_or(0, |fragment| fragment.body.end);
+        self.fragments.push(Fragment { body: start..self.bodies.len(), ending, cold, aligned });
     }
 
     /// Appends the pool, and fills in the displacements.
@@ -173,8 +170,8 @@ impl Assembler<'_> {
             return Err(CompileError("the kernel's machine code is larger than 2 GiB".into()));
         }
         for reference in &self.references {
-            let Some(start) = starts[reference.piece] else { continue };
-            let placed = |position: usize| start + position - self.pieces[reference.piece].body.start;
+            let Some(start) = starts[reference.fragment] else { continue };
+            let placed = |position: usize| start + position - self.fragments[reference.fragment].body.start;
             let target = match reference.referent {
                 Referent::Pool(number) => places[number],
                 Referent::Function(entry) => entry,
@@ -248,11 +245,11 @@ impl Assembler<'_> {
 
     fn instruction(&mut self, inst: &Inst, registers: [Physical; 6]) {
         let (index, shift, displacement) = (registers[INDEX], inst.shift, inst.displacement);
-        let b = match inst.place {
-            Place::Register if registers[B] == AT_HOME => self.operand(Location::Home(inst.regs[B])),
-            Place::Register => Rm::Register(registers[B]),
-            Place::Memory => Rm::Memory { base: registers[B], index, shift, displacement },
-            Place::Frame => {
+        let b = match inst.kind {
+            OperandKind::Register if registers[B] == AT_HOME => self.operand(Location::Home(inst.regs[B])),
+            OperandKind::Register => Rm::Register(registers[B]),
+            OperandKind::Memory => Rm::Memory { base: registers[B], index, shift, displacement },
+            OperandKind::Frame => {
                 Rm::Memory { base: RSP, index, shift, displacement: displacement + self.slots_offset as i32 }
             }
         };
@@ -291,20 +288,15 @@ impl Assembler<'_> {
         self.plain(general::MOV, bytes, RAX, NO_REGISTER, memory);
         let start = self.bodies.len();
         self.plain(general::MOV, bytes, RDX, NO_REGISTER, Rm::Register(RAX));
-        let combine = match op {
-            AtomicOp::And => Alu::And.registers(),
-            AtomicOp::Or => Alu::Or.registers(),
-            AtomicOp::Xor => Alu::Xor.registers(),
-            _ => {
-                self.plain(Alu::Compare.registers(), bytes, NO_REGISTER, operand, Rm::Register(RAX));
-                general::move_if(match op {
-                    AtomicOp::SMin => Condition::LESS,
-                    AtomicOp::SMax => Condition::GREATER,
-                    AtomicOp::UMin => Condition::BELOW,
-                    _ => Condition::ABOVE,
-                })
-            }
-        };
+        let combine = arithmetic_of(op).and_then(Alu::of).map(Alu::registers).unwrap_or_else(|| {
+            self.plain(Alu::Compare.registers(), bytes, NO_REGISTER, operand, Rm::Register(RAX));
+            general::move_if(match op {
+                AtomicOp::SMin => Condition::LESS,
+                AtomicOp::SMax => Condition::GREATER,
+                AtomicOp::UMin => Condition::BELOW,
+                _ => Condition::ABOVE,
+            })
+        });
         self.plain(combine, bytes, RDX, NO_REGISTER, Rm::Register(operand));
         self.plain(general::CMPXCHG, bytes, NO_REGISTER, RDX, memory);
         self.repeat_from(start);
@@ -339,7 +331,7 @@ impl Assembler<'_> {
         }
     }
 
-    fn materialise(&mut self, constant: &Constant, shape: Shape, register: Physical) {
+    fn materialise(&mut self, constant: &Constant, shape: RegShape, register: Physical) {
         const K0: Physical = 16;
         let from_pool = |opcode, bytes| Encoding::new(opcode, bytes, register, NO_REGISTER, Rm::Relative);
         match (constant, shape.class) {
@@ -396,7 +388,7 @@ impl Assembler<'_> {
     }
 
     fn refer(&mut self, displacement_end: usize, referent: Referent) {
-        let (piece, instruction_end) = (self.pieces.len(), self.bodies.len());
-        self.references.push(Reference { piece, displacement_end, instruction_end, referent });
+        let (fragment, instruction_end) = (self.fragments.len(), self.bodies.len());
+        self.references.push(Reference { fragment, displacement_end, instruction_end, referent });
     }
 }

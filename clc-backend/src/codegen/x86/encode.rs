@@ -1,7 +1,7 @@
 //! Turns one instruction with physical registers into bytes, in the legacy, VEX or EVEX encoding.
 
 use super::machine::{Class, NO_REGISTER, Physical, RSP};
-use super::opcode::{EVEX_W, IMM8, IMM32, LOCK, LOW_BYTE, Layout, MASK_BYTE, Opcode, Reach, SIZED, VEX, VEX_W};
+use super::opcode::{EVEX_W, FieldOrder, IMM8, IMM32, LOCK, LOW_BYTE, MASK_BYTE, Opcode, Reach, SIZED, VEX, VEX_W};
 
 /// What the `r/m` field names.
 #[derive(Clone, Copy, Debug)]
@@ -79,7 +79,7 @@ impl Encoding {
             displacement_unit = self.memory_bytes().max(1).into();
         }
         code.push(opcode.byte);
-        if opcode.layout != Layout::Bare {
+        if opcode.layout != FieldOrder::Bare {
             write_operands(&fields, displacement_unit, code);
         }
         let displacement_end = code.len();
@@ -107,12 +107,12 @@ impl Encoding {
     fn fields(&self) -> Fields {
         let (result, a) = (number(self.result), number(self.a));
         let (reg, mut vvvv, rm) = match self.opcode.layout {
-            Layout::Result | Layout::Bare => (result, a, self.b),
-            Layout::Sources => (a, 0, self.b),
-            Layout::ResultInRm => (a, 0, Rm::Register(self.result)),
-            Layout::Extended(extension) if !self.opcode.is_legacy() => (extension, result, self.b),
-            Layout::Extended(extension) if self.result != NO_REGISTER => (extension, 0, Rm::Register(self.result)),
-            Layout::Extended(extension) => (extension, 0, self.b),
+            FieldOrder::Result | FieldOrder::Bare => (result, a, self.b),
+            FieldOrder::Sources => (a, 0, self.b),
+            FieldOrder::ResultInRm => (a, 0, Rm::Register(self.result)),
+            FieldOrder::Extended(extension) if !self.opcode.is_legacy() => (extension, result, self.b),
+            FieldOrder::Extended(extension) if self.result != NO_REGISTER => (extension, 0, Rm::Register(self.result)),
+            FieldOrder::Extended(extension) => (extension, 0, self.b),
         };
         if self.mask != NO_REGISTER && Class::of(self.mask) == Class::Vector && !self.opcode.has(MASK_BYTE) {
             vvvv = number(self.mask);

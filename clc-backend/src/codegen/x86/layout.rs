@@ -1,4 +1,4 @@
-//! Puts pieces of straight-line code one after another, with the shortest jumps between them that reach.
+//! Puts fragments of straight-line code one after another, with the shortest jumps between them that reach.
 
 use std::ops::Range;
 
@@ -16,7 +16,7 @@ pub(super) enum Ending {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Piece {
+pub(super) struct Fragment {
     /// Its part of the encoded bytes.
     pub body: Range<usize>,
     pub ending: Ending,
@@ -38,6 +38,7 @@ impl Jump {
 }
 
 const LOOP_ALIGN: usize = 32;
+const MOST_ROUNDS: usize = 12;
 
 /// The recommended no-operation of each length from 1.
 const NOPS: [&[u8]; 9] = [
@@ -52,38 +53,37 @@ const NOPS: [&[u8]; 9] = [
     &[0x66, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
 ];
 
-/// Appends the pieces to the image: the first one first and the cold ones last. Gives where each one that can be reached
+/// Appends the fragments to the image: the first one first and the cold ones last. Gives where each one that can be reached
 /// starts.
-pub(super) fn lay_out(pieces: &[Piece], bodies: &[u8], image: &mut Vec<u8>) -> Vec<Option<usize>> {
-    let destinations = skip_empty(pieces);
+pub(super) fn lay_out(fragments: &[Fragment], bodies: &[u8], image: &mut Vec<u8>) -> Vec<Option<usize>> {
+    let destinations = skip_empty(fragments);
     let kept = |cold: bool| {
         let destinations = &destinations;
-        (0..pieces.len()).filter(move |&index| destinations[index] == index && pieces[index].cold == cold)
+        (0..fragments.len()).filter(move |&index| destinations[index] == index && fragments[index].cold == cold)
     };
     let order: Vec<usize> = kept(false).chain(kept(true)).collect();
     let mut jumps: Vec<SmallVec<[Jump; 2]>> = (order.iter().enumerate())
-        .map(|(rank, &index)| jumps_for(pieces[index].ending, &destinations, order.get(rank + 1).copied()))
+        .map(|(rank, &index)| jumps_for(fragments[index].ending, &destinations, order.get(rank + 1).copied()))
         .collect();
-    let mut aligned = vec![false; pieces.len()];
-    for (piece, &destination) in pieces.iter().zip(&destinations) {
-        aligned[destination] |= piece.aligned;
+    let mut aligned = vec![false; fragments.len()];
+    for (fragment, &destination) in fragments.iter().zip(&destinations) {
+        aligned[destination] |= fragment.aligned;
     }
 
-    // Jumps only grow, so this ends. After a few rounds, it ends sooner by growing all that are close to their limit.
-    let mut starts = vec![0; pieces.len()];
+    // Jumps only grow, so this ends. But each may push just one more out of reach, so after some rounds all grow.
+    let mut starts = vec![0; fragments.len()];
     for round in 0.. {
         let mut position = image.len();
         for (&index, jumps) in order.iter().zip(&jumps) {
             starts[index] = if aligned[index] { position.next_multiple_of(LOOP_ALIGN) } else { position };
-            position = starts[index] + pieces[index].body.len() + jumps.iter().map(Jump::bytes).sum::<usize>();
+            position = starts[index] + fragments[index].body.len() + jumps.iter().map(Jump::bytes).sum::<usize>();
         }
-        let reach = if round < 4 { 127 } else { 64 };
         let mut grew = false;
         for (&index, jumps) in order.iter().zip(&mut jumps) {
-            let mut position = starts[index] + pieces[index].body.len();
+            let mut position = starts[index] + fragments[index].body.len();
             for jump in jumps {
                 position += jump.bytes();
-                if !jump.long && starts[jump.target].abs_diff(position) > reach {
+                if !jump.long && (round == MOST_ROUNDS || starts[jump.target].abs_diff(position) > 127) {
                     (jump.long, grew) = (true, true);
                 }
             }
@@ -97,7 +97,7 @@ pub(super) fn lay_out(pieces: &[Piece], bodies: &[u8], image: &mut Vec<u8>) -> V
         while image.len() < starts[index] {
             image.extend(NOPS[(starts[index] - image.len()).min(NOPS.len()) - 1]);
         }
-        image.extend(&bodies[pieces[index].body.clone()]);
+        image.extend(&bodies[fragments[index].body.clone()]);
         for jump in jumps {
             let distance = starts[jump.target].wrapping_sub(image.len() + jump.bytes()) as i32;
             match (jump.condition, jump.long) {
@@ -109,20 +109,22 @@ pub(super) fn lay_out(pieces: &[Piece], bodies: &[u8], image: &mut Vec<u8>) -> V
             image.extend(&distance.to_le_bytes()[..if jump.long { 4 } else { 1 }]);
         }
     }
-    (0..pieces.len()).map(|index| (destinations[index] == index).then_some(starts[index])).collect()
+    (0..fragments.len()).map(|index| (destinations[index] == index).then_some(starts[index])).collect()
 }
 
-/// Where a jump to each piece should go instead, since an empty one only jumps on.
-fn skip_empty(pieces: &[Piece]) -> Vec<usize> {
-    let onward = |index: usize| match pieces[index].ending {
-        Ending::Jump(target) if index > 0 && pieces[index].body.is_empty() && !pieces[index].aligned => Some(target),
+/// Where a jump to each fragment should go instead, since an empty one only jumps on.
+fn skip_empty(fragments: &[Fragment]) -> Vec<usize> {
+    let onward = |index: usize| match fragments[index].ending {
+        Ending::Jump(target) if index > 0 && fragments[index].body.is_empty() && !fragments[index].aligned => {
+            Some(target)
+        }
         _ => None,
     };
-    let mut destinations: Vec<usize> = (0..pieces.len()).collect();
-    for index in (0..pieces.len()).rev() {
+    let mut destinations: Vec<usize> = (0..fragments.len()).collect();
+    for index in (0..fragments.len()).rev() {
         match onward(index) {
             Some(target) if target > index => destinations[index] = destinations[target],
-            // A chain that goes backwards may be a cycle, so it is followed only to a piece that stays.
+            // A chain that goes backwards may be a cycle, so it is followed only to a fragment that stays.
             Some(target) if onward(target).is_none() => destinations[index] = target,
             _ => {}
         }
@@ -136,7 +138,7 @@ fn jumps_for(ending: Ending, destinations: &[usize], next: Option<usize>) -> Sma
         Ending::Return => SmallVec::new(),
         Ending::Jump(target) => [jump(None, target)].into_iter().collect(),
         Ending::Branch(condition, taken, other) => {
-            // Of two jumps the conditional one is cheaper, so it goes to the earlier piece: a loop's start.
+            // Of two jumps the conditional one is cheaper, so it goes to the earlier fragment: a loop's start.
             let (first, second) = (destinations[taken], destinations[other]);
             let inverts = Some(first) == next || (Some(second) != next && second < first);
             let (condition, taken, other) =

@@ -64,12 +64,12 @@ impl Class {
 
 /// What a register holds, as far as moving and spilling it goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Shape {
+pub(super) struct RegShape {
     pub class: Class,
     pub bytes: u8,
 }
 
-impl Shape {
+impl RegShape {
     pub const GENERAL: Self = Self { class: Class::General, bytes: 8 };
     pub const MASK: Self = Self { class: Class::Mask, bytes: 8 };
 
@@ -96,7 +96,7 @@ entity_impl!(ConstantId, "c");
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct RegData {
-    pub shape: Shape,
+    pub shape: RegShape,
     pub constant: Option<ConstantId>,
 }
 
@@ -133,7 +133,7 @@ pub(super) const MASK: usize = 5;
 pub(super) const SOURCES: Range<usize> = 1..6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Place {
+pub(super) enum OperandKind {
     /// A register, or its home in memory if the allocator prefers that.
     Register,
     Memory,
@@ -144,7 +144,7 @@ pub(super) enum Place {
 /// Operand `B`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Operand {
-    pub place: Place,
+    pub kind: OperandKind,
     pub base: Reg,
     pub index: Reg,
     /// The index is shifted left by this.
@@ -155,7 +155,7 @@ pub(super) struct Operand {
 
 impl From<Reg> for Operand {
     fn from(base: Reg) -> Self {
-        Self { place: Place::Register, base, index: Reg::NONE, shift: 0, displacement: 0, broadcast: false }
+        Self { kind: OperandKind::Register, base, index: Reg::NONE, shift: 0, displacement: 0, broadcast: false }
     }
 }
 
@@ -164,7 +164,7 @@ pub(super) struct Inst {
     pub action: Action,
     /// The vector length, or the size of the integer operand.
     pub bytes: u8,
-    pub place: Place,
+    pub kind: OperandKind,
     pub shift: u8,
     pub broadcast: bool,
     /// Lanes that the mask leaves out become zero, rather than those of the tied operand.
@@ -181,7 +181,7 @@ impl Inst {
         Self {
             action,
             bytes: 8,
-            place: Place::Register,
+            kind: OperandKind::Register,
             shift: 0,
             broadcast: false,
             zeroing: false,
@@ -210,8 +210,8 @@ impl Inst {
     }
 
     pub fn b(self, operand: impl Into<Operand>) -> Self {
-        let Operand { place, base, index, shift, displacement, broadcast } = operand.into();
-        Self { place, shift, displacement, broadcast, ..self }.with(B, base).with(INDEX, index)
+        let Operand { kind, base, index, shift, displacement, broadcast } = operand.into();
+        Self { kind, shift, displacement, broadcast, ..self }.with(B, base).with(INDEX, index)
     }
 
     pub fn mask(self, reg: Reg) -> Self {
@@ -227,7 +227,7 @@ impl Inst {
         let merges = self.regs[MASK].is_some() && !self.zeroing;
         let Action::Machine(opcode) = &mut self.action else { return false };
         let present = self.regs[first].is_some() && self.regs[second].is_some();
-        if !present || (second == B && self.place != Place::Register) || (first == TIED && merges) {
+        if !present || (second == B && self.kind != OperandKind::Register) || (first == TIED && merges) {
             return false;
         }
         match opcode.symmetry {
@@ -258,18 +258,18 @@ impl Inst {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Edge {
+pub(super) struct MachineEdge {
     pub target: usize,
     pub args: Vec<Reg>,
     pub leaves_loop: bool,
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Block {
+pub(super) struct MachineBlock {
     pub params: Vec<Reg>,
     pub insts: Range<usize>,
     /// None for a return.
-    pub edges: SmallVec<[Edge; 2]>,
+    pub edges: SmallVec<[MachineEdge; 2]>,
     /// With two edges, what the flags say when the first is taken.
     pub condition: Option<Condition>,
     pub cold: bool,
@@ -279,12 +279,14 @@ pub(super) struct Block {
     pub header: Option<usize>,
     /// For a header, the block after its loop's last.
     pub loop_end: Option<usize>,
+    /// Whether it heads a hot, innermost loop.
+    pub is_aligned: bool,
 }
 
 /// The entry comes first, each loop's blocks are together, and only back edges go backwards.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Code {
-    pub blocks: Vec<Block>,
+    pub blocks: Vec<MachineBlock>,
     pub insts: Vec<Inst>,
     pub regs: PrimaryMap<Reg, RegData>,
     pub constants: PrimaryMap<ConstantId, Constant>,

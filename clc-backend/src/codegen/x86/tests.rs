@@ -10,7 +10,7 @@ use crate::codegen::listing::disassemble;
 /// The instructions of a function of three addresses. Making them needs no processor that could run them.
 fn listing(backend: Backend, body: &str) -> Vec<String> {
     let function = parse_function(&format!("fn shape -> void {{\nb0(p: global, q: global, r: global):\n{body}\n}}"));
-    let image = assemble(&[function.unwrap()], &backend.target(), &mut X86::new(&backend.target())).unwrap();
+    let image = assemble(&[function.unwrap()], &backend.target(), &X86::new(&backend.target())).unwrap();
     disassemble(&image.bytes, &image.functions, true).lines().skip(1).map(|line| line.trim_start().to_owned()).collect()
 }
 

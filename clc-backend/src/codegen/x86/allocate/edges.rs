@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::liveness::DEAD;
 use super::{Allocator, Location, Move};
-use crate::codegen::x86::X86;
-use crate::codegen::x86::machine::{CALLEE_SAVED, Constant, NO_REGISTER, Physical, Shape, members};
+use crate::codegen::x86::machine::{CALLEE_SAVED, Constant, NO_REGISTER, Physical, RegShape, members};
+use crate::codegen::x86::processor::X86;
 
 impl Allocator<'_> {
     pub(super) fn resolve_edges(&mut self) {
@@ -148,7 +148,7 @@ impl Sequencer {
         }
     }
 
-    fn free(&self, shape: Shape) -> impl Iterator<Item = Physical> + '_ {
+    fn free(&self, shape: RegShape) -> impl Iterator<Item = Physical> + '_ {
         members(self.x86.registers(shape.class) & !self.settled)
             .filter(|&register| !self.is_read(Location::Register(register)))
     }

@@ -6,15 +6,11 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
 use super::liveness::{DEAD, FAR, Live};
-use super::{Allocator, State};
-use crate::codegen::x86::machine::{B, Class, Constant, Physical, Place, Reg, SOURCES};
+use super::{Allocator, Arrival, State};
+use crate::codegen::x86::machine::{B, Class, Constant, OperandKind, Physical, Reg, SOURCES};
 
-/// An edge that leads to the block.
-#[derive(Clone, Copy)]
-pub(super) struct Arrival {
-    pub source: usize,
-    pub edge: usize,
-}
+/// How deep into a loop its plan looks. Without a limit, a nest would cost the square of its depth.
+const MOST_INNER_LOOPS: u32 = 8;
 
 /// A value that is live on entry.
 #[derive(Clone, Copy)]
@@ -112,9 +108,7 @@ impl Allocator<'_> {
     /// A loop holds the values that it changes, and in the registers that its work leaves over, the unchanging values
     /// that it uses most. The others stay in memory for the whole loop, where most instructions can use them as well.
     fn plan_loop(&self, header: usize, class: Class, candidates: &[Candidate]) -> Vec<Candidate> {
-        let blocks = header..self.code.blocks[header].loop_end.unwrap_or(header);
-        let counts = |&index: &usize| !self.code.blocks[index].cold || self.code.blocks[header].cold;
-        let pressure = blocks.clone().filter(counts).map(|index| self.liveness.blocks[index].pressure[class as usize]);
+        let pressure = self.blocks_with_a_say(header).map(|index| self.liveness.blocks[index].pressure[class as usize]);
         let pressure = pressure.max().unwrap_or(0) as usize;
         let registers = self.x86.registers(class).count_ones() as usize;
 
@@ -125,6 +119,7 @@ impl Allocator<'_> {
             of_class.partition(|candidate| candidate.live.distance < FAR);
         let is_variable = |candidate: &&Candidate| !self.code.is_constant(candidate.live.reg);
         let unchanging = used.iter().chain(&idle).filter(is_variable).filter(|candidate| candidate.param.is_none());
+        // What the loop needs for the values that it makes or changes.
         let working = pressure.saturating_sub(unchanging.count());
 
         let mut chosen: Vec<Candidate> = used.extract_if(.., |candidate| candidate.param.is_some()).collect();
@@ -136,7 +131,7 @@ impl Allocator<'_> {
         }
         let room = registers.saturating_sub(working);
         if used.len() > room {
-            let weights = self.weigh_uses(blocks.filter(counts), &used);
+            let weights = self.weigh_uses(self.blocks_with_a_say(header), &used);
             used.sort_by_key(|candidate| Reverse(weights[&candidate.live.reg].0));
             // One that cannot be used from memory needs a register for the moment.
             let needs_spare = used[room..].iter().any(|candidate| weights[&candidate.live.reg].1);
@@ -153,6 +148,16 @@ impl Allocator<'_> {
         chosen
     }
 
+    /// A loop's blocks, apart from those that are colder than it, or too deep inside it.
+    fn blocks_with_a_say(&self, header: usize) -> impl Iterator<Item = usize> {
+        let (blocks, deepest) = (&self.code.blocks, self.code.blocks[header].depth + MOST_INNER_LOOPS);
+        let next = move |&index: &usize| {
+            let next = blocks[index].loop_end.filter(|_| blocks[index].depth > deepest).unwrap_or(index + 1);
+            (Some(next) < blocks[header].loop_end).then_some(next)
+        };
+        std::iter::successors(Some(header), next).filter(move |&index| !blocks[index].cold || blocks[header].cold)
+    }
+
     /// What each value would cost in memory, and whether some use needs it in a register.
     fn weigh_uses(&self, blocks: impl Iterator<Item = usize>, values: &[Candidate]) -> FxHashMap<Reg, (u64, bool)> {
         let mut weights: FxHashMap<_, _> = values.iter().map(|candidate| (candidate.live.reg, (0, false))).collect();
@@ -161,7 +166,7 @@ impl Allocator<'_> {
             for inst in &self.code.insts[block.insts.clone()] {
                 for position in SOURCES.filter(|&position| inst.regs[position].is_some()) {
                     if let Some((weight, needs_register)) = weights.get_mut(&inst.regs[position]) {
-                        let folds = inst.place == Place::Register
+                        let folds = inst.kind == OperandKind::Register
                             && (position == B || position < B && { *inst }.try_swap(position, B));
                         *weight += frequency * if folds { 2 } else { 3 };
                         *needs_register |= !folds;

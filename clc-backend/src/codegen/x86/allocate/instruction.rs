@@ -5,8 +5,8 @@ use cranelift_entity::EntityRef;
 use super::liveness::{DEAD, Live};
 use super::{AT_HOME, Allocator, Location, Move};
 use crate::codegen::x86::machine::{
-    A, Action, B, CALLEE_SAVED, Class, Constant, INDEX, MASK, NO_REGISTER, Physical, Place, RESULT, Reg, SOURCES, TIED,
-    members,
+    A, Action, B, CALLEE_SAVED, Class, Constant, INDEX, MASK, NO_REGISTER, OperandKind, Physical, RESULT, Reg, SOURCES,
+    TIED, members,
 };
 use crate::codegen::x86::opcode::Reach;
 use crate::codegen::x86::opcode::general::{Alu, LEA};
@@ -104,10 +104,10 @@ impl Allocator<'_> {
                 }
             }
             let inst = &self.code.insts[at];
-            let adds = inst.action == Action::Machine(Alu::Add.registers()) && inst.place == Place::Register;
+            let adds = inst.action == Action::Machine(Alu::Add.registers()) && inst.kind == OperandKind::Register;
             if adds && best > 1 && [TIED, B].iter().all(|&source| self.register_of(inst.regs[source]).is_some()) {
                 let inst = &mut self.code.insts[at];
-                (inst.action, inst.place) = (Action::Machine(LEA), Place::Memory);
+                (inst.action, inst.kind) = (Action::Machine(LEA), OperandKind::Memory);
                 inst.regs.swap(TIED, INDEX);
                 self.liveness.next_uses[at].swap(TIED, INDEX);
             }
@@ -142,7 +142,7 @@ impl Allocator<'_> {
     fn stays_at_home(&self, at: usize) -> bool {
         let inst = &self.code.insts[at];
         let allowed = matches!(inst.action, Action::Machine(opcode) if opcode.reach != Reach::Never);
-        if !allowed || inst.place != Place::Register {
+        if !allowed || inst.kind != OperandKind::Register {
             return false;
         }
         let class = self.code.class(inst.regs[B]);

@@ -14,6 +14,8 @@ const BEYOND_LOOP: u32 = 1 << 22;
 const FURTHEST: u32 = 1 << 30;
 /// A constant can always be made again, so it counts as live only this close to a use.
 const CONSTANT_REACH: u32 = 800;
+/// And only the nearest do: all the constants of a `switch` are close to its start, and so to every way back there.
+const MOST_CONSTANTS: usize = 96;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Live {
@@ -69,12 +71,11 @@ impl NextUses {
         std::mem::replace(&mut self.numbers[reg.index()], DEAD)
     }
 
-    fn drain(&mut self, mut each: impl FnMut(Reg, u32)) {
+    /// Moves the values to a list, with their distances from `start`.
+    fn drain(&mut self, list: &mut Vec<Live>, start: u32) {
         for reg in self.touched.drain(..) {
             let number = std::mem::replace(&mut self.numbers[reg.index()], DEAD);
-            if number != DEAD {
-                each(reg, number);
-            }
+            list.extend((number != DEAD).then(|| Live { reg, distance: number - start }));
         }
     }
 }
@@ -89,23 +90,42 @@ impl Liveness {
         };
         for edge in code.blocks.iter().flat_map(|block| &block.edges) {
             for (&arg, &param) in edge.args.iter().zip(&code.blocks[edge.target].params) {
+                // Being its own destination marks a value that crosses an edge.
                 liveness.destinations[arg] = arg;
                 liveness.destinations[param] = param;
             }
         }
         let mut uses = NextUses::new(code);
-        // A path without a cycle takes at most one back edge for each loop around its start. So a block is right after
-        // one sweep more than its depth, and the last sweep can be the one that records everything.
-        let deepest = code.blocks.iter().map(|block| block.depth).max().unwrap_or(0);
-        for sweep in 0..deepest {
-            for index in (0..code.blocks.len()).rev().filter(|&index| code.blocks[index].depth >= sweep) {
+        // The last sweep meets each back edge before its header, so what is live at the headers is found first.
+        if code.blocks.iter().any(|block| block.depth > 0) {
+            for index in (0..code.blocks.len()).rev() {
                 liveness.leave(code, index, &mut uses);
                 liveness.skim(code, index, &mut uses);
                 liveness.enter(code, index, &mut uses);
             }
+            liveness.complete_headers(code, &mut uses);
         }
         liveness.last_sweep(code, &mut uses);
         liveness
+    }
+
+    /// A sweep that sees no back edges misses, at a header, only what the loop around it needs for its next round.
+    /// That is what is live at the outer header: it is made outside that loop, so it is live in all of it.
+    fn complete_headers(&mut self, code: &Code, uses: &mut NextUses) {
+        let mut around: Vec<(usize, usize)> = Vec::new();
+        for (header, block) in code.blocks.iter().enumerate() {
+            let Some(end) = block.loop_end else { continue };
+            around.truncate(block.depth as usize - 1);
+            if let Some(&(outer, outer_end)) = around.last() {
+                let way_round = BEYOND_LOOP + (code.blocks[outer_end - 1].insts.end - block.insts.start) as u32;
+                self.blocks[header].values.drain(..).for_each(|live| uses.lower(live.reg, live.distance));
+                for live in self.blocks[outer].values.iter().filter(|live| !code.is_constant(live.reg)) {
+                    uses.lower(live.reg, (live.distance + way_round).min(FURTHEST));
+                }
+                uses.drain(&mut self.blocks[header].values, 0);
+            }
+            around.push((header, end));
+        }
     }
 
     /// Catches up with instructions that have moved within their blocks.
@@ -190,6 +210,7 @@ impl Liveness {
                 }
                 uses.lower(reg, at as u32);
             }
+            // Registers that no value can be in here.
             let taken = match inst.action {
                 Action::Clobber => [9, 7, 32],
                 Action::Pin(_) => [2, 0, 0],
@@ -213,6 +234,11 @@ impl Liveness {
         liveness.params.clear();
         liveness.params.extend(block.params.iter().map(|&param| distance(uses.take(param))));
         liveness.values.clear();
-        uses.drain(|reg, number| liveness.values.push(Live { reg, distance: distance(number) }));
+        uses.drain(&mut liveness.values, block.insts.start as u32);
+        if liveness.values.len() > MOST_CONSTANTS {
+            let mut constants: Vec<Live> = liveness.values.extract_if(.., |live| code.is_constant(live.reg)).collect();
+            constants.sort_by_key(|live| live.distance);
+            liveness.values.extend(constants.into_iter().take(MOST_CONSTANTS));
+        }
     }
 }

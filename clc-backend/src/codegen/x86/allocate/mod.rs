@@ -16,9 +16,9 @@ mod webs;
 use cranelift_entity::EntityRef;
 
 use self::liveness::{DEAD, Live, Liveness};
-use self::webs::{Spans, Webs};
-use super::X86;
-use super::machine::{CALLEE_SAVED, Class, Code, NO_REGISTER, Physical, Reg, Shape, members};
+use self::webs::Webs;
+use super::machine::{CALLEE_SAVED, Class, Code, NO_REGISTER, Physical, Reg, RegShape, members};
+use super::processor::X86;
 use crate::CompileError;
 
 /// Stands for operand `B` when it is used from its home.
@@ -37,7 +37,7 @@ pub(super) enum Location {
 pub(super) struct Move {
     pub from: Location,
     pub to: Location,
-    pub shape: Shape,
+    pub shape: RegShape,
 }
 
 #[derive(Default)]
@@ -54,6 +54,13 @@ pub(super) struct Allocation {
     pub uses_scratch: bool,
     /// Every register that is written.
     pub written: u64,
+}
+
+/// An edge that leads to the block.
+#[derive(Clone, Copy)]
+struct Arrival {
+    source: usize,
+    edge: usize,
 }
 
 /// What the registers hold at some point.
@@ -108,7 +115,7 @@ pub(super) fn allocate(x86: X86, code: &mut Code) -> Result<Allocation, CompileE
     if schedule::relieve_pressure(x86, code, &liveness) {
         liveness.refresh(code);
     }
-    let webs = Webs::new(code, std::mem::replace(&mut liveness.spans, Spans::new(&Code::default())));
+    let webs = Webs::new(code, std::mem::take(&mut liveness.spans));
     let (values, blocks) = (code.regs.len(), code.blocks.len());
     let mut allocator = Allocator {
         x86,
@@ -137,7 +144,7 @@ pub(super) fn allocate(x86: X86, code: &mut Code) -> Result<Allocation, CompileE
 
 impl Allocator<'_> {
     fn run(&mut self) {
-        let mut predecessors = vec![smallvec::SmallVec::<[entry::Arrival; 2]>::new(); self.code.blocks.len()];
+        let mut predecessors = vec![smallvec::SmallVec::<[Arrival; 2]>::new(); self.code.blocks.len()];
         for index in 0..self.code.blocks.len() {
             self.enter(index, &predecessors[index]);
             self.entries.push(self.state.clone());
@@ -149,7 +156,7 @@ impl Allocator<'_> {
             self.exits.push(self.state.clone());
             self.clear();
             for (edge, data) in self.code.blocks[index].edges.iter().enumerate() {
-                predecessors[data.target].push(entry::Arrival { source: index, edge });
+                predecessors[data.target].push(Arrival { source: index, edge });
             }
         }
         self.resolve_edges();

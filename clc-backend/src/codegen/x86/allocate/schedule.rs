@@ -11,8 +11,8 @@ use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 
 use super::liveness::Liveness;
-use crate::codegen::x86::X86;
-use crate::codegen::x86::machine::{Action, Class, Code, Inst, Place, RESULT, Reg, SOURCES};
+use crate::codegen::x86::machine::{Action, Class, Code, Inst, OperandKind, RESULT, Reg, SOURCES};
+use crate::codegen::x86::processor::X86;
 
 /// How far back an instruction may be fetched from. The processor can undo this much by itself, so that the pieces'
 /// chains still overlap.
@@ -104,7 +104,7 @@ pub(super) fn relieve_pressure(x86: X86, code: &mut Code, liveness: &Liveness) -
 impl Scheduler<'_> {
     fn role(&self, inst: &Inst) -> Role {
         let result = inst.regs[RESULT];
-        let touches_memory = inst.place != Place::Register;
+        let touches_memory = inst.kind != OperandKind::Register;
         if inst.ordered || (touches_memory && !result.is_some()) {
             Role::Effect
         } else if !result.is_some() || self.code.class(result) == Class::General {

@@ -3,17 +3,19 @@
 //! edges need no moves.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeMap, BinaryHeap};
 
 use cranelift_entity::EntityRef;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::codegen::sets::root;
 use crate::codegen::x86::machine::{Code, Reg};
 
 /// Its first and last point. An instruction reads at one point and writes at the next.
 type Span = (u32, u32);
 
 /// Where values are live, gathered from the end of the function to its start.
+#[derive(Default)]
 pub(super) struct Spans {
     /// From a value's first point to its last.
     hulls: Vec<Span>,
@@ -46,7 +48,9 @@ impl Spans {
         let end = self.open_ends[reg.index()];
         self.cover(reg, (start, end));
         if exactly {
-            append(self.exact.entry(reg).or_default(), (start, end));
+            let spans = self.exact.entry(reg).or_default();
+            let adjoining = spans.pop_if(|later| later.0 == end + 1);
+            spans.push((start, adjoining.map_or(end, |later| later.1)));
         }
     }
 
@@ -56,28 +60,11 @@ impl Spans {
     }
 }
 
-fn append(spans: &mut Vec<Span>, span: Span) {
-    match spans.last_mut() {
-        Some(later) if later.0 == span.1 + 1 => later.0 = span.0,
-        _ => spans.push(span),
-    }
-}
+/// The end of each span, by its start.
+type SpanSet = BTreeMap<u32, u32>;
 
-/// Both lists as one, unless they overlap.
-fn interleave<'a>(mut first: &'a [Span], mut second: &'a [Span]) -> Option<Vec<Span>> {
-    let mut joined = Vec::with_capacity(first.len() + second.len());
-    while let (Some(a), Some(b)) = (first.first(), second.first()) {
-        if a.0 <= b.1 && b.0 <= a.1 {
-            return None;
-        }
-        let later = if a.0 > b.0 { &mut first } else { &mut second };
-        append(&mut joined, later[0]);
-        *later = &later[1..];
-    }
-    for &span in first.iter().chain(second) {
-        append(&mut joined, span);
-    }
-    Some(joined)
+fn overlap(few: &SpanSet, many: &SpanSet) -> bool {
+    few.iter().any(|(start, end)| many.range(..=end).next_back().is_some_and(|(_, until)| until >= start))
 }
 
 /// A web is named by one of its members.
@@ -98,27 +85,32 @@ impl Webs {
             (from.cold || to.cold, Reverse(from.depth.min(to.depth)))
         });
         let mut names: Vec<Reg> = code.regs.keys().collect();
+        let mut exact: FxHashMap<Reg, SpanSet> =
+            spans.exact.drain().map(|(reg, list)| (reg, SpanSet::from_iter(list))).collect();
+        // Webs only grow, so a pair that overlaps is tried once, however many edges bring it together.
+        let mut tried = FxHashSet::default();
         for (source, edge) in edges {
             let (_, end) = Spans::of_block(code, source);
             for (&arg, &param) in edge.args.iter().zip(&code.blocks[edge.target].params) {
-                let (kept, joining) = (find(&mut names, param), find(&mut names, arg));
+                let mut pair = [arg, param].map(|reg| root(&mut names, reg));
                 // The edge writes the parameter's slot while it still reads those of the arguments.
-                spans.cover(kept, (end, end));
-                if kept == joining || code.regs[arg].shape != code.regs[param].shape {
-                    continue;
-                }
-                let (Some(first), Some(second)) = (spans.exact.get(&kept), spans.exact.get(&joining)) else { continue };
-                if let Some(joined) = interleave(first, second) {
-                    spans.exact.insert(kept, joined);
-                    spans.exact.remove(&joining);
+                spans.cover(pair[1], (end, end));
+                // The smaller joins the larger, so that no span moves often.
+                pair.sort_by_key(|web| exact.get(web).map(SpanSet::len));
+                let [joining, kept] = pair;
+                if kept != joining
+                    && code.regs[arg].shape == code.regs[param].shape
+                    && tried.insert(pair)
+                    && exact.get(&joining).is_some_and(|few| !overlap(few, &exact[&kept]))
+                {
+                    let few = exact.remove(&joining).unwrap_or_default();
+                    exact.entry(kept).or_default().extend(few);
                     spans.cover(kept, spans.hulls[joining.index()]);
                     names[joining.index()] = kept;
                 }
             }
         }
-        for reg in code.regs.keys() {
-            names[reg.index()] = find(&mut names, reg);
-        }
+        code.regs.keys().for_each(|reg| names[reg.index()] = root(&mut names, reg));
         Self { names, hulls: spans.hulls }
     }
 
@@ -154,12 +146,4 @@ impl Webs {
         }
         (self.names.iter().map(|web| offsets[web.index()]).collect(), total)
     }
-}
-
-fn find(names: &mut [Reg], mut reg: Reg) -> Reg {
-    while names[reg.index()] != reg {
-        names[reg.index()] = names[names[reg.index()].index()];
-        reg = names[reg.index()];
-    }
-    reg
 }

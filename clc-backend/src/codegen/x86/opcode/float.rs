@@ -65,7 +65,7 @@ pub const fn compare(ty: Type, to_mask: bool) -> Opcode {
 }
 
 pub const fn compare_to_flags(ty: Type) -> Opcode {
-    shaped(vector(packed_prefix(is_wide(ty)), 1, 0x2e), ty).layout(Layout::Sources)
+    shaped(vector(packed_prefix(is_wide(ty)), 1, 0x2e), ty).layout(FieldOrder::Sources)
 }
 
 pub const fn load(ty: Type) -> Opcode {
@@ -74,7 +74,7 @@ pub const fn load(ty: Type) -> Opcode {
 }
 
 pub const fn store(ty: Type) -> Opcode {
-    load(ty).plus(1).layout(Layout::Sources)
+    load(ty).plus(1).layout(FieldOrder::Sources)
 }
 
 /// To the other precision.

@@ -87,7 +87,7 @@ impl Shift {
     pub const fn by_immediate(self, ty: Type) -> Opcode {
         let own_byte = is_wide(ty) && matches!(self, Self::Left | Self::Right);
         let opcode = vector(P66, 1, 0x72 + own_byte as u8).wide_if(is_wide(ty), EVEX_W);
-        let opcode = self.shaped(ty, opcode.layout(Layout::Extended(self as u8)).with(IMM8));
+        let opcode = self.shaped(ty, opcode.layout(FieldOrder::Extended(self as u8)).with(IMM8));
         if opcode.has(VEX) { opcode.reach(Reach::Never) } else { opcode }
     }
 
@@ -137,13 +137,16 @@ pub const fn extend(from: Scalar, signed: bool) -> Opcode {
     let (byte, share) = match from {
         Scalar::I8 => (0x21, 4),
         Scalar::I16 => (0x23, 2),
-        _ => (0x25, 2),
+        Scalar::I32 => (0x25, 2),
+        Scalar::Void | Scalar::Bool | Scalar::I64 | Scalar::F32 | Scalar::F64 | Scalar::Ptr(_) => {
+            panic!("no extension")
+        }
     };
     vector(P66, 2, byte + if signed { 0 } else { 0x10 }).reach(Reach::Whole(share))
 }
 
 pub const fn store_narrow(to: Scalar) -> Opcode {
-    Opcode { prefix: PF3, ..extend(to, false) }.without(VEX).layout(Layout::Sources)
+    Opcode { prefix: PF3, ..extend(to, false) }.without(VEX).layout(FieldOrder::Sources)
 }
 
 pub const fn masked_load(ty: Type) -> Opcode {
@@ -151,7 +154,7 @@ pub const fn masked_load(ty: Type) -> Opcode {
 }
 
 pub const fn masked_store(ty: Type) -> Opcode {
-    masked_load(ty).plus(2).layout(Layout::Sources)
+    masked_load(ty).plus(2).layout(FieldOrder::Sources)
 }
 
 pub const fn gather(ty: Type, indices: Type) -> Opcode {
@@ -159,9 +162,9 @@ pub const fn gather(ty: Type, indices: Type) -> Opcode {
 }
 
 pub const fn scatter(ty: Type, indices: Type) -> Opcode {
-    gather(ty, indices).plus(0x10).without(VEX).layout(Layout::Sources)
+    gather(ty, indices).plus(0x10).without(VEX).layout(FieldOrder::Sources)
 }
 
-pub const TRUNCATE: Opcode = evex(PF3, 2, 0x35).layout(Layout::ResultInRm).reach(Reach::Never);
+pub const TRUNCATE: Opcode = evex(PF3, 2, 0x35).layout(FieldOrder::ResultInRm).reach(Reach::Never);
 /// Sets the zero flag if `A & B` has no negative lane, and the carry flag if `!A & B` has none.
-pub const TEST_SIGNS: Opcode = vex(P66, 2, 0x0e).layout(Layout::Sources);
+pub const TEST_SIGNS: Opcode = vex(P66, 2, 0x0e).layout(FieldOrder::Sources);

@@ -33,12 +33,12 @@ pub const fn to_general(lanes: u16) -> Opcode {
 
 /// Sets the zero flag if `A | B` is empty, and the carry flag if it is full.
 pub const fn test_or(lanes: u16) -> Opcode {
-    sized(0x98, lanes).layout(Layout::Sources)
+    sized(0x98, lanes).layout(FieldOrder::Sources)
 }
 
 /// Sets the zero flag if `A & B` is empty, and the carry flag if `!A & B` is.
 pub const fn test_and(lanes: u16) -> Opcode {
-    sized(0x99, lanes).layout(Layout::Sources)
+    sized(0x99, lanes).layout(FieldOrder::Sources)
 }
 
 pub const fn shift_right(lanes: u16) -> Opcode {
@@ -50,5 +50,5 @@ pub const XNOR: Opcode = sized(0x46, 16);
 /// `A`'s low byte above `B`'s.
 pub const JOIN_BYTES: Opcode = sized(0x4b, 8);
 pub const LOAD: Opcode = sized(0x90, 16).reach(Reach::Bytes(2));
-pub const STORE: Opcode = LOAD.plus(1).layout(Layout::Sources);
+pub const STORE: Opcode = LOAD.plus(1).layout(FieldOrder::Sources);
 pub const FROM_GENERAL: Opcode = sized(0x92, 16);

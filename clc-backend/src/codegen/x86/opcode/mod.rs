@@ -8,9 +8,11 @@ pub(super) mod moves;
 
 use clc_ir::{Scalar, Type};
 
+use crate::codegen::form::{is_byte, is_wide};
+
 /// Which operands go in which fields of the encoding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Layout {
+pub(super) enum FieldOrder {
     /// The result in `reg`, `A` in `vvvv`, and `B` in `r/m`.
     Result,
     /// No result: `A` in `reg` and `B` in `r/m`.
@@ -59,7 +61,7 @@ pub(super) struct Opcode {
     pub map: u8,
     /// As VEX numbers them: none, `66`, `F3`, `F2`.
     pub prefix: u8,
-    pub layout: Layout,
+    pub layout: FieldOrder,
     pub reach: Reach,
     pub symmetry: Symmetry,
     traits: u16,
@@ -107,7 +109,7 @@ impl Opcode {
         Self { traits: self.traits & !traits, ..self }
     }
 
-    const fn layout(self, layout: Layout) -> Self {
+    const fn layout(self, layout: FieldOrder) -> Self {
         Self { layout, ..self }
     }
 
@@ -138,7 +140,7 @@ impl Opcode {
     }
 
     pub const fn has_result(self) -> bool {
-        !matches!(self.layout, Layout::Sources)
+        !matches!(self.layout, FieldOrder::Sources)
     }
 
     pub const fn is_legacy(self) -> bool {
@@ -147,7 +149,7 @@ impl Opcode {
 }
 
 const fn new(prefix: u8, map: u8, byte: u8, reach: Reach, traits: u16) -> Opcode {
-    Opcode { byte, map, prefix, layout: Layout::Result, reach, symmetry: Symmetry::None, traits }
+    Opcode { byte, map, prefix, layout: FieldOrder::Result, reach, symmetry: Symmetry::None, traits }
 }
 
 const fn integer(prefix: u8, map: u8, byte: u8) -> Opcode {
@@ -164,10 +166,6 @@ const fn evex(prefix: u8, map: u8, byte: u8) -> Opcode {
 
 const fn vex(prefix: u8, map: u8, byte: u8) -> Opcode {
     new(prefix, map, byte, Reach::Whole(1), VEX)
-}
-
-const fn is_wide(ty: Type) -> bool {
-    ty.scalar.bits() == 64
 }
 
 /// The condition of a jump, `set` or `cmov`.

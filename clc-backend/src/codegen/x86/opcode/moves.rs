@@ -17,7 +17,7 @@ pub const fn insert_half(whole_bytes: u32) -> Opcode {
 }
 
 pub const fn extract_half(whole_bytes: u32) -> Opcode {
-    insert_half(whole_bytes).plus(1).layout(Layout::ResultInRm).reach(Reach::Never)
+    insert_half(whole_bytes).plus(1).layout(FieldOrder::ResultInRm).reach(Reach::Never)
 }
 
 /// Interleaves the lower or upper 32-bit or 64-bit lanes of each 128 bits.
@@ -38,10 +38,10 @@ pub const fn permute_within(wide: bool) -> Opcode {
 /// `vmovaps`, which faults on unaligned memory.
 pub const COPY: Opcode = vector(NONE, 1, 0x28).reach(Reach::Never);
 pub const FROM_GENERAL: Opcode = vector(P66, 1, 0x6e).reach(Reach::Integer).with(SIZED);
-pub const TO_GENERAL: Opcode = vector(P66, 1, 0x7e).reach(Reach::Never).with(SIZED).layout(Layout::ResultInRm);
+pub const TO_GENERAL: Opcode = vector(P66, 1, 0x7e).reach(Reach::Never).with(SIZED).layout(FieldOrder::ResultInRm);
 pub const INSERT_GENERAL: Opcode = vector(P66, 3, 0x22).reach(Reach::Integer).with(SIZED | IMM8);
 pub const EXTRACT_GENERAL: Opcode =
-    vector(P66, 3, 0x16).reach(Reach::Never).with(SIZED | IMM8).layout(Layout::ResultInRm);
+    vector(P66, 3, 0x16).reach(Reach::Never).with(SIZED | IMM8).layout(FieldOrder::ResultInRm);
 pub const INSERT_SINGLE: Opcode = vector(P66, 3, 0x21).reach(Reach::Bytes(4)).with(IMM8);
 pub const INSERT_LOW_DOUBLE: Opcode = vector(PF2, 1, 0x10).reach(Reach::Never).with(EVEX_W);
 /// `vmovhpd`, which has no form for a register.

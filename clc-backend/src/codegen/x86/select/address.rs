@@ -3,7 +3,7 @@
 use clc_ir::{BinaryOp, EntityRef, Flags, Op, Value};
 
 use super::Selector;
-use crate::codegen::x86::machine::{A, Action, B, Inst, Operand, Place, Reg, TIED};
+use crate::codegen::x86::machine::{A, Action, B, Inst, Operand, OperandKind, Reg, TIED};
 use crate::codegen::x86::opcode::{EVEX, Opcode, Reach};
 
 /// Leaves room to add a place in the frame.
@@ -73,15 +73,15 @@ impl Selector<'_> {
     }
 
     fn based(&mut self, base: Option<Value>, index: Reg, shift: u8, mut displacement: i32) -> Operand {
-        let (place, base) = match base.map(|base| (base, self.parts(base).0)) {
+        let (kind, base) = match base.map(|base| (base, self.parts(base).0)) {
             Some((_, Op::SlotAddress(slot))) => {
                 displacement += self.slot_offsets[slot] as i32;
-                (Place::Frame, Reg::NONE)
+                (OperandKind::Frame, Reg::NONE)
             }
-            Some((base, _)) => (Place::Memory, self.reg(base)),
-            None => (Place::Memory, Reg::NONE),
+            Some((base, _)) => (OperandKind::Memory, self.reg(base)),
+            None => (OperandKind::Memory, Reg::NONE),
         };
-        Operand { place, base, index, shift, displacement, broadcast: false }
+        Operand { kind, base, index, shift, displacement, broadcast: false }
     }
 
     /// Whether the instruction at hand can do a load's work: nothing else wants it, and nothing comes between them.

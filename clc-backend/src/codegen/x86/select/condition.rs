@@ -4,17 +4,14 @@
 use clc_ir::{BinaryOp, Comparison, Op, Scalar, Type, UnaryOp, Value};
 
 use super::{Selector, shape_of, width};
-use crate::codegen::x86::machine::{Inst, Reg, Shape};
+use crate::codegen::x86::machine::{Inst, Reg, RegShape};
 use crate::codegen::x86::opcode::general::{self, Alu};
 use crate::codegen::x86::opcode::{Condition, float, lanes, masks, moves};
 
 impl Selector<'_> {
     /// Sets the flags from a truth value, and gives the condition that means 1.
     pub(super) fn flags(&mut self, value: Value) -> Condition {
-        let (mut value, mut inverted) = (value, false);
-        while let Some(plain) = self.negation_of(value) {
-            (value, inverted) = (plain, !inverted);
-        }
+        let (value, inverted) = self.negation_of(value).map_or((value, false), |plain| (plain, true));
         let condition = match self.parts(value) {
             (Op::Compare(Comparison::FEq | Comparison::FNe), _) => self.test(value, value),
             (Op::Compare(_) | Op::AnyLane | Op::AllLanes, _) if self.is_near(value) => self.evaluate(value),
@@ -34,6 +31,11 @@ impl Selector<'_> {
         }
     }
 
+    /// `a & b` as `!first & second`.
+    pub(super) fn and_not(&self, a: Value, b: Value) -> Option<(Value, Value)> {
+        self.negation_of(a).map(|plain| (plain, b)).or_else(|| Some((self.negation_of(b)?, a)))
+    }
+
     /// Gives the condition that means `a & b != 0`.
     fn test(&mut self, a: Value, b: Value) -> Condition {
         let bytes = width(self.ty(a));
@@ -50,7 +52,12 @@ impl Selector<'_> {
         match self.parts(value) {
             (Op::Compare(comparison), &[a, b]) if self.ty(a).scalar.is_float() => self.compare_floats(comparison, a, b),
             (Op::Compare(comparison), &[a, b]) => self.compare_integers(comparison, a, b),
-            (op, args) => self.test_lanes(args[0], op == Op::AllLanes),
+            (op, args) => match self.negation_of(args[0]) {
+                Some(plain) if self.ty(plain) == self.ty(args[0]) && self.can_absorb(args[0]) => {
+                    self.test_lanes(plain, op != Op::AllLanes).inverse()
+                }
+                _ => self.test_lanes(args[0], op == Op::AllLanes),
+            },
         }
     }
 
@@ -98,15 +105,11 @@ impl Selector<'_> {
     fn test_lanes(&mut self, mask: Value, all: bool) -> Condition {
         let ty = self.ty(mask);
         let in_register = ty.scalar == Scalar::Bool;
-        if let Some(plain) = self.negation_of(mask).filter(|&plain| self.ty(plain) == ty && self.can_absorb(mask)) {
-            return self.test_lanes(plain, !all).inverse();
-        }
         let (both, bytes) = if in_register { (masks::test_and(ty.lanes), 16) } else { (lanes::TEST_SIGNS, ty.bytes()) };
         let (opcode, a, b, condition) = match self.absorbed(mask) {
-            Some((Op::Binary(BinaryOp::And), &[a, b])) if !all => match (self.negation_of(a), self.negation_of(b)) {
-                (Some(plain), _) => (both, plain, b, Condition::NOT_BELOW),
-                (_, Some(plain)) => (both, plain, a, Condition::NOT_BELOW),
-                _ => (both, a, b, Condition::NOT_EQUAL),
+            Some((Op::Binary(BinaryOp::And), &[a, b])) if !all => match self.and_not(a, b) {
+                Some((plain, other)) => (both, plain, other, Condition::NOT_BELOW),
+                None => (both, a, b, Condition::NOT_EQUAL),
             },
             _ if !in_register || (all && ty.lanes < 8) => {
                 let bits = self.mask_bits(mask);
@@ -132,17 +135,18 @@ impl Selector<'_> {
         } else {
             Inst::new(lanes::signs(ty), ty.bytes()).b(self.reg(self.sign_carrier(mask)))
         };
-        self.define(Shape::GENERAL, inst)
+        self.define(RegShape::GENERAL, inst)
     }
 
     /// A comparison or a test of lanes as 0 or 1.
     pub(super) fn truth(&mut self, value: Value) -> Reg {
         let condition = self.evaluate(value);
         let zero = self.uniform(Type::I64, 0);
-        let cleared = self.spare_copy(zero, Shape::GENERAL);
+        let cleared = self.spare_copy(zero, RegShape::GENERAL);
         let result = self.in_place(general::set(condition), Type::I32, cleared, 0);
         let Op::Compare(comparison @ (Comparison::FEq | Comparison::FNe)) = self.parts(value).0 else { return result };
-        let equal = self.define(Shape::GENERAL, Inst::new(general::move_if(Condition::PARITY), 4).tied(result).b(zero));
+        let equal =
+            self.define(RegShape::GENERAL, Inst::new(general::move_if(Condition::PARITY), 4).tied(result).b(zero));
         if comparison == Comparison::FEq { equal } else { self.in_place(Alu::Xor.immediate(1), Type::I32, equal, 1) }
     }
 
@@ -173,9 +177,9 @@ impl Selector<'_> {
         }
         let truth = self.reg(condition);
         if self.x86.avx512 {
-            return self.define(Shape::MASK, Inst::new(masks::FROM_GENERAL, 16).b(truth));
+            return self.define(RegShape::MASK, Inst::new(masks::FROM_GENERAL, 16).b(truth));
         }
         let filled = self.in_place(general::NEG, Type::I64, truth, 0);
-        self.define(Shape::vector(16), Inst::new(moves::FROM_GENERAL, 8).b(filled))
+        self.define(RegShape::vector(16), Inst::new(moves::FROM_GENERAL, 8).b(filled))
     }
 }

@@ -3,7 +3,7 @@
 use clc_ir::{Op, Scalar, Type, Value};
 
 use super::{Selector, shape_of};
-use crate::codegen::x86::machine::{Class, Constant, Reg, RegData, Shape};
+use crate::codegen::x86::machine::{Class, Constant, Reg, RegData, RegShape};
 
 impl Selector<'_> {
     pub(super) fn constant_of(&mut self, value: Value) -> Option<Reg> {
@@ -14,8 +14,8 @@ impl Selector<'_> {
             Op::Undef if shape_of(ty).class == Class::Vector => self.intern(shape_of(ty), Constant::Undefined),
             // Truth values and masks have spare bits that must be clear.
             Op::Undef if ty.scalar == Scalar::Bool => self.uniform(ty, 0),
-            Op::Undef => self.intern(Shape::GENERAL, Constant::Undefined),
-            Op::SlotAddress(slot) => self.intern(Shape::GENERAL, Constant::Frame(self.slot_offsets[slot])),
+            Op::Undef => self.intern(RegShape::GENERAL, Constant::Undefined),
+            Op::SlotAddress(slot) => self.intern(RegShape::GENERAL, Constant::Frame(self.slot_offsets[slot])),
             _ => return None,
         })
     }
@@ -35,7 +35,8 @@ impl Selector<'_> {
 
     pub(super) fn lane_constant(&mut self, ty: Type, lanes: &[u64]) -> Reg {
         if ty.scalar == Scalar::Bool {
-            return self.intern(Shape::MASK, Constant::Bits(lanes.iter().rev().fold(0, |bits, lane| bits << 1 | lane)));
+            return self
+                .intern(RegShape::MASK, Constant::Bits(lanes.iter().rev().fold(0, |bits, lane| bits << 1 | lane)));
         }
         let size = ty.scalar.bytes() as usize;
         self.byte_constant(lanes.iter().flat_map(|lane| lane.to_le_bytes().into_iter().take(size)).collect())
@@ -44,10 +45,10 @@ impl Selector<'_> {
     pub(super) fn byte_constant(&mut self, bytes: Box<[u8]>) -> Reg {
         let (words, _) = bytes.as_chunks::<8>();
         let repeated = words.iter().all(|word| *word == words[0]).then(|| u64::from_le_bytes(words[0]));
-        self.intern(Shape::vector(bytes.len() as u32), repeated.map_or(Constant::Bytes(bytes), Constant::Bits))
+        self.intern(RegShape::vector(bytes.len() as u32), repeated.map_or(Constant::Bytes(bytes), Constant::Bits))
     }
 
-    fn intern(&mut self, shape: Shape, constant: Constant) -> Reg {
+    fn intern(&mut self, shape: RegShape, constant: Constant) -> Reg {
         let code = &mut self.code;
         *self.constants.entry((constant, shape.bytes, shape.class == Class::Mask)).or_insert_with_key(
             |(constant, ..)| {

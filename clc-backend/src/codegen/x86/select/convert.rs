@@ -3,7 +3,7 @@
 use clc_ir::{CastOp, Op, Scalar, Type, Value};
 
 use super::{Selector, shape_of, width};
-use crate::codegen::x86::machine::{Inst, Reg, Shape};
+use crate::codegen::x86::machine::{Inst, Reg, RegShape};
 use crate::codegen::x86::opcode::{Opcode, float, general, lanes, moves};
 
 impl Selector<'_> {
@@ -55,7 +55,7 @@ impl Selector<'_> {
             _ if self.loaded_from(a).is_some() => (general::MOV, to),
             _ => {
                 let inst = Inst::new(moves::TO_GENERAL, to.bytes()).a(self.reg(a));
-                return self.define(Shape::GENERAL, inst);
+                return self.define(RegShape::GENERAL, inst);
             }
         };
         let inst = Inst::new(opcode, width(integer)).b(self.operand(a, opcode));

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Selector, shape_of};
-use crate::codegen::x86::machine::{Inst, Reg, Shape};
+use crate::codegen::x86::machine::{Inst, Reg, RegShape};
 use crate::codegen::x86::opcode::{Opcode, lanes, masks};
 
 /// The truth tables of `TIED`, `A` and `B` themselves.
@@ -34,10 +34,9 @@ impl Selector<'_> {
             return result;
         }
         match self.parts(value) {
-            (Op::Binary(BinaryOp::And), &[a, b]) => match (self.negation_of(a), self.negation_of(b)) {
-                (Some(plain), _) => self.binary(lanes::and_not(ty), plain, b),
-                (_, Some(plain)) => self.binary(lanes::and_not(ty), plain, a),
-                _ => self.binary(lanes::and(ty), a, b),
+            (Op::Binary(BinaryOp::And), &[a, b]) => match self.and_not(a, b) {
+                Some((plain, other)) => self.binary(lanes::and_not(ty), plain, other),
+                None => self.binary(lanes::and(ty), a, b),
             },
             (Op::Binary(BinaryOp::Or), &[a, b]) => self.binary(lanes::or(ty), a, b),
             (Op::Binary(BinaryOp::Xor), &[a, b]) => self.binary(lanes::xor(ty), a, b),
@@ -93,7 +92,8 @@ impl Selector<'_> {
         }
         let own = self.own_bits(value);
         match self.parts(own) {
-            (op @ Op::Unary(UnaryOp::Not), args) if !is_bitwise(self.parts(args[0]).0) => {
+            // A complement is free in the table, however many others use it.
+            (op @ Op::Unary(UnaryOp::Not), args) if !is_bitwise(self.parts(self.bits(args[0])).0) => {
                 self.combine(op, args, [0; 2], cut)
             }
             (op, args) if is_bitwise(op) && depth > 0 && self.can_absorb(own) => {
@@ -113,11 +113,11 @@ impl Selector<'_> {
 
     fn masks(&mut self, opcode: Opcode, a: Reg, b: Reg) -> Reg {
         // The length bit is set on the mask instructions that have two sources.
-        self.define(Shape::MASK, Inst::new(opcode, 32).a(a).b(b))
+        self.define(RegShape::MASK, Inst::new(opcode, 32).a(a).b(b))
     }
 
     fn shift_mask(&mut self, opcode: Opcode, mask: Reg, count: u16) -> Reg {
-        self.define(Shape::MASK, Inst::new(opcode, 16).b(mask).immediate(count.into()))
+        self.define(RegShape::MASK, Inst::new(opcode, 16).b(mask).immediate(count.into()))
     }
 
     pub(super) fn mask_operation(&mut self, value: Value) -> Reg {
@@ -154,7 +154,10 @@ impl Selector<'_> {
     /// comparison's only user, and does it under the mask.
     pub(super) fn find_split_masks(&mut self, insts: &[Value]) {
         let mut parts = FxHashMap::default();
-        for &value in insts.iter().filter(|&&value| shape_of(self.function.ty(value)) == Shape::MASK) {
+        for &value in insts
+            .iter()
+            .filter(|&&value| self.function.ty(value).scalar == Scalar::Bool && self.function.ty(value).is_vector())
+        {
             let (Op::Binary(BinaryOp::And), &[a, b]) = self.parts(value) else { continue };
             for (side, whole) in [(a, b), (b, a)] {
                 let plain = self.negation_of(side).filter(|_| self.can_absorb(side));
@@ -179,7 +182,7 @@ impl Selector<'_> {
         }
         let mask = self.reg(mask);
         if ty.lanes >= 8 {
-            return self.define(Shape::MASK, Inst::new(masks::not(ty.lanes), 16).b(mask));
+            return self.define(RegShape::MASK, Inst::new(masks::not(ty.lanes), 16).b(mask));
         }
         let lanes = self.uniform(Type::new(Scalar::Bool, 4), 1);
         self.masks(masks::xor(8), mask, lanes)
@@ -195,11 +198,8 @@ impl Selector<'_> {
                 return self.vector_compare(comparison, x, y, plain.is_some(), outer);
             }
         }
-        let (opcode, a, b) = match (self.negation_of(a), self.negation_of(b)) {
-            (Some(plain), _) => (masks::and_not(lanes), plain, b),
-            (_, Some(plain)) => (masks::and_not(lanes), plain, a),
-            _ => (masks::and(lanes), a, b),
-        };
+        let (opcode, (a, b)) =
+            self.and_not(a, b).map_or((masks::and(lanes), (a, b)), |pair| (masks::and_not(lanes), pair));
         let (a, b) = (self.reg(a), self.reg(b));
         self.masks(opcode, a, b)
     }

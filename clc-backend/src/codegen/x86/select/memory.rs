@@ -1,9 +1,10 @@
 //! Loads, stores and atomic operations.
 
-use clc_ir::{AtomicOp, BinaryOp, EntityRef, Op, Type, Value};
+use clc_ir::{AtomicOp, EntityRef, Op, Type, Value};
 
 use super::{Selector, shape_of, width};
-use crate::codegen::x86::machine::{Action, Inst, Operand, Place, RAX, RDX, Reg, Shape};
+use crate::codegen::form::arithmetic_of;
+use crate::codegen::x86::machine::{Action, Inst, Operand, OperandKind, RAX, RDX, Reg, RegShape};
 use crate::codegen::x86::opcode::general::{self, Alu};
 use crate::codegen::x86::opcode::{LOCK, Opcode, float, lanes};
 
@@ -15,7 +16,7 @@ impl Selector<'_> {
             (Op::Load(_) | Op::MaskedLoad(_), &[pointer, ref mask @ ..]) => {
                 let opcode = match mask {
                     [_] if !self.x86.avx512 => lanes::masked_load(ty),
-                    _ if shape_of(ty) == Shape::GENERAL => general::MOV,
+                    _ if shape_of(ty) == RegShape::GENERAL => general::MOV,
                     _ => float::load(ty),
                 };
                 return self.load(opcode, ty, pointer, mask);
@@ -26,7 +27,7 @@ impl Selector<'_> {
             }
             (Op::Gather { scale }, &[base, indices, mask]) => return self.gather(ty, base, indices, mask, scale),
             (Op::Atomic(op), &[pointer, ref operands @ ..]) => return self.atomic(value, op, pointer, operands),
-            (Op::Store(_), &[pointer, stored]) if shape_of(self.ty(stored)) == Shape::GENERAL => {
+            (Op::Store(_), &[pointer, stored]) if shape_of(self.ty(stored)) == RegShape::GENERAL => {
                 self.store_integer(pointer, stored);
             }
             (Op::Store(_) | Op::MaskedStore(_), &[pointer, stored, ref mask @ ..]) => {
@@ -56,7 +57,7 @@ impl Selector<'_> {
             }
             // A locked instruction orders ordinary memory as `mfence` does, at a fraction of the cost.
             (Op::Fence, []) => {
-                let own_frame = Operand { place: Place::Frame, ..Reg::NONE.into() };
+                let own_frame = Operand { kind: OperandKind::Frame, ..Reg::NONE.into() };
                 self.emit(Inst::new(Alu::Or.immediate(0).with(LOCK), 4).b(own_frame));
             }
             (op, _) => unreachable!("{op:?} is not legal"),
@@ -85,17 +86,9 @@ impl Selector<'_> {
             return self.emit(inst.immediate(immediate));
         }
         if let Some((Op::Binary(op), &[a, b])) = self.absorbed(stored) {
-            let alu = match op {
-                BinaryOp::Add => Some(Alu::Add),
-                BinaryOp::Sub => Some(Alu::Sub),
-                BinaryOp::And => Some(Alu::And),
-                BinaryOp::Or => Some(Alu::Or),
-                BinaryOp::Xor => Some(Alu::Xor),
-                _ => None,
-            };
             let (old, change) =
                 if op.is_commutative() && self.loaded_from(b) == Some(pointer) { (b, a) } else { (a, b) };
-            if let Some(alu) = alu.filter(|_| self.loaded_from(old) == Some(pointer)) {
+            if let Some(alu) = Alu::of(op).filter(|_| self.loaded_from(old) == Some(pointer)) {
                 return self.update(alu, pointer, change, 0);
             }
         }
@@ -114,7 +107,7 @@ impl Selector<'_> {
     }
 
     /// A copy that an instruction may destroy.
-    pub(super) fn spare_copy(&mut self, reg: Reg, shape: Shape) -> Reg {
+    pub(super) fn spare_copy(&mut self, reg: Reg, shape: RegShape) -> Reg {
         let is_constant = self.code.is_constant(reg);
         self.define(
             shape,
@@ -140,27 +133,19 @@ impl Selector<'_> {
 
     fn atomic(&mut self, value: Value, op: AtomicOp, pointer: Value, operands: &[Value]) -> Reg {
         let ty = self.ty(value);
-        let alu = match op {
-            AtomicOp::Add => Some(Alu::Add),
-            AtomicOp::Sub => Some(Alu::Sub),
-            AtomicOp::And => Some(Alu::And),
-            AtomicOp::Or => Some(Alu::Or),
-            AtomicOp::Xor => Some(Alu::Xor),
-            _ => None,
-        };
-        if let Some(alu) = alu.filter(|_| !self.promised[value.index()].is_some()) {
+        if let Some(alu) = arithmetic_of(op).and_then(Alu::of).filter(|_| !self.promised[value.index()].is_some()) {
             self.update(alu, pointer, operands[0], LOCK);
             return Reg::NONE;
         }
         let (address, operand) = (self.address(pointer), self.reg(operands[0]));
         let swapping = |opcode, operand| Inst::new(opcode, width(ty)).tied(operand).b(address);
         match op {
-            AtomicOp::Add => self.define(Shape::GENERAL, swapping(general::XADD, operand)),
+            AtomicOp::Add => self.define(RegShape::GENERAL, swapping(general::XADD, operand)),
             AtomicOp::Sub => {
                 let negated = self.in_place(general::NEG, ty, operand, 0);
-                self.define(Shape::GENERAL, swapping(general::XADD, negated))
+                self.define(RegShape::GENERAL, swapping(general::XADD, negated))
             }
-            AtomicOp::Exchange => self.define(Shape::GENERAL, swapping(general::XCHG, operand)),
+            AtomicOp::Exchange => self.define(RegShape::GENERAL, swapping(general::XCHG, operand)),
             AtomicOp::CompareExchange => {
                 self.pin(RAX, operand);
                 let inst = Inst::new(general::CMPXCHG, width(ty)).a(self.reg(operands[1])).b(address);

@@ -15,16 +15,17 @@ mod scalar;
 mod shuffle;
 mod vector;
 
-use clc_ir::analysis::{Cfg, Dominators, Loops};
 use clc_ir::{CastOp, EntityRef, Flags, Function, Op, Scalar, SecondaryMap, Slot, Terminator, Type, Value};
 use rustc_hash::FxHashMap;
 
-use super::X86;
 use super::machine::{
-    ARGUMENTS, Action, Block, Code, Constant, Edge, Inst, Operand, RAX, RESULT, Reg, RegData, SOURCES, Shape,
+    ARGUMENTS, Action, Code, Constant, Inst, MachineBlock, MachineEdge, Operand, RAX, RESULT, Reg, RegData, RegShape,
+    SOURCES,
 };
 use super::opcode::Opcode;
-use crate::codegen::emitter::Image;
+use super::processor::X86;
+use crate::codegen::emitter::{Image, Legal};
+use crate::codegen::sets::root;
 
 /// Where a value is defined, and how much it is used.
 #[derive(Clone, Copy, Default)]
@@ -44,8 +45,8 @@ struct Selector<'a> {
     sites: Vec<Site>,
     /// The register that has been promised for each value.
     promised: Vec<Reg>,
-    /// Where a value turned out to be, if not in the register that was promised for it.
-    renamed: SecondaryMap<Reg, Reg>,
+    /// Each register that was promised, and the one that its value turned out to be in.
+    renamed: Vec<(Reg, Reg)>,
     constants: FxHashMap<(Constant, u8, bool), Reg>,
     slot_offsets: SecondaryMap<Slot, u32>,
     /// For the later of the two masks that split another by one comparison: the earlier one, and the whole.
@@ -54,21 +55,16 @@ struct Selector<'a> {
     here: Site,
 }
 
-pub(super) fn select(x86: X86, function: &Function, image: &Image) -> Code {
-    let cfg = Cfg::new(function);
-    let loops = Loops::new(function, &cfg, &Dominators::new(function, &cfg));
-    let mut numbers = SecondaryMap::new();
-    for (number, &block) in loops.order().iter().enumerate() {
-        numbers[block] = number;
-    }
+pub(super) fn select(x86: X86, legal: &Legal, image: &Image) -> Code {
+    let Legal { function, loops, .. } = legal;
     let mut selector = Selector {
         x86,
         function,
         image,
-        code: Code { blocks: outline(function, &cfg, &loops, &numbers), ..Code::default() },
+        code: Code { blocks: outline(legal), ..Code::default() },
         sites: sites(function, loops.order()),
         promised: vec![Reg::NONE; function.values.len()],
-        renamed: SecondaryMap::with_default(Reg::NONE),
+        renamed: Vec::new(),
         constants: FxHashMap::default(),
         slot_offsets: SecondaryMap::new(),
         remainders: FxHashMap::default(),
@@ -85,23 +81,27 @@ pub(super) fn select(x86: X86, function: &Function, image: &Image) -> Code {
 }
 
 /// The blocks and their edges, without instructions or values.
-fn outline(function: &Function, cfg: &Cfg, loops: &Loops, numbers: &SecondaryMap<clc_ir::Block, usize>) -> Vec<Block> {
-    let mut blocks: Vec<Block> = Vec::with_capacity(loops.order().len());
+fn outline(Legal { function, cfg, loops, .. }: &Legal) -> Vec<MachineBlock> {
+    let mut numbers = SecondaryMap::<_, usize>::new();
+    loops.order().iter().enumerate().for_each(|(number, &block)| numbers[block] = number);
+    let mut blocks: Vec<MachineBlock> = Vec::with_capacity(loops.order().len());
     for &block in loops.order() {
         let inside = loops.loop_of(block);
-        let edges = function[block].terminator.successors().map(|target| Edge {
+        let edges = function[block].terminator.successors().map(|target| MachineEdge {
             target: numbers[target],
             args: Vec::new(),
             leaves_loop: inside.is_some_and(|inside| !loops.contains(inside, target)),
         });
         let mut earlier = cfg.predecessors(block).iter().filter_map(|&source| blocks.get(numbers[source]));
-        blocks.push(Block {
+        let cold = block != function.entry && (function[block].cold || earlier.all(|source| source.cold));
+        blocks.push(MachineBlock {
             edges: edges.collect(),
-            cold: block != function.entry && (function[block].cold || earlier.all(|source| source.cold)),
+            cold,
+            is_aligned: !cold && loops.headed_by(block).is_some_and(|headed| loops.is_innermost(headed)),
             depth: loops.block_depth(block),
             header: inside.map(|inside| numbers[loops.header(inside)]),
             loop_end: loops.headed_by(block).map(|headed| numbers[block] + loops.blocks(headed).len()),
-            ..Block::default()
+            ..MachineBlock::default()
         });
     }
     blocks
@@ -124,11 +124,13 @@ fn sites(function: &Function, order: &[clc_ir::Block]) -> Vec<Site> {
     sites
 }
 
-fn shape_of(ty: Type) -> Shape {
+fn shape_of(ty: Type) -> RegShape {
     match ty.scalar {
-        Scalar::Bool if ty.is_vector() => Shape::MASK,
-        scalar if ty.is_vector() || scalar.is_float() => Shape::vector(ty.bytes()),
-        _ => Shape::GENERAL,
+        Scalar::Bool if ty.is_vector() => RegShape::MASK,
+        Scalar::F32 | Scalar::F64 => RegShape::vector(ty.bytes()),
+        Scalar::I32 | Scalar::I64 if ty.is_vector() => RegShape::vector(ty.bytes()),
+        Scalar::Bool | Scalar::I32 | Scalar::I64 => RegShape::GENERAL,
+        Scalar::Void | Scalar::I8 | Scalar::I16 | Scalar::Ptr(_) => unreachable!("no register holds {ty:?}"),
     }
 }
 
@@ -185,7 +187,7 @@ impl<'a> Selector<'a> {
                         this.code.insts[start..].iter_mut().for_each(|inst| inst.ordered = true);
                     }
                     if promised.is_some() {
-                        this.renamed[promised] = result;
+                        this.renamed.push((promised, result));
                     }
                 });
             }
@@ -202,17 +204,15 @@ impl<'a> Selector<'a> {
     }
 
     fn finish(mut self) -> Code {
-        let resolve = |reg: &mut Reg| {
-            while reg.is_some() && self.renamed[*reg].is_some() {
-                *reg = self.renamed[*reg];
-            }
-        };
+        let mut names: Vec<Reg> = self.code.regs.keys().collect();
+        self.renamed.iter().for_each(|&(promised, found)| names[promised.index()] = found);
+        let mut resolve = |reg: &mut Reg| *reg = if reg.is_some() { root(&mut names, *reg) } else { *reg };
         self.code.insts.reverse();
-        self.code.insts.iter_mut().flat_map(|inst| &mut inst.regs[SOURCES]).for_each(resolve);
+        self.code.insts.iter_mut().flat_map(|inst| &mut inst.regs[SOURCES]).for_each(&mut resolve);
         let count = self.code.insts.len();
         for block in &mut self.code.blocks {
             block.insts = count - block.insts.end..count - block.insts.start;
-            block.edges.iter_mut().flat_map(|edge| &mut edge.args).for_each(resolve);
+            block.edges.iter_mut().flat_map(|edge| &mut edge.args).for_each(&mut resolve);
         }
         self.code
     }
@@ -222,7 +222,7 @@ impl<'a> Selector<'a> {
         let inst = &self.function[value];
         let ty = inst.ty;
         match (inst.op, &inst.args[..]) {
-            (Op::Unary(_) | Op::Binary(_) | Op::Build | Op::Half { .. }, _) if shape_of(ty) == Shape::MASK => {
+            (Op::Unary(_) | Op::Binary(_) | Op::Build | Op::Half { .. }, _) if shape_of(ty) == RegShape::MASK => {
                 self.mask_operation(value)
             }
             (Op::Unary(op), &[a]) if ty.scalar.is_float() => self.float_unary(op, a),
@@ -272,7 +272,7 @@ impl<'a> Selector<'a> {
     }
 
     fn take(&mut self, register: u8) -> Reg {
-        self.define(Shape::GENERAL, Inst::pseudo(Action::Take(register)))
+        self.define(RegShape::GENERAL, Inst::pseudo(Action::Take(register)))
     }
 
     fn ty(&self, value: Value) -> Type {
@@ -337,7 +337,7 @@ impl<'a> Selector<'a> {
         self.promised[value.index()]
     }
 
-    fn new_reg(&mut self, shape: Shape) -> Reg {
+    fn new_reg(&mut self, shape: RegShape) -> Reg {
         self.code.regs.push(RegData { shape, constant: None })
     }
 
@@ -345,7 +345,7 @@ impl<'a> Selector<'a> {
         self.code.insts.push(inst);
     }
 
-    fn define(&mut self, shape: Shape, inst: Inst) -> Reg {
+    fn define(&mut self, shape: RegShape, inst: Inst) -> Reg {
         let result = self.new_reg(shape);
         self.emit(inst.with(RESULT, result));
         result

@@ -4,14 +4,14 @@
 use clc_ir::{BinaryOp, Op, Scalar, Type, UnaryOp, Value};
 
 use super::{Selector, width};
-use crate::codegen::x86::machine::{Action, Inst, Operand, Place, RAX, RCX, RDX, Reg, Shape};
+use crate::codegen::x86::machine::{Action, Inst, Operand, OperandKind, RAX, RCX, RDX, Reg, RegShape};
 use crate::codegen::x86::opcode::Opcode;
 use crate::codegen::x86::opcode::general::{self, Alu};
 
 impl Selector<'_> {
     /// An instruction that works on its result's register in place.
     pub(super) fn in_place(&mut self, opcode: Opcode, ty: Type, reg: Reg, immediate: i32) -> Reg {
-        self.define(Shape::GENERAL, Inst::new(opcode, width(ty)).tied(reg).immediate(immediate))
+        self.define(RegShape::GENERAL, Inst::new(opcode, width(ty)).tied(reg).immediate(immediate))
     }
 
     pub(super) fn scalar_unary(&mut self, op: UnaryOp, a: Value) -> Reg {
@@ -76,7 +76,7 @@ impl Selector<'_> {
         let address = match self.parts(a) {
             (Op::SlotAddress(_), _) => self.address(value),
             (Op::Binary(BinaryOp::Add), &[x, y]) if self.can_absorb(a) => self.sum(x, y, displacement),
-            _ => Operand { place: Place::Memory, displacement, ..self.reg(a).into() },
+            _ => Operand { kind: OperandKind::Memory, displacement, ..self.reg(a).into() },
         };
         self.apply(general::LEA, self.ty(a), Reg::NONE, address)
     }
@@ -126,7 +126,7 @@ impl Selector<'_> {
                     general::LEA,
                     ty,
                     Reg::NONE,
-                    Operand { place: Place::Memory, index: reg, shift, ..reg.into() },
+                    Operand { kind: OperandKind::Memory, index: reg, shift, ..reg.into() },
                 )
             }
             Some(factor @ 4..) if factor.count_ones() == 1 => {

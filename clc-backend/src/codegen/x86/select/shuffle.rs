@@ -4,7 +4,8 @@ use clc_ir::{Op, Scalar, Type, Value};
 use smallvec::SmallVec;
 
 use super::{Selector, shape_of};
-use crate::codegen::x86::machine::{Inst, Operand, Reg, Shape};
+use crate::codegen::form::{is_byte, is_wide};
+use crate::codegen::x86::machine::{Inst, Operand, Reg, RegShape};
 use crate::codegen::x86::opcode::{Opcode, float, lanes, moves};
 
 /// For each 32 bits of a shuffle's result, which 32 bits of its sources it takes, if it matters.
@@ -79,7 +80,7 @@ impl Selector<'_> {
             return self.reg(scalar);
         }
         let inst = Inst::new(moves::FROM_GENERAL, ty.bytes()).b(self.operand(scalar, moves::FROM_GENERAL));
-        self.define(Shape::vector(16), inst)
+        self.define(RegShape::vector(16), inst)
     }
 
     pub(super) fn join(&mut self, low: Value, high: Value) -> Reg {
@@ -95,18 +96,18 @@ impl Selector<'_> {
         if !high {
             return whole;
         }
-        self.define(Shape::vector(bytes / 2), Inst::new(moves::extract_half(bytes), bytes).a(whole).immediate(1))
+        self.define(RegShape::vector(bytes / 2), Inst::new(moves::extract_half(bytes), bytes).a(whole).immediate(1))
     }
 
     pub(super) fn extract(&mut self, vector: Value, lane: u16) -> Reg {
         let (ty, vector) = (self.ty(vector).element(), self.reg(vector));
-        match (ty.scalar, lane) {
-            (Scalar::F32 | Scalar::F64, 0) => vector,
-            (Scalar::F32, _) => self.apply_with(moves::SHUFFLE_TWO, ty, vector, vector, 0x55 * i32::from(lane)),
-            (Scalar::F64, _) => self.apply(moves::unpack(true, true), ty, vector, vector),
-            _ => {
+        match (ty.scalar.is_float(), is_wide(ty)) {
+            (true, _) if lane == 0 => vector,
+            (true, false) => self.apply_with(moves::SHUFFLE_TWO, ty, vector, vector, 0x55 * i32::from(lane)),
+            (true, true) => self.apply(moves::unpack(true, true), ty, vector, vector),
+            (false, _) => {
                 let opcode = if lane == 0 { moves::TO_GENERAL } else { moves::EXTRACT_GENERAL };
-                self.define(Shape::GENERAL, Inst::new(opcode, ty.bytes()).a(vector).immediate(lane.into()))
+                self.define(RegShape::GENERAL, Inst::new(opcode, ty.bytes()).a(vector).immediate(lane.into()))
             }
         }
     }
@@ -116,21 +117,20 @@ impl Selector<'_> {
         if lane == 0 && self.parts(vector).0 == Op::Undef {
             return self.low_lane(scalar);
         }
-        let (opcode, bytes, immediate) = match (ty.scalar, lane) {
-            (Scalar::F32, _) => (moves::INSERT_SINGLE, 16, lane << 4),
-            (Scalar::F64, 0) => (moves::INSERT_LOW_DOUBLE, 16, 0),
-            (Scalar::F64, _) if self.loaded_from(scalar).is_some() => (moves::LOAD_HIGH_DOUBLE, 16, 0),
-            (Scalar::F64, _) => (moves::unpack(false, true), 16, 0),
-            _ => (moves::INSERT_GENERAL, ty.bytes(), lane),
+        let (opcode, bytes, immediate) = match (ty.scalar.is_float(), is_wide(ty)) {
+            (true, false) => (moves::INSERT_SINGLE, 16, lane << 4),
+            (true, true) if lane == 0 => (moves::INSERT_LOW_DOUBLE, 16, 0),
+            (true, true) if self.loaded_from(scalar).is_some() => (moves::LOAD_HIGH_DOUBLE, 16, 0),
+            (true, true) => (moves::unpack(false, true), 16, 0),
+            (false, _) => (moves::INSERT_GENERAL, ty.bytes(), lane),
         };
         let inst = Inst::new(opcode, bytes).a(self.reg(vector)).b(self.operand(scalar, opcode));
-        self.define(Shape::vector(16), inst.immediate(immediate.into()))
+        self.define(RegShape::vector(16), inst.immediate(immediate.into()))
     }
 
     pub(super) fn permute(&mut self, vector: Value, indices: Value) -> Reg {
         let ty = self.ty(vector);
-        let wide = ty.scalar.bits() == 64;
-        match (ty.bytes(), wide) {
+        match (ty.bytes(), is_wide(ty)) {
             (16, false) => self.binary(moves::permute_within(false), vector, indices),
             // This form looks at the second bit of an index.
             (16, true) => {
@@ -138,13 +138,13 @@ impl Selector<'_> {
                 let doubled = self.apply(lanes::add(ty), ty, indices, indices);
                 self.apply(moves::permute_within(true), ty, vector, doubled)
             }
-            _ => self.binary(moves::permute(wide), indices, vector),
+            _ => self.binary(moves::permute(is_wide(ty)), indices, vector),
         }
     }
 
     pub(super) fn permute_pair(&mut self, low: Value, high: Value, indices: Value) -> Reg {
         let ty = self.ty(low);
-        let opcode = if ty.scalar.bits() == 64 { moves::PERMUTE_TWO_QUADWORDS } else { moves::PERMUTE_TWO };
+        let opcode = if is_wide(ty) { moves::PERMUTE_TWO_QUADWORDS } else { moves::PERMUTE_TWO };
         let inst = Inst::new(opcode, ty.bytes()).tied(self.reg(indices));
         let inst = self.with_sources(inst, low, high);
         self.define(shape_of(ty), inst)
@@ -277,8 +277,8 @@ impl Selector<'_> {
         let vector = self.reg(vector);
         let mut packed = self.apply(moves::SHUFFLE_BYTES, ty, vector, order);
         if ty.bytes() == 32 {
-            let high = self.define(Shape::vector(16), Inst::new(moves::extract_half(32), 32).a(packed).immediate(1));
-            packed = self.apply(moves::unpack(false, size == 2), Type::I32.with_lanes(4), packed, high);
+            let high = self.define(RegShape::vector(16), Inst::new(moves::extract_half(32), 32).a(packed).immediate(1));
+            packed = self.apply(moves::unpack(false, !is_byte(to)), Type::I32.with_lanes(4), packed, high);
         }
         let stored = match size * u32::from(ty.lanes) {
             4 => Type::F32,

@@ -3,7 +3,7 @@
 use clc_ir::{BinaryOp, CastOp, Comparison, Op, Type, UnaryOp, Value};
 
 use super::{Selector, shape_of, width};
-use crate::codegen::x86::machine::{A, B, Inst, MASK, RESULT, Reg, Shape, TIED};
+use crate::codegen::x86::machine::{A, B, Inst, MASK, RESULT, Reg, RegShape, TIED};
 use crate::codegen::x86::opcode::lanes::{self, Shift};
 use crate::codegen::x86::opcode::{float, moves};
 
@@ -119,14 +119,14 @@ impl Selector<'_> {
                 let opcode = lanes::test_to_mask(ty, predicate == 0);
                 if x == y {
                     let inst = Inst::new(opcode, ty.bytes()).a(self.reg(x)).b(self.reg(x)).mask(within);
-                    return self.define(Shape::MASK, inst);
+                    return self.define(RegShape::MASK, inst);
                 }
                 (opcode, x, y)
             }
             _ => (lanes::compare_to_mask(ty, !matches!(comparison, Comparison::ULt | Comparison::ULe)), a, b),
         };
         let inst = self.with_sources(Inst::new(opcode, width(ty)).immediate(predicate), a, b);
-        self.define(if to_mask { Shape::MASK } else { shape_of(ty) }, inst.mask(within))
+        self.define(if to_mask { RegShape::MASK } else { shape_of(ty) }, inst.mask(within))
     }
 
     /// A vector whose lanes have the same signs as those of a mask that is held in lanes.
