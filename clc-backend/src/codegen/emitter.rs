@@ -3,7 +3,7 @@
 use clc_ir::analysis::{Cfg, Loops};
 use clc_ir::{EntityRef, FuncId, Function, Op, Type};
 
-use crate::CompileError;
+use crate::base::CompileError;
 
 /// Every function starts at a multiple of this, in the image and in memory.
 pub(super) const FUNCTION_ALIGN: usize = 64;

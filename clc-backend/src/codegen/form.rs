@@ -32,7 +32,7 @@
 use clc_ir::{AtomicOp, BinaryOp, CastOp, Comparison, Function, Inst, Op, Scalar, Type, UnaryOp, Value};
 
 use super::emitter::Emitter;
-use crate::{MaskForm, Target};
+use crate::base::{MaskForm, Target};
 
 /// Whether an emitter may refuse an operation. The arguments are those of `Emitter::supports`.
 pub(super) fn is_optional(op: Op, ty: Type, operand: Type) -> bool {

@@ -18,7 +18,7 @@ use self::emitter::{Emitted, Emitter, FUNCTION_ALIGN, Image, Placed};
 use self::legalise::legalise;
 use self::memory::CodeMemory;
 use self::x86::X86;
-use crate::{Backend, CompileError, Target};
+use crate::base::{Backend, CompileError, Target};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Options {
@@ -54,7 +54,12 @@ pub(crate) fn compile(functions: &[Function], target: &Target, options: Options)
         // So every kernel that the tests run on Cranelift also shows that it would build on aarch64.
         assemble(functions, target, &Cranelift::baseline("aarch64-unknown-linux-gnu")?)?;
     }
-    install(assemble(functions, target, &*emitter_for(target)?)?, options)
+    let emitter: &dyn Emitter = match target.backend {
+        Backend::Scalar | Backend::Cranelift => &Cranelift::native()?,
+        Backend::Avx2 | Backend::Avx512 if target.backend.is_available() => &X86::new(target),
+        backend => return Err(CompileError(format!("this processor cannot run {} code", backend.name()))),
+    };
+    install(assemble(functions, target, emitter)?, options)
 }
 
 fn install(image: Image, options: Options) -> Result<MachineCode, CompileError> {
@@ -64,14 +69,6 @@ fn install(image: Image, options: Options) -> Result<MachineCode, CompileError> 
         listing::write_perf_map(memory.bytes(), &image.functions);
     }
     Ok(MachineCode { memory, functions: image.functions })
-}
-
-fn emitter_for(target: &Target) -> Result<Box<dyn Emitter>, CompileError> {
-    match target.backend {
-        Backend::Scalar | Backend::Cranelift => Ok(Box::new(Cranelift::native()?)),
-        Backend::Avx2 | Backend::Avx512 if target.backend.is_available() => Ok(Box::new(X86::new(target))),
-        backend => Err(CompileError(format!("this processor cannot run {} code", backend.name()))),
-    }
 }
 
 fn assemble(functions: &[Function], target: &Target, emitter: &dyn Emitter) -> Result<Image, CompileError> {

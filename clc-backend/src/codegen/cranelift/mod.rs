@@ -16,7 +16,7 @@ use cranelift_codegen::{Context, FinalizedMachReloc, FinalizedRelocTarget, isa};
 
 pub(super) use self::processor::Cranelift;
 use self::processor::{configure, failure};
-use crate::CompileError;
+use crate::base::CompileError;
 use crate::codegen::emitter::{Emitted, Emitter, Image, Legal};
 
 /// The return address and the saved frame pointer.

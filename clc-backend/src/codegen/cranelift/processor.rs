@@ -3,7 +3,7 @@
 use cranelift_codegen::isa::{self, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 
-use crate::CompileError;
+use crate::base::CompileError;
 
 pub(crate) struct Cranelift {
     pub isa: OwnedTargetIsa,

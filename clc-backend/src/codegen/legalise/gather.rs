@@ -3,7 +3,7 @@
 //! nothing branches on a mask. Cold code gets a loop instead, which is shorter.
 
 use clc_ir::BinaryOp::*;
-use clc_ir::{CastOp, Edge, Flags, Op, Scalar, Type, Value};
+use clc_ir::{CastOp, Flags, Op, Scalar, Type, Value};
 
 use super::memory::MemoryLayout;
 use super::splitter::{Held, Splitter};
@@ -209,19 +209,14 @@ impl Writer<'_> {
         if !pieces.is_empty() {
             self.store_pieces(layout.stored, lanes, pieces, Flags::NONE);
         }
-        for (first, _, masks) in self.mask_parts(masks) {
-            let (bits, done) = (self.summarise(Op::MaskBits, &masks), self.new_block(true));
-            let may_be_empty = self.function.as_constant(bits).is_none_or(|bits| bits == 0);
-            self.copy_lanes(layout.stored, bits, may_be_empty, Edge::new(done, &[]), &mut |writer, lane| {
-                let lane = writer.offset(lane, first.into());
-                let index_address = writer.indexed(indices, lane, index.scalar.bytes());
-                let index = writer.load(index.element(), index.scalar, false, index_address, Flags::NONE);
-                let (near, far) =
-                    (writer.indexed(lanes, lane, lane_bytes), writer.indexed(addresses.base, index, addresses.scale));
-                if pieces.is_empty() { [far, near] } else { [near, far] }
-            });
-            self.continue_chain(done);
-        }
+        self.copy_active_lanes(layout.stored, masks, &mut |writer, lane| {
+            let index_address = writer.indexed(indices, lane, index.scalar.bytes());
+            let index = writer.load(index.element(), index.scalar, false, index_address, Flags::NONE);
+            let (near, far) =
+                (writer.indexed(lanes, lane, lane_bytes), writer.indexed(addresses.base, index, addresses.scale));
+            if pieces.is_empty() { [far, near] } else { [near, far] }
+        });
+        self.continue_chain(self.block);
         lanes
     }
 }

@@ -104,18 +104,12 @@ impl Splitter<'_> {
         }
         let first = self.upper_of(inst.args[0]);
         let is_shared = lanes.iter().all(Option::is_some) && inst.args.iter().all(|&arg| self.upper_of(arg) == first);
-        let pieces = self.collect_lanes(&lanes, inst.ty.scalar, Self::numbers);
-        let pieces = if inst.ty.scalar == Scalar::Bool && lanes.contains(&None) {
-            self.make_mask_lanes(&pieces)
-        } else {
-            pieces
-        };
+        let mut pieces = self.collect_lanes(&lanes, inst.ty.scalar, Self::numbers);
+        if inst.ty.scalar == Scalar::Bool && lanes.contains(&None) {
+            // A free lane of a mask must still be 0 or -1.
+            pieces.iter_mut().for_each(|piece| *piece = self.out.binary_constant(AShr, *piece, 31));
+        }
         self.hold_numbers(pieces, inst.ty.scalar, if is_shared { first } else { Upper::Any })
-    }
-
-    /// Turns lanes that are 0, -1 or anything into lanes that are 0 or -1.
-    fn make_mask_lanes(&mut self, pieces: &[Value]) -> Pieces {
-        pieces.iter().map(|&piece| self.out.binary_constant(AShr, piece, 31)).collect()
     }
 
     /// Takes narrow lanes that all lie at one place in their words with a shift, as for one channel of pixels.
@@ -330,13 +324,9 @@ impl Splitter<'_> {
         self.hold_numbers(pieces, ty.scalar, self.upper_of(vector))
     }
 
-    fn pieces_per_permute(&self, piece: Type) -> usize {
-        1 + usize::from(self.out.has_with(Op::Permute, piece, piece.with_lanes(2 * piece.lanes)))
-    }
-
     fn permute_registers(&mut self, table: &[Value], indices: Value) -> Value {
         let ty = self.out.ty(table[0]);
-        if table.len() <= self.pieces_per_permute(ty) {
+        if table.len() == 1 || (table.len() == 2 && self.out.has_with(Op::Permute, ty, ty.with_lanes(2 * ty.lanes))) {
             return self.out.pure(Op::Permute, &[table, &[indices]].concat(), ty);
         }
         let (low, high) = table.split_at(table.len() / 2);

@@ -2,15 +2,17 @@
 //! rest is a short loop that copies the active lanes from or to scratch memory.
 
 use clc_ir::BinaryOp::*;
-use clc_ir::{CastOp, Comparison, Edge, Flags, Op, Scalar, Type, Value};
+use clc_ir::{CastOp, Comparison, Edge, Flags, Op, Scalar, Type, UnaryOp, Value};
 
 use super::memory::MemoryLayout;
+use super::splitter::legal_scalar;
 use super::writer::{Pieces, UNALIGNED, Writer};
+use crate::base::MaskForm;
 
 /// No processor protects memory in smaller units.
 const PAGE_BYTES: u64 = 4096;
 /// A mask's bits fit in one `I64`.
-pub(super) const MOST_LOOPED_LANES: u16 = 64;
+const MOST_LOOPED_LANES: u16 = 64;
 
 impl Writer<'_> {
     /// `MaskBits`, `AnyLane` or `AllLanes` of a mask's pieces.
@@ -70,17 +72,17 @@ impl Writer<'_> {
     }
 
     /// Cuts a mask into parts whose bits fit in an `I64`, each with its first lane and its number of lanes.
-    pub fn mask_parts(&self, masks: &[Value]) -> Vec<(u16, u16, Pieces)> {
+    fn mask_parts(&self, masks: &[Value]) -> Vec<(u16, u16, Pieces)> {
         let lanes = self.ty(masks[0]).lanes;
         let parts = masks.chunks((MOST_LOOPED_LANES / lanes).into()).zip((0..).step_by(MOST_LOOPED_LANES.into()));
         parts.map(|(part, first)| (first, part.len() as u16 * lanes, part.into())).collect()
     }
 
-    pub fn masked_load(&mut self, layout: MemoryLayout, address: Value, masks: &[Value], lanes: u16) -> Pieces {
+    pub fn masked_load(&mut self, layout: MemoryLayout, address: Value, masks: &[Value]) -> Pieces {
         if let Some(op) = self.masked_op(layout, false) {
             return self.masked_pieces(op, layout, address, &[], masks);
         }
-        let mut pieces = Pieces::with_capacity((lanes / layout.piece.lanes).into());
+        let mut pieces = Pieces::new();
         for (first, lanes, masks) in self.mask_parts(masks) {
             let address = self.offset(address, u64::from(first) * u64::from(layout.stored.bytes()));
             let readable = self.readable_copy(layout.stored, address, &masks, lanes);
@@ -105,17 +107,17 @@ impl Writer<'_> {
         let fits = self.compare_constant(Comparison::ULe, in_page, PAGE_BYTES - u64::from(bytes));
         self.branch(fits, Edge::new(join, &[usual]), Edge::new(crossing, &[]));
         self.block = crossing;
-        let bits = self.summarise(Op::MaskBits, masks);
-        self.copy_lanes(stored, bits, true, Edge::new(join, &[scratch]), &mut |writer, lane| {
+        self.copy_active_lanes(stored, masks, &mut |writer, lane| {
             [address, scratch].map(|base| writer.indexed(base, lane, stored.bytes()))
         });
+        self.jump(Edge::new(join, &[scratch]));
         self.continue_chain(join);
         readable
     }
 
     pub fn masked_store(&mut self, layout: MemoryLayout, address: Value, pieces: &[Value], masks: &[Value]) {
         let op = self.masked_op(layout, true);
-        if let Some(op) = op.filter(|_| !self.masks_are_numbers() || self.is_cold()) {
+        if let Some(op) = op.filter(|_| self.target.masks == MaskForm::Registers || self.is_cold()) {
             self.masked_pieces(op, layout, address, pieces, masks);
             return;
         }
@@ -149,12 +151,41 @@ impl Writer<'_> {
         let piece = self.ty(pieces[0]);
         let scratch = self.scratch(piece.bytes() * pieces.len() as u32);
         self.store_pieces(piece.scalar, scratch, pieces, Flags::NONE);
+        self.copy_active_lanes(stored, masks, &mut |writer, lane| {
+            [writer.indexed(scratch, lane, piece.scalar.bytes()), writer.indexed(address, lane, stored.bytes())]
+        });
+    }
+
+    /// Copies each active lane in memory, from the lowest up, between the addresses that `addresses` gives for its
+    /// number. Ends in a new, cold block.
+    pub fn copy_active_lanes(
+        &mut self,
+        stored: Scalar,
+        masks: &[Value],
+        addresses: &mut dyn FnMut(&mut Self, Value) -> [Value; 2],
+    ) {
+        let stored = Scalar::int(stored.bits());
         for (first, _, masks) in self.mask_parts(masks) {
-            let (bits, done) = (self.summarise(Op::MaskBits, &masks), self.new_block(true));
-            self.copy_lanes(stored, bits, true, Edge::new(done, &[]), &mut |writer, lane| {
-                let lane = writer.offset(lane, first.into());
-                [writer.indexed(scratch, lane, piece.scalar.bytes()), writer.indexed(address, lane, stored.bytes())]
-            });
+            let bits = self.summarise(Op::MaskBits, &masks);
+            let (body, done) = (self.new_block(true), self.new_block(true));
+            let remaining = self.new_param(body, Type::I64);
+            let go_on_with = |writer: &mut Self, bits: Value| {
+                let any = writer.compare_constant(Comparison::Ne, bits, 0);
+                writer.branch(any, Edge::new(body, &[bits]), Edge::new(done, &[]));
+            };
+            match self.function.as_constant(bits) {
+                Some(1..) => self.jump(Edge::new(body, &[bits])),
+                _ => go_on_with(self, bits),
+            }
+            self.block = body;
+            let lane = self.unary(UnaryOp::TrailingZeros, remaining);
+            let lane = self.offset(lane, first.into());
+            let [from, to] = addresses(self, lane);
+            let number = self.load(Type::new(legal_scalar(stored), 1), stored, false, from, Flags::NONE);
+            self.store(stored, to, number, Flags::NONE);
+            let below = self.binary_constant(Add, remaining, u64::MAX);
+            let rest = self.binary(And, remaining, below);
+            go_on_with(self, rest);
             self.block = done;
         }
     }

@@ -1,6 +1,6 @@
 //! Splits loads and stores of consecutive lanes.
 
-use clc_ir::{BinaryOp, CastOp, Comparison, Edge, EntityRef, Flags, Scalar, Type, UnaryOp, Value};
+use clc_ir::{BinaryOp, CastOp, Comparison, EntityRef, Flags, Scalar, Type, Value};
 
 use super::splitter::{Held, Splitter, Upper, is_narrow};
 use super::writer::{Pieces, Writer};
@@ -44,37 +44,6 @@ impl Writer<'_> {
         let bytes = self.binary_constant(BinaryOp::Shl, index, scale.ilog2().into());
         self.binary(BinaryOp::Add, base, bytes)
     }
-
-    /// Copies one lane in memory, between addresses that `addresses` gives, for each set bit from the lowest up.
-    /// The current block ends, and the loop leaves by `exit`. The bits must not be 0 unless `may_be_empty`.
-    pub fn copy_lanes(
-        &mut self,
-        stored: Scalar,
-        bits: Value,
-        may_be_empty: bool,
-        exit: Edge,
-        addresses: &mut dyn FnMut(&mut Self, Value) -> [Value; 2],
-    ) {
-        let body = self.new_block(true);
-        let remaining = self.new_param(body, Type::I64);
-        let enter = Edge::new(body, &[bits]);
-        if may_be_empty {
-            let any = self.compare_constant(Comparison::Ne, bits, 0);
-            self.branch(any, enter, exit.clone());
-        } else {
-            self.jump(enter);
-        }
-        self.block = body;
-        let lane = self.unary(UnaryOp::TrailingZeros, remaining);
-        let [from, to] = addresses(self, lane);
-        let stored = Scalar::int(stored.bits());
-        let number = self.load(Type::new(stored.max(Scalar::I32), 1), stored, false, from, Flags::NONE);
-        self.store(stored, to, number, Flags::NONE);
-        let below = self.binary_constant(BinaryOp::Add, remaining, u64::MAX);
-        let rest = self.binary(BinaryOp::And, remaining, below);
-        let more = self.compare_constant(Comparison::Ne, rest, 0);
-        self.branch(more, Edge::new(body, &[rest]), exit);
-    }
 }
 
 impl Splitter<'_> {
@@ -111,7 +80,7 @@ impl Splitter<'_> {
         let (layout, address) = (self.layout(result, inst.flags), self.scalar(pointer));
         if let Some(mask) = self.partial_mask(mask) {
             let masks = self.masks_for(mask, layout, false);
-            let pieces = self.out.masked_load(layout, address, &masks, inst.ty.lanes);
+            let pieces = self.out.masked_load(layout, address, &masks);
             return self.hold_loaded(result, layout, pieces);
         }
         if is_narrow(inst.ty.scalar) && inst.ty.bytes().is_multiple_of(16) && !inst.has_effect() {

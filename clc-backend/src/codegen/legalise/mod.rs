@@ -25,9 +25,9 @@ use clc_ir::analysis::{Cfg, Dominators, Loops};
 use clc_ir::passes::remove_dead_code;
 
 use self::splitter::Splitter;
+use crate::base::{CompileError, Target};
 use crate::codegen::emitter::{Emitter, Legal};
 use crate::codegen::form;
-use crate::{CompileError, Target};
 
 pub(super) fn legalise(function: &Function, target: &Target, emitter: &dyn Emitter) -> Result<Legal, CompileError> {
     let in_function = |problem| CompileError(format!("internal error in legalising {}: {problem}", function.name));

@@ -6,7 +6,7 @@ use clc_ir::{Block, CastOp, Comparison, Edge, EntityRef, Function, Op, Scalar, T
 
 use super::mask_widths::MaskWidths;
 use super::writer::{LaneBits, Pieces, Writer};
-use crate::Target;
+use crate::base::Target;
 use crate::codegen::emitter::Emitter;
 
 /// What the bits above an `I8` or `I16` lane hold, in its `I32` lane.

@@ -8,9 +8,9 @@ use clc_ir::{
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::base::Target;
 use crate::codegen::emitter::Emitter;
 use crate::codegen::form::{is_optional, mask_type};
-use crate::{MaskForm, Target};
 
 /// Legal values that hold a vector's lanes in order.
 pub(super) type Pieces = SmallVec<[Value; 4]>;
@@ -91,10 +91,6 @@ impl<'a> Writer<'a> {
 
     pub fn has_with(&self, op: Op, ty: Type, operand: Type) -> bool {
         !is_optional(op, ty, operand) || self.emitter.supports(op, ty, operand)
-    }
-
-    pub fn masks_are_numbers(&self) -> bool {
-        self.target.masks == MaskForm::Lanes
     }
 
     pub fn mask_type(&self, data: Type) -> Type {

@@ -6,7 +6,7 @@ use std::process::Command;
 use clc_ir::parse_function;
 
 use super::call;
-use crate::Backend;
+use crate::base::Backend;
 use crate::codegen::{MachineCode, Options, compile};
 
 fn storing(number: u8) -> MachineCode {

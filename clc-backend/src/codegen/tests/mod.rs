@@ -17,7 +17,7 @@ use std::sync::Once;
 use clc_ir::{AddressSpace, Function, Scalar, Type};
 
 use super::{Cranelift, Emitter, MachineCode, Options, X86, assemble, install, listing};
-use crate::{Backend, Target};
+use crate::base::{Backend, Target};
 
 const INTEGERS: [Scalar; 4] = [Scalar::I8, Scalar::I16, Scalar::I32, Scalar::I64];
 const FLOATS: [Scalar; 2] = [Scalar::F32, Scalar::F64];

@@ -18,7 +18,7 @@ use super::machine::{
 use super::opcode::general::{self, Alu};
 use super::opcode::{Condition, EVEX, Opcode, Reach, float, lanes, masks, moves};
 use super::processor::X86;
-use crate::CompileError;
+use crate::base::CompileError;
 use crate::codegen::emitter::Emitted;
 use crate::codegen::form::arithmetic_of;
 

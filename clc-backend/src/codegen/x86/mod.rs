@@ -17,7 +17,7 @@ mod tests;
 use clc_ir::{BinaryOp, CastOp, Comparison, Op, Scalar, Type, UnaryOp};
 
 pub(super) use self::processor::X86;
-use crate::CompileError;
+use crate::base::CompileError;
 use crate::codegen::emitter::{Emitted, Emitter, Image, Legal};
 
 impl Emitter for X86 {

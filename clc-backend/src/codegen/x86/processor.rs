@@ -1,7 +1,7 @@
 //! The features and the registers of the processor.
 
 use super::machine::{Class, RegShape};
-use crate::{MaskForm, Target};
+use crate::base::{MaskForm, Target};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct X86 {

@@ -3,7 +3,7 @@
 use clc_ir::parse_function;
 
 use super::X86;
-use crate::Backend;
+use crate::base::Backend;
 use crate::codegen::assemble;
 use crate::codegen::listing::disassemble;
 

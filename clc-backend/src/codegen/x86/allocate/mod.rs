@@ -19,7 +19,7 @@ use self::liveness::{DEAD, Live, Liveness};
 use self::webs::Webs;
 use super::machine::{CALLEE_SAVED, Class, Code, NO_REGISTER, Physical, Reg, RegShape, members};
 use super::processor::X86;
-use crate::CompileError;
+use crate::base::CompileError;
 
 /// Stands for operand `B` when it is used from its home.
 pub(super) const AT_HOME: Physical = NO_REGISTER - 1;
