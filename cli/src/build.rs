@@ -78,12 +78,11 @@ pub fn run(Options { mut output, words }: Options) -> Result<ExitCode> {
         let Some(text) = logged(clc_frontend::preprocessed_text(source, &options)) else {
             return Ok(ExitCode::FAILURE);
         };
-        print(&text)?;
+        print(&text).map(|()| ExitCode::SUCCESS)
     } else {
         let Some(program) = logged(clc_frontend::build(source, &options)) else { return Ok(ExitCode::FAILURE) };
-        generate(program.module().ok_or("the build gave no executable")?, &output)?;
+        generate(program.module().ok_or("the build gave no executable")?, &output)
     }
-    Ok(ExitCode::SUCCESS)
 }
 
 /// Clap leaves alone every word from the first that it does not know, so they are sorted here.
@@ -128,7 +127,12 @@ fn print(text: &str) -> Result<()> {
 }
 
 fn logged<T>(outcome: Outcome<T>) -> Option<T> {
-    for line in outcome.log.lines() {
+    print_log(&outcome.log);
+    outcome.product
+}
+
+fn print_log(log: &str) {
+    for line in log.lines() {
         // Excerpts of the source are indented or begin with their line number.
         let is_excerpt =
             line.split_once('|').is_some_and(|(margin, _)| margin.trim().bytes().all(|b| b.is_ascii_digit()));
@@ -139,20 +143,29 @@ fn logged<T>(outcome: Outcome<T>) -> Option<T> {
             anstream::eprintln!("{}", line.replacen("warning:", &style::doubtful("warning:"), 1));
         }
     }
-    outcome.product
 }
 
 /// Checks each kernel against the device's limits, as `clBuildProgram` does, and prints the stage asked for.
-fn generate(module: &Arc<Module>, output: &Output) -> Result<()> {
+/// The build fails only if no kernel is left.
+fn generate(module: &Arc<Module>, output: &Output) -> Result<ExitCode> {
     let names: Vec<_> = module.kernels.iter().map(|kernel| kernel.name.as_str()).collect();
     if let Some(wanted) = output.kernel.as_deref().filter(|wanted| !names.contains(wanted)) {
         return Err(format!("there is no kernel `{wanted}`; the program has: {}", names.join(", ")).into());
     }
+    let (mut accepted, mut refused) = (0, 0);
     for (code, name) in KernelCode::of_module(module, ferrocl::settings().code).into_iter().zip(names) {
         if output.kernel.as_deref().is_some_and(|wanted| wanted != name) {
             continue;
         }
-        let code = code.map_err(|error| error.0)?;
+        let code = match code {
+            Ok(code) => code,
+            Err(error) => {
+                print_log(&ferrocl::refusal_line(name, &error.0));
+                refused += 1;
+                continue;
+            }
+        };
+        accepted += 1;
         let Some(stage) = output.emit else { continue };
         let explained = code.explain(group_size(&code, output.group)?).map_err(|error| error.0)?;
         let text = match stage {
@@ -162,7 +175,7 @@ fn generate(module: &Arc<Module>, output: &Output) -> Result<()> {
         };
         print(&format!("{}\n\n", text.trim_end()))?;
     }
-    Ok(())
+    Ok(if refused > 0 && accepted == 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
 fn group_size(code: &KernelCode, given: Option<[u64; 3]>) -> Result<[u64; 3]> {

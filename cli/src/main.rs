@@ -41,7 +41,7 @@ enum Command {
     /// Tell the OpenCL loader about ferrocl
     Register(register::Options),
     /// Undo `register`
-    Unregister(register::Place),
+    Unregister(register::VendorFolder),
 }
 
 fn main() -> ExitCode {

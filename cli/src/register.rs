@@ -23,13 +23,13 @@ Examples:
   ferrocl register --vendors \"$CONDA_PREFIX/etc/OpenCL/vendors\"")]
 pub struct Options {
     #[command(flatten)]
-    place: Place,
+    place: VendorFolder,
     #[command(flatten)]
     library: Library,
 }
 
 #[derive(clap::Args)]
-pub struct Place {
+pub struct VendorFolder {
     /// Use a folder of your own, which needs no root but must be named in OCL_ICD_VENDORS
     #[arg(long)]
     user: bool,
@@ -38,7 +38,7 @@ pub struct Place {
     vendors: PathBuf,
 }
 
-impl Place {
+impl VendorFolder {
     fn folder(&self) -> Result<PathBuf> {
         if self.user { user_vendors() } else { Ok(self.vendors.clone()) }
     }
@@ -94,7 +94,7 @@ pub fn register(options: &Options) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-pub fn unregister(place: &Place) -> Result<ExitCode> {
+pub fn unregister(place: &VendorFolder) -> Result<ExitCode> {
     let folder = place.folder()?;
     let file = folder.join(VENDOR_FILE);
     match fs::remove_file(&file) {

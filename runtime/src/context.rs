@@ -3,30 +3,32 @@
 use std::sync::Arc;
 
 use crate::handles::{Handle, Identity, Kind, Object};
-use crate::{Device, sync};
+use crate::{Device, Devices, sync, system};
 
 /// Takes the reason for an error.
 pub type Notify = Box<dyn Fn(&str) + Send + Sync>;
 
 pub struct Context {
     identity: Identity,
-    devices: Vec<Arc<Device>>,
+    devices: Devices,
     properties: Vec<isize>,
     notify: Option<Notify>,
 }
 
 impl Context {
     /// `properties` are kept for the queries.
-    pub fn new(devices: Vec<Arc<Device>>, properties: Vec<isize>, notify: Option<Notify>) -> Arc<Self> {
+    pub fn new(devices: Devices, properties: Vec<isize>, notify: Option<Notify>) -> Arc<Self> {
+        // Before the application can pin the thread that will launch.
+        system::Affinity::at_first();
         Arc::new(Self { identity: Identity::default(), devices, properties, notify })
     }
 
-    pub fn devices(&self) -> &[Arc<Device>] {
+    pub fn devices(&self) -> &Devices {
         &self.devices
     }
 
     pub fn has_device(&self, device: &Arc<Device>) -> bool {
-        self.devices.iter().any(|own| Arc::ptr_eq(own, device))
+        self.devices.index_of(device).is_some()
     }
 
     pub fn properties(&self) -> &[isize] {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::handles::{Handle, Identity, Kind, Object};
 use crate::scheduler::{self, NoThread, Signal};
-use crate::{Context, Queue, leaks};
+use crate::{Context, Queue, QueueError, leaks};
 
 /// An execution status, numbered as in the specification: it falls as a command proceeds, and a failure is negative.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,7 +15,7 @@ impl Status {
     pub const SUBMITTED: Self = Self(2);
     pub const RUNNING: Self = Self(1);
     pub const COMPLETE: Self = Self(0);
-    /// `CL_OUT_OF_RESOURCES`: the command itself failed.
+    /// `CL_OUT_OF_RESOURCES`: the command itself failed, or followed one that was lost.
     pub const FAILED: Self = Self(-5);
     /// `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`.
     pub const DEPENDENCY_FAILED: Self = Self(-14);
@@ -40,39 +40,39 @@ pub(crate) enum Progress {
     Scheduled(Arc<Signal>),
 }
 
-enum Origin {
+enum EventOrigin {
     User(Arc<Context>),
     Command { queue: Arc<Queue>, command_type: u32 },
 }
 
 pub struct Event {
     identity: Identity,
-    origin: Origin,
+    origin: EventOrigin,
     progress: Progress,
 }
 
 impl Event {
     pub fn user(context: Arc<Context>) -> Arc<Self> {
         let progress = Progress::Scheduled(scheduler::add_user_event());
-        Arc::new(Self { identity: Identity::default(), origin: Origin::User(context), progress })
+        Arc::new(Self { identity: Identity::default(), origin: EventOrigin::User(context), progress })
     }
 
     pub(crate) fn of_command(queue: Arc<Queue>, command_type: u32, progress: Progress) -> Arc<Self> {
-        Arc::new(Self { identity: Identity::default(), origin: Origin::Command { queue, command_type }, progress })
+        Arc::new(Self { identity: Identity::default(), origin: EventOrigin::Command { queue, command_type }, progress })
     }
 
     pub fn context(&self) -> &Arc<Context> {
         match &self.origin {
-            Origin::User(context) => context,
-            Origin::Command { queue, .. } => &queue.context,
+            EventOrigin::User(context) => context,
+            EventOrigin::Command { queue, .. } => &queue.context,
         }
     }
 
     /// The queue and the type of the command, unless this is a user event.
     pub fn command(&self) -> Option<(&Arc<Queue>, u32)> {
         match &self.origin {
-            Origin::User(_) => None,
-            Origin::Command { queue, command_type } => Some((queue, *command_type)),
+            EventOrigin::User(_) => None,
+            EventOrigin::Command { queue, command_type } => Some((queue, *command_type)),
         }
     }
 
@@ -113,6 +113,16 @@ impl Event {
             scheduler::wait(signal.key, scheduler::Purpose::Command);
         }
         self.status()
+    }
+
+    /// Its place among all commands. One that ran in its call came when no loss was pending, so it may count as the first.
+    pub(crate) fn number(&self) -> u64 {
+        self.signal().map_or(0, |signal| signal.key.number)
+    }
+
+    /// For after `wait`: fails if an earlier command of its queue was lost, and no wait has said so yet.
+    pub fn check_nothing_lost(&self) -> Result<(), QueueError> {
+        self.command().map_or(Ok(()), |(queue, _)| queue.check_nothing_lost_before(self.number()))
     }
 
     /// Gives a user event its final status. False if it has one already.

@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Weak};
 
-use clc_backend::{Extent, KernelCode, Resources};
-use clc_ir::Parameter;
+use clc_backend::{ArgumentLayout, Extent, KernelCode, Resources};
+use clc_ir::{AddressSpace, Module, Parameter, ParameterKind};
 use smallvec::SmallVec;
 
 use crate::handles::{Handle, Identity, Kind, Object};
@@ -25,8 +25,25 @@ pub enum Argument<'a> {
     Local(usize),
 }
 
+impl Argument<'_> {
+    fn suits(&self, kind: ParameterKind) -> bool {
+        match (kind, self) {
+            (ParameterKind::Value { bytes } | ParameterKind::Aggregate { bytes, .. }, Self::Bytes(value)) => {
+                value.len() == bytes as usize
+            }
+            (ParameterKind::Pointer(AddressSpace::Local), argument) => matches!(argument, Self::Local(_)),
+            (ParameterKind::Pointer(_), Self::Memory(memory)) => memory.image.is_none(),
+            (ParameterKind::Image(kind, _), Self::Memory(memory)) => {
+                memory.image.is_some_and(|image| image.kind == kind)
+            }
+            (ParameterKind::Pointer(_), Self::NullPointer) | (ParameterKind::Sampler, Self::Sampler(_)) => true,
+            _ => false,
+        }
+    }
+}
+
 #[derive(Clone)]
-pub(crate) enum Setting {
+pub(crate) enum ArgumentState {
     Unset,
     Value,
     Memory(Weak<Memory>, Handle, Extent),
@@ -37,7 +54,7 @@ pub(crate) enum Setting {
 pub(crate) struct Arguments {
     /// Complete, but for the offsets of local memory.
     pub(crate) block: ArgumentBlock,
-    pub(crate) settings: Vec<Setting>,
+    pub(crate) settings: Vec<ArgumentState>,
     /// Forgotten when an argument is set.
     pub(crate) last_launch: Option<Precedent>,
 }
@@ -52,8 +69,18 @@ pub enum KernelError {
 
 /// A kernel as built for one device.
 pub(crate) struct DeviceCode {
-    pub(crate) code: KernelCode,
+    pub(crate) module: Arc<Module>,
+    pub(crate) index: usize,
+    pub(crate) layout: ArgumentLayout,
     pub(crate) resources: Resources,
+    /// The reason, for a kernel that is past a limit. It can be asked about and given arguments, but not launched.
+    pub(crate) code: Result<KernelCode, String>,
+}
+
+impl DeviceCode {
+    pub(crate) fn declaration(&self) -> &clc_ir::Kernel {
+        &self.module.kernels[self.index]
+    }
 }
 
 /// For each of the program's devices; `None` where it is not built.
@@ -73,22 +100,22 @@ impl Kernel {
     pub fn new(program: Arc<Program>, name: &str) -> Result<Arc<Self>, KernelError> {
         let (codes, attachment) = program.attach_kernel(name)?;
         let common = codes.iter().flatten().next().ok_or(KernelError::NoSuchKernel)?.clone();
-        let block = SmallVec::from_elem(0, common.code.layout().bytes);
-        let settings = vec![Setting::Unset; common.code.kernel().parameters.len()];
+        let block = SmallVec::from_elem(0, common.layout.bytes);
+        let settings = vec![ArgumentState::Unset; common.declaration().parameters.len()];
         let arguments = INNER.protect(Arguments { block, settings, last_launch: None });
         Ok(Arc::new(Self { identity: Identity::default(), codes, common, arguments, _attachment: attachment, program }))
     }
 
     pub fn name(&self) -> &str {
-        &self.common.code.kernel().name
+        &self.common.declaration().name
     }
 
     pub fn attributes(&self) -> &str {
-        &self.common.code.kernel().attributes
+        &self.common.declaration().attributes
     }
 
     pub fn parameters(&self) -> &[Parameter] {
-        &self.common.code.kernel().parameters
+        &self.common.declaration().parameters
     }
 
     /// The place, among the program's devices, of this one or its nearest ancestor that the kernel is built for.
@@ -100,8 +127,8 @@ impl Kernel {
         self.codes[device].as_ref().unwrap_or(&self.common)
     }
 
-    pub(crate) fn code(&self, device: usize) -> &KernelCode {
-        &self.for_device(device).code
+    pub(crate) fn code(&self, device: usize) -> Result<&KernelCode, &str> {
+        self.for_device(device).code.as_ref().map_err(String::as_str)
     }
 
     pub fn resources(&self, device: usize) -> &Resources {
@@ -109,17 +136,13 @@ impl Kernel {
     }
 
     pub fn required_group_size(&self, device: usize) -> Option<[u32; 3]> {
-        self.code(device).kernel().required_group_size
-    }
-
-    pub fn choose_group_size(&self, device: usize, global_size: [u64; 3]) -> [u64; 3] {
-        self.code(device).choose_group_size(global_size)
+        self.for_device(device).declaration().required_group_size
     }
 
     /// Of its `local` variables and its current `local` arguments.
     pub fn local_bytes(&self, device: usize) -> usize {
         self.arguments().settings.iter().fold(self.resources(device).local_bytes, |sum, setting| match setting {
-            Setting::Local(bytes) => sum.saturating_add(*bytes),
+            ArgumentState::Local(bytes) => sum.saturating_add(*bytes),
             _ => sum,
         })
     }
@@ -129,10 +152,12 @@ impl Kernel {
     }
 
     pub(crate) fn offset_of(&self, parameter: usize) -> usize {
-        self.common.code.layout().offsets[parameter]
+        self.common.layout.offsets[parameter]
     }
 
+    /// Panics unless the argument suits the parameter, as a launch would take its bytes for something else.
     pub fn set_argument(&self, index: usize, argument: Argument) {
+        assert!(argument.suits(self.parameters()[index].kind));
         let mut arguments = self.arguments();
         arguments.last_launch = None;
         let place = &mut arguments.block[self.offset_of(index)..];
@@ -140,11 +165,11 @@ impl Kernel {
         arguments.settings[index] = match argument {
             Argument::Bytes(bytes) => {
                 write(bytes);
-                Setting::Value
+                ArgumentState::Value
             }
             Argument::NullPointer => {
                 write(&[0; 8]);
-                Setting::Value
+                ArgumentState::Value
             }
             Argument::Memory(memory) => {
                 let (start, bytes) = (memory.address() as u64, memory.bytes() as u64);
@@ -152,7 +177,7 @@ impl Kernel {
                     Some(_) => write(memory.image_argument().map(u64::to_ne_bytes).as_flattened()),
                     None => write(&start.to_ne_bytes()),
                 }
-                Setting::Memory(
+                ArgumentState::Memory(
                     Arc::downgrade(memory),
                     memory.handle(),
                     Extent { start, bytes, read_only: memory.flags.kernels_only_read },
@@ -160,9 +185,9 @@ impl Kernel {
             }
             Argument::Sampler(sampler) => {
                 write(&sampler.bits().to_ne_bytes());
-                Setting::Sampler(Arc::downgrade(sampler), sampler.handle())
+                ArgumentState::Sampler(Arc::downgrade(sampler), sampler.handle())
             }
-            Argument::Local(bytes) => Setting::Local(bytes),
+            Argument::Local(bytes) => ArgumentState::Local(bytes),
         };
     }
 }
@@ -182,5 +207,13 @@ impl Object for Kernel {
 
     fn holds(&self) -> Vec<Handle> {
         vec![self.program.handle()]
+    }
+
+    fn referenced(&self) {
+        self.program.referenced();
+    }
+
+    fn abandoned(&self) {
+        self.program.abandoned();
     }
 }

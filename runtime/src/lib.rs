@@ -2,14 +2,19 @@
 //!
 //! An object's holds on others are plain `Arc`s. The application's references are counted apart, in [`handles`].
 
+// Arithmetic must not depend on the application's floating-point state. See `system::with_standard_floats`.
+#![deny(clippy::float_arithmetic)]
+
 mod context;
 mod device;
 mod event;
+mod fork_gate;
 pub mod handles;
 mod kernel;
 mod leaks;
 mod memory;
 mod object_lock;
+mod orphans;
 mod printf;
 mod process;
 mod program;
@@ -21,12 +26,12 @@ mod sync;
 mod system;
 pub mod work;
 
-pub use clc_backend::{LOCAL_MEMORY_BYTES, MAX_GROUP_SIZE, Range, Resources, Target};
+pub use clc_backend::{LOCAL_MEMORY_BYTES, MAX_GROUP_SIZE, Resources, Target};
 pub use clc_frontend::EXTENSIONS;
 pub use clc_ir::{AccessQualifier, AddressSpace, ImageKind, Parameter, ParameterKind};
 
 pub use context::{Context, Notify};
-pub use device::Device;
+pub use device::{Device, Devices};
 pub use event::{Event, Status, Times};
 pub use kernel::{Argument, Kernel, KernelError};
 pub use leaks::history_of_released;
@@ -35,7 +40,9 @@ pub use memory::{
     allocated_bytes,
 };
 pub use process::start;
-pub use program::{Binary, BinaryError, BinaryKind, Build, BuildError, BuildStatus, Header, Program};
+pub use program::{
+    Binary, BinaryError, BinaryKind, Build, BuildError, BuildStatus, Header, Program, SourceText, refusal_line,
+};
 pub use queue::{Ordering, Queue, QueueError, QueueMode, Submission};
 pub use sampler::{Addressing, Filter, Sampler};
 pub use scheduler::NoThread;

@@ -82,3 +82,16 @@ impl<T> DerefMut for ObjectGuard<'_, T> {
         unsafe { &mut *self.value.get() }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn mutexes_are_handed_out_in_turn_when_the_count_wraps() {
+        static SET: LockSet = LockSet::new();
+        SET.next.store(usize::MAX, Relaxed);
+        let [last, first] = [(); 2].map(|()| SET.protect(()).mutex);
+        assert!(std::ptr::eq(last, &SET.mutexes[MUTEXES - 1].0) && std::ptr::eq(first, &SET.mutexes[0].0));
+    }
+}

@@ -1,10 +1,12 @@
 //! The driver's start, and what `fork` and `exit` do to it.
 
 use std::cell::Cell;
-use std::sync::{MutexGuard, Once, OnceLock};
+use std::sync::MutexGuard;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::Thread;
 use std::time::{Duration, Instant};
 
+use crate::fork_gate::{Fork, Lazy};
 use crate::handles::{self, Table};
 use crate::leaks::{self, Ledger};
 use crate::object_lock::{INNER, OUTER, WholeSet};
@@ -13,10 +15,13 @@ use crate::system;
 
 /// For the application's callbacks, which may be waiting for the caller, or be the caller.
 const PATIENCE: Duration = Duration::from_secs(1);
-const PATIENCE_WITH_COMPILER: Duration = Duration::from_secs(60);
+/// The gate's holder may be the caller too, in a signal handler, or be waiting for the dynamic linker's lock.
+const PATIENCE_WITH_GATE: Duration = Duration::from_secs(60);
 
-/// Held across `fork`, so that the child finds no structure half changed. They are taken in this order.
+/// Held across `fork`, so that the child finds no structure half changed. They are taken in this order, but
+/// for the gate, which closes last and opens first.
 struct Locks {
+    fork: Fork,
     _outer: WholeSet,
     scheduler: Pause,
     _table: MutexGuard<'static, Table>,
@@ -28,18 +33,33 @@ thread_local! {
     static LOCKS: Cell<Option<Box<Locks>>> = const { Cell::new(None) };
 }
 
+static HAS_STARTED: AtomicBool = AtomicBool::new(false);
+
+/// At load, so that no call of the driver's can come before the handlers do.
+// SAFETY: the section holds functions that may take nothing, and this is a safe one.
+#[unsafe(link_section = ".init_array")]
+#[used]
+static AT_LOAD: extern "C" fn() = at_load;
+
+/// Unlike an `atexit` handler, this one runs after the destructors of the application's static objects, which may
+/// release OpenCL objects.
+// SAFETY: as above.
+#[unsafe(link_section = ".fini_array")]
+#[used]
+static AT_EXIT: extern "C" fn() = at_exit;
+
+extern "C" fn at_load() {
+    system::on_fork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
 /// Call it before any object is made. `header` is the word that every handle points at.
 pub fn start(header: usize) {
-    static START: Once = Once::new();
-    START.call_once(|| {
-        handles::set_header(header);
-        system::on_fork(before_fork, after_fork_in_parent, after_fork_in_child);
-        system::on_exit(at_exit);
-    });
+    handles::set_header(header);
+    HAS_STARTED.store(true, Relaxed);
 }
 
 /// Repeats `attempt`, which gets the time so far, until it gives a value.
-fn retry<T>(attempt: impl Fn(Duration) -> Option<T>) -> T {
+fn retry<T>(mut attempt: impl FnMut(Duration) -> Option<T>) -> T {
     let start = Instant::now();
     loop {
         match attempt(start.elapsed()) {
@@ -50,14 +70,15 @@ fn retry<T>(attempt: impl Fn(Duration) -> Option<T>) -> T {
 }
 
 extern "C" fn before_fork() {
-    let (_outer, scheduler) = retry(|waited| {
-        let (outer, scheduler) = (OUTER.lock_all(), Pause::begin());
-        // The compiler has locks of its own, and a command that is being completed would never be in the child.
-        let is_busy = (waited < PATIENCE_WITH_COMPILER && scheduler.is_compiling())
-            || (waited < PATIENCE && scheduler.is_completing());
-        (!is_busy).then_some((outer, scheduler))
+    let mut fork = Fork::announce();
+    // Each try lets go of everything, since the gate's holders may need these locks to finish.
+    let (_outer, scheduler, _table, ledger, _inner) = retry(|waited| {
+        let locks = (OUTER.lock_all(), Pause::begin(), handles::table(), leaks::ledger(), INNER.lock_all());
+        // A command that is being completed would be lost in the child.
+        let is_completing = waited < PATIENCE && locks.1.is_completing();
+        (!is_completing && (fork.try_to_close_gate() || waited > PATIENCE_WITH_GATE)).then_some(locks)
     });
-    let held = Locks { _outer, scheduler, _table: handles::table(), ledger: leaks::ledger(), _inner: INNER.lock_all() };
+    let held = Locks { fork, _outer, scheduler, _table, ledger, _inner };
     let _ = LOCKS.try_with(|locks| locks.set(Some(Box::new(held))));
 }
 
@@ -67,13 +88,20 @@ extern "C" fn after_fork_in_parent() {
 
 extern "C" fn after_fork_in_child() {
     if let Ok(Some(mut locks)) = LOCKS.try_with(Cell::take) {
-        locks.scheduler.start_anew_in_child();
+        locks.scheduler.start_anew_in_child(locks.fork.has_closed_gate);
+        locks.fork.start_anew_in_child();
         locks.ledger.start_anew_in_child();
     }
 }
 
+extern "C" fn at_exit() {
+    if HAS_STARTED.load(Relaxed) {
+        let _ = std::panic::catch_unwind(end);
+    }
+}
+
 /// Work in flight is never waited for.
-fn at_exit() {
+fn end() {
     if leaks::is_on() {
         // A callback that is due may be about to release something.
         retry(|waited| (waited > PATIENCE || !Pause::begin().is_calling_back()).then_some(()));
@@ -89,6 +117,6 @@ fn tidy_for_leak_checkers() {
     // The records of rayon's ended threads, which are freed two epochs later.
     (0..3).for_each(|_| crossbeam_epoch::pin().flush());
     // The standard library's record of this thread.
-    static THREAD: OnceLock<Thread> = OnceLock::new();
-    THREAD.get_or_init(std::thread::current);
+    static THREAD: Lazy<Thread> = Lazy::new(std::thread::current);
+    let _ = &*THREAD;
 }

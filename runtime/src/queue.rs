@@ -6,17 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use crate::event::Progress;
 use crate::handles::{Identity, Kind, Object};
 use crate::object_lock::{OUTER, ObjectGuard, ObjectLock};
-use crate::scheduler::{self, Backlog, Order, Purpose};
-use crate::work::{Failure, Plan, Transfer, Work};
-use crate::{Context, Device, Event, Status, memory, sync, system, warn};
-
-/// A producer is slowed down when its queue has this many unfinished commands.
-const MAX_BACKLOG: usize = 4096;
-/// How many commands it then waits for.
-const BACKLOG_RELIEF: usize = 64;
-/// A much shorter backlog is enough when this much memory is released but waits for commands.
-const MAX_ORPHANED_BYTES: u64 = 256 << 20;
-const SHORT_BACKLOG: usize = 4;
+use crate::scheduler::{self, Backlog, Order, Purpose, Submitted};
+use crate::work::{Failure, Pieces, Plan, Transfer, Work};
+use crate::{Context, Device, Event, Status, system, warn};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct QueueMode {
@@ -49,7 +41,7 @@ pub enum QueueError {
     NoThread,
     /// A blocking command did not run, as an event that it waited for failed.
     DependencyFailed,
-    /// A command could not be run since the last call that waited on the queue, so its results are missing.
+    /// A command could not be run, so its results are missing, and no wait has said so yet.
     CommandLost,
 }
 
@@ -59,7 +51,6 @@ pub struct Queue {
     pub device: Arc<Device>,
     out_of_order: AtomicBool,
     profiling: AtomicBool,
-    lost_a_command: AtomicBool,
     pub(crate) backlog: Arc<Backlog>,
     /// Held for the whole of a command that runs in the call.
     order: ObjectLock<Order>,
@@ -67,10 +58,10 @@ pub struct Queue {
 
 impl Queue {
     pub fn new(context: Arc<Context>, device: Arc<Device>, mode: QueueMode) -> Arc<Self> {
-        let (identity, lost_a_command, backlog) = Default::default();
+        let (identity, backlog) = Default::default();
         let order = OUTER.protect(Order::default());
         let (out_of_order, profiling) = (mode.out_of_order.into(), mode.profiling.into());
-        Arc::new(Self { identity, context, device, out_of_order, profiling, lost_a_command, backlog, order })
+        Arc::new(Self { identity, context, device, out_of_order, profiling, backlog, order })
     }
 
     /// Does a transfer now, outside any queue of the application's, and on several threads if it is large.
@@ -78,7 +69,7 @@ impl Queue {
         const WORTH_WAKING_NANOSECONDS: u64 = 100_000;
         let is_small = |plan: &Plan| plan.nanoseconds.is_some_and(|time| time < WORTH_WAKING_NANOSECONDS);
         if let Some(plan) = transfer.plan().filter(is_small) {
-            return transfer.run(&mut std::iter::once(0..plan.units)).map_err(|_| QueueError::CommandLost);
+            return transfer.run(Pieces(&mut std::iter::once(0..plan.units))).map_err(|_| QueueError::CommandLost);
         }
         let queue = Self::new(context.clone(), context.devices()[0].clone(), QueueMode::default());
         let submission =
@@ -111,7 +102,7 @@ impl Queue {
         let order = self.order.lock();
         if let Some(plan) = &plan
             && plan.is_short()
-            && self.backlog.commands() == 0
+            && self.backlog.is_clear()
             && submission.waits.iter().all(|event| event.status() == Status::COMPLETE)
         {
             self.run_now(order, &work, plan.units, submission)
@@ -128,12 +119,16 @@ impl Queue {
         submission: &Submission,
     ) -> Result<Option<Arc<Event>>, QueueError> {
         let start = (submission.wants_event && self.mode().profiling).then(system::now);
-        let outcome = work.run(&mut std::iter::once(0..units)).and(work.finish());
+        let outcome = work.run(Pieces(&mut std::iter::once(0..units))).and(work.finish());
         let times = start.map(|start| [start, start, start, system::now()]);
+        // Before the next command can be enqueued.
+        if outcome.as_ref().is_err_and(Failure::is_loss) {
+            scheduler::note_loss(&self.backlog);
+        }
         drop(order);
-        let status = outcome.map_or_else(|failure| self.note_failure(failure), |()| Status::COMPLETE);
+        let status = outcome.inspect_err(|failure| self.explain(failure)).map_or(Status::FAILED, |()| Status::COMPLETE);
         if submission.blocking {
-            self.check_nothing_lost()?;
+            self.check_nothing_lost_before(u64::MAX)?;
         }
         let event = || Event::of_command(self.clone(), submission.command_type, Progress::Over(status, times));
         Ok(submission.wants_event.then(event))
@@ -147,32 +142,22 @@ impl Queue {
         submission: &Submission,
     ) -> Result<Option<Arc<Event>>, QueueError> {
         let submitted = scheduler::submit(self, &mut order, work, plan, submission);
-        let relief = order.oldest(self.commands_to_wait_for());
         drop(order);
-        let event = submitted.map_err(|_refused_work| QueueError::NoThread)?;
+        let Submitted { event, is_crowded } = submitted.map_err(|_refused_work| QueueError::NoThread)?;
         if let Some(event) = event.as_ref().filter(|_| submission.blocking) {
             let status = event.wait();
-            self.check_nothing_lost()?;
+            // The command itself may be the lost one.
+            self.check_nothing_lost_before(event.number() + 1)?;
             match status {
                 Status::COMPLETE => {}
                 Status::DEPENDENCY_FAILED => return Err(QueueError::DependencyFailed),
                 _ => return Err(QueueError::CommandLost),
             }
-        } else if let Some(command) = relief {
-            scheduler::wait(command, Purpose::Room);
+        }
+        if is_crowded {
+            scheduler::make_room(&self.backlog);
         }
         Ok(event.filter(|_| submission.wants_event))
-    }
-
-    /// How many of the oldest commands a producer has to wait for, so that the backlog holds bounded memory.
-    fn commands_to_wait_for(&self) -> usize {
-        let too_much = || (system::memory_bytes() / 8).min(MAX_ORPHANED_BYTES);
-        match self.backlog.commands() {
-            _ if sync::in_callback() => 0,
-            MAX_BACKLOG.. => BACKLOG_RELIEF,
-            SHORT_BACKLOG.. if memory::orphaned_bytes() > too_much() => 1,
-            _ => 0,
-        }
     }
 
     /// Every command is submitted when it is enqueued, so only a child of `fork` has anything to do.
@@ -183,7 +168,7 @@ impl Queue {
     /// Waits for every command so far, and works on them meanwhile.
     pub fn finish(&self) -> Result<(), QueueError> {
         self.drain();
-        self.check_nothing_lost()
+        self.check_nothing_lost_before(u64::MAX)
     }
 
     fn drain(&self) {
@@ -195,27 +180,18 @@ impl Queue {
         }
     }
 
-    /// Tells the application why a command failed, and returns the status of its event. Call it with no lock held.
-    pub(crate) fn note_failure(&self, failure: Failure) -> Status {
-        match failure {
-            Failure::CannotRun(reason) => {
-                self.note_lost_command();
-                warn(&reason);
-                self.context.report(&reason);
-            }
-            Failure::Fault(reason) => self.context.report(&reason),
+    /// Tells the application why a command failed. Call it with no lock held.
+    pub(crate) fn explain(&self, failure: &Failure) {
+        let (Failure::CannotRun(reason) | Failure::Fault(reason)) = failure;
+        if failure.is_loss() {
+            warn(reason);
         }
-        Status::FAILED
+        self.context.report(reason);
     }
 
-    /// Most programs look at no event, and must not take stale data for a result.
-    pub(crate) fn note_lost_command(&self) {
-        self.lost_a_command.store(true, Relaxed);
-    }
-
-    fn check_nothing_lost(&self) -> Result<(), QueueError> {
-        let lost = self.lost_a_command.load(Relaxed) && self.lost_a_command.swap(false, Relaxed);
-        if lost { Err(QueueError::CommandLost) } else { Ok(()) }
+    /// Most programs look at no event, and must not take stale data for a result. Each loss is an error once.
+    pub(crate) fn check_nothing_lost_before(&self, command: u64) -> Result<(), QueueError> {
+        if scheduler::report_loss(&self.backlog, command) { Err(QueueError::CommandLost) } else { Ok(()) }
     }
 }
 

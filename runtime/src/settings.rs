@@ -3,11 +3,11 @@
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
-use std::sync::{LazyLock, OnceLock};
 
 use clc_backend::{Backend, Target};
 
-use crate::warn;
+use crate::fork_gate::Lazy;
+use crate::{system, warn};
 
 const MAX_THREADS: usize = 1024;
 
@@ -37,21 +37,19 @@ pub struct Settings {
 
 #[inline]
 pub fn settings() -> &'static Settings {
-    static SETTINGS: OnceLock<Settings> = OnceLock::new();
-    SETTINGS.get_or_init(|| {
+    static SETTINGS: Lazy<Settings> = Lazy::new(|| {
         let variable = |name: &str| std::env::var_os(name);
         let mut reader = Reader { variable: &variable, complaints: Vec::new() };
         let settings = reader.settings();
         reader.complaints.iter().for_each(warn);
         settings
-    })
+    });
+    &SETTINGS
 }
 
 /// How many threads run commands: what the affinity mask and the cgroup's quota allow, unless the settings say.
 pub(crate) fn thread_count() -> usize {
-    static COUNT: LazyLock<usize> = LazyLock::new(|| {
-        settings().threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
-    });
+    static COUNT: Lazy<usize> = Lazy::new(|| settings().threads.unwrap_or_else(system::usable_processors));
     *COUNT
 }
 

@@ -67,3 +67,15 @@ fn bad_requests_are_explained() {
     assert_refused(&ferrocl(&["build", "/no/such.cl"]), 1, "cannot read /no/such.cl");
     assert_refused(&script(r#"echo x | "$0" build - --emit preprocessed >/dev/full"#), 1, "cannot write");
 }
+
+#[test]
+fn a_kernel_past_a_limit_fails_the_build_only_if_none_is_left() {
+    const GREEDY: &str =
+        "kernel void greedy(global int *out) { local int t[1 << 18]; t[out[0]] = 1; out[0] = t[out[1]]; }";
+    let both = format!("{GREEDY} kernel void modest(global int *out) {{ *out = 1; }}");
+    let finished = build(&both, &["--emit", "report"]);
+    assert_refused(&finished, 0, "error: kernel `greedy`");
+    assert!(finished.stdout.contains("modest") && !finished.stdout.contains("greedy"), "{finished:?}");
+    assert_refused(&build(&both, &["--kernel", "greedy"]), 1, "error: kernel `greedy`");
+    assert_refused(&build(GREEDY, &[]), 1, "error: kernel `greedy`");
+}

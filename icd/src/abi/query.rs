@@ -1,30 +1,37 @@
 //! The answer to a `clGet*Info` call.
 
+use std::ffi::c_void;
+
 use ferrocl_runtime::handles::Handle;
 use opencl_sys::{cl_bool, cl_image_format};
 
-use super::{Address, Out};
+use super::{Out, Room, from_raws};
 use crate::error::{Result, error, require};
 
 /// Where the answer goes: the last three arguments of such a call.
 #[derive(Clone, Copy)]
 pub(crate) struct Query {
-    pub(crate) room: usize,
-    pub(crate) value: Address,
-    pub(crate) size: Out<usize>,
+    value: Room<u8>,
+    size: Out<usize>,
+}
+
+from_raws! {
+    [] Query = |room: usize, value: *mut c_void, size: *mut usize| {
+        Query { value: Room::new(room, value), size: Out::new(size) }
+    };
 }
 
 /// A value that C takes byte for byte.
 pub(crate) trait Reply: Copy {
-    fn append_to(self, bytes: &mut Bytes);
+    fn append_to(self, bytes: &mut Answer);
 }
 
-type Bytes = smallvec::SmallVec<[u8; 32]>;
+type Answer = smallvec::SmallVec<[u8; 32]>;
 
 macro_rules! numbers {
     ($($number:ty),*) => {$(
         impl Reply for $number {
-            fn append_to(self, bytes: &mut Bytes) {
+            fn append_to(self, bytes: &mut Answer) {
                 bytes.extend_from_slice(&self.to_ne_bytes());
             }
         }
@@ -34,19 +41,19 @@ macro_rules! numbers {
 numbers!(i32, u32, u64, usize, isize);
 
 impl Reply for bool {
-    fn append_to(self, bytes: &mut Bytes) {
+    fn append_to(self, bytes: &mut Answer) {
         cl_bool::from(self).append_to(bytes);
     }
 }
 
 impl Reply for Handle {
-    fn append_to(self, bytes: &mut Bytes) {
+    fn append_to(self, bytes: &mut Answer) {
         self.0.append_to(bytes);
     }
 }
 
 impl Reply for cl_image_format {
-    fn append_to(self, bytes: &mut Bytes) {
+    fn append_to(self, bytes: &mut Answer) {
         self.image_channel_order.append_to(bytes);
         self.image_channel_data_type.append_to(bytes);
     }
@@ -59,24 +66,35 @@ impl Query {
     }
 
     pub(crate) fn list<T: Reply>(self, values: impl IntoIterator<Item = T>) -> Result {
-        let mut bytes = Bytes::new();
+        let mut bytes = Answer::new();
         values.into_iter().for_each(|value| value.append_to(&mut bytes));
         self.reserve(bytes.len())?;
-        self.value.write_bytes(0, &bytes);
+        self.value.write_all(bytes);
         Ok(())
     }
 
     pub(crate) fn text(self, text: impl AsRef<[u8]>) -> Result {
         let text = text.as_ref();
         self.reserve(text.len() + 1)?;
-        self.value.write_bytes(0, text);
-        self.value.write_bytes(text.len(), &[0]);
+        self.value.write_all(text.iter().copied().chain([0]));
+        Ok(())
+    }
+
+    /// Copies each of the blocks through the pointer that the application has put in its place, unless that is null.
+    ///
+    /// # Safety
+    /// The query is one for which the application gives such pointers, each with room for its block.
+    pub(crate) unsafe fn through_pointers(self, blocks: &[&[u8]]) -> Result {
+        self.reserve(blocks.len() * size_of::<*mut u8>())?;
+        for (block, target) in blocks.iter().zip(self.value.as_pointers().iter()) {
+            Room::new(block.len(), target).write_all(block.iter().copied());
+        }
         Ok(())
     }
 
     /// Checks that there is room for an answer of this size, and reports the size.
-    pub(crate) fn reserve(self, bytes: usize) -> Result {
-        let room = self.room;
+    fn reserve(self, bytes: usize) -> Result {
+        let room = self.value.count();
         require!(
             self.value.is_null() || room >= bytes,
             CL_INVALID_VALUE,

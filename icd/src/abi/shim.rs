@@ -2,7 +2,7 @@
 //!
 //! The slot's type and the entry point's parameters decide the conversions, so a mismatch does not compile. An entry
 //! point returns `Result<()>` for a status, or `Result<Handle>` or `Result<usize>` for a pointer with its code in
-//! `errcode_ret`. A last parameter of type `Query` stands for C's three.
+//! `errcode_ret`. One parameter may stand for several of C's arguments, such as a count and its list.
 
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -10,7 +10,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use ferrocl_runtime::handles::Handle;
 use opencl_sys::{CL_SUCCESS, cl_int};
 
-use super::{FromRaw, Out, Query, pointer_to};
+use super::{FromRaw, FromRaws, Out, nest, pointer_to};
 use crate::error::{Result, error};
 
 /// A type that stands for one call of the API.
@@ -18,11 +18,11 @@ pub(crate) trait Name {
     const NAME: &str;
 }
 
-pub(crate) trait Entry<N, Parameters, Slot> {
+pub(crate) trait Entry<N, Signature, Slot> {
     const SHIM: Slot;
 }
 
-pub(crate) const fn entry<N, Parameters, Slot, F: Entry<N, Parameters, Slot> + Copy>(_: N, _: F) -> Option<Slot>
+pub(crate) const fn entry<N, Signature, Slot, F: Entry<N, Signature, Slot> + Copy>(_: N, _: F) -> Option<Slot>
 where
     N: Copy,
 {
@@ -81,79 +81,89 @@ fn refusal<T>() -> Result<T> {
     Err(error!(CL_INVALID_OPERATION, "the call is not part of OpenCL 1.2 or of an extension that this platform has"))
 }
 
+/// A list of parameters, such as `(A, (B, ()))`, that uses up exactly the arguments `Raws`.
+pub(crate) trait Parameters<Raws>: Copy {
+    /// # Safety
+    /// As for `FromRaws::take`.
+    unsafe fn from_raws(raws: Raws) -> Self;
+
+    fn subject(self) -> Handle;
+}
+
+impl Parameters<()> for () {
+    unsafe fn from_raws((): ()) {}
+
+    fn subject(self) -> Handle {
+        Handle::default()
+    }
+}
+
+impl<Raws, First: FromRaws<Raws>, Others: Parameters<First::Rest>> Parameters<Raws> for (First, Others) {
+    unsafe fn from_raws(raws: Raws) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let (first, rest) = First::take(raws);
+            (first, Others::from_raws(rest))
+        }
+    }
+
+    fn subject(self) -> Handle {
+        self.0.subject()
+    }
+}
+
+/// A function that takes such a list, one by one.
+pub(crate) trait EntryPoint<List, Value>: Copy {
+    fn call(self, parameters: List) -> Result<Value>;
+}
+
 macro_rules! shims {
     () => {};
-    ($first:ident $First:ident $RawFirst:ident $(, $rest:ident $Rest:ident $RawRest:ident)*) => {
-        shims!(@for $first $First $RawFirst; $first $First $RawFirst $(, $rest $Rest $RawRest)*);
-        shims!($($rest $Rest $RawRest),*);
+    ($first:ident $First:ident $(, $rest:ident $Rest:ident)*) => {
+        shims!(@for $first $First $(, $rest $Rest)*);
+        shims!($($rest $Rest),*);
     };
-    (@for $first:ident $First:ident $RawFirst:ident; $($argument:ident $Parameter:ident $Raw:ident),*) => {
-        impl<N: Name, F, $($Parameter: FromRaw<$Raw>, $Raw),*>
-            Entry<N, ($($Parameter,)*), unsafe extern "C" fn($($Raw),*) -> cl_int> for F
-        where
-            F: Fn($($Parameter),*) -> Result + Copy,
+    (@for $($argument:ident $Raw:ident),*) => {
+        impl<F: Fn($($Raw),*) -> Result<Value> + Copy, Value, $($Raw),*> EntryPoint<nest!($($Raw),*; ()), Value> for F {
+            #[inline(always)]
+            fn call(self, nest!($($argument),*; ()): nest!($($Raw),*; ())) -> Result<Value> {
+                self($($argument),*)
+            }
+        }
+
+        impl<N: Name, F: EntryPoint<L, ()>, L: Parameters<nest!($($Raw),*; ())>, $($Raw),*>
+            Entry<N, L, unsafe extern "C" fn($($Raw),*) -> cl_int> for F
         {
             const SHIM: unsafe extern "C" fn($($Raw),*) -> cl_int = {
-                unsafe extern "C" fn shim<N: Name, F, $($Parameter: FromRaw<$Raw>, $Raw),*>(
-                    $($argument: $Raw),*
-                ) -> cl_int
+                unsafe extern "C" fn shim<N: Name, F: EntryPoint<L, ()>, L, $($Raw),*>($($argument: $Raw),*) -> cl_int
                 where
-                    F: Fn($($Parameter),*) -> Result + Copy,
+                    L: Parameters<nest!($($Raw),*; ())>,
                 {
                     // SAFETY: these are the arguments of this call.
-                    let ($($argument,)*) = unsafe { ($($Parameter::from_raw($argument),)*) };
-                    as_status(N::NAME, $first.handle(), guarded(|| function::<F>()($($argument),*)))
+                    let parameters = unsafe { L::from_raws(nest!($($argument),*; ())) };
+                    as_status(N::NAME, parameters.subject(), guarded(|| function::<F>().call(parameters)))
                 }
-                shim::<N, F, $($Parameter, $Raw),*>
+                shim::<N, F, L, $($Raw),*>
             };
         }
 
-        impl<N: Name, F, P: Pointer, $($Parameter: FromRaw<$Raw>, $Raw),*>
-            Entry<N, (P, $($Parameter,)*), unsafe extern "C" fn($($Raw,)* *mut cl_int) -> *mut c_void> for F
-        where
-            F: Fn($($Parameter),*) -> Result<P> + Copy,
+        impl<N: Name, F: EntryPoint<L, P>, P: Pointer, L: Parameters<nest!($($Raw),*; ())>, $($Raw),*>
+            Entry<N, (P, L), unsafe extern "C" fn($($Raw,)* *mut cl_int) -> *mut c_void> for F
         {
             const SHIM: unsafe extern "C" fn($($Raw,)* *mut cl_int) -> *mut c_void = {
-                unsafe extern "C" fn shim<N: Name, F, P: Pointer, $($Parameter: FromRaw<$Raw>, $Raw),*>(
+                unsafe extern "C" fn shim<N: Name, F: EntryPoint<L, P>, P: Pointer, L, $($Raw),*>(
                     $($argument: $Raw,)*
                     code: *mut cl_int,
                 ) -> *mut c_void
                 where
-                    F: Fn($($Parameter),*) -> Result<P> + Copy,
+                    L: Parameters<nest!($($Raw),*; ())>,
                 {
                     // SAFETY: these are the arguments of this call.
-                    let ($($argument,)* code) = unsafe { ($($Parameter::from_raw($argument),)* Out::from_raw(code)) };
-                    let outcome = guarded(|| function::<F>()($($argument),*).map(P::address));
-                    as_pointer(N::NAME, $first.handle(), outcome, code)
+                    let (parameters, code) = unsafe { (L::from_raws(nest!($($argument),*; ())), Out::from_raw(code)) };
+                    let outcome = guarded(|| function::<F>().call(parameters).map(P::address));
+                    as_pointer(N::NAME, parameters.subject(), outcome, code)
                 }
-                shim::<N, F, P, $($Parameter, $Raw),*>
-            };
-        }
-
-        impl<N: Name, F, $($Parameter: FromRaw<$Raw>, $Raw),*>
-            Entry<N, [($($Parameter,)*); 0], unsafe extern "C" fn($($Raw,)* usize, *mut c_void, *mut usize) -> cl_int>
-            for F
-        where
-            F: Fn($($Parameter,)* Query) -> Result + Copy,
-        {
-            const SHIM: unsafe extern "C" fn($($Raw,)* usize, *mut c_void, *mut usize) -> cl_int = {
-                unsafe extern "C" fn shim<N: Name, F, $($Parameter: FromRaw<$Raw>, $Raw),*>(
-                    $($argument: $Raw,)*
-                    room: usize,
-                    value: *mut c_void,
-                    size: *mut usize,
-                ) -> cl_int
-                where
-                    F: Fn($($Parameter,)* Query) -> Result + Copy,
-                {
-                    // SAFETY: these are the arguments of this call.
-                    let ($($argument,)* value, size) = unsafe {
-                        ($($Parameter::from_raw($argument),)* FromRaw::from_raw(value), FromRaw::from_raw(size))
-                    };
-                    let outcome = guarded(|| function::<F>()($($argument,)* Query { room, value, size }));
-                    as_status(N::NAME, $first.handle(), outcome)
-                }
-                shim::<N, F, $($Parameter, $Raw),*>
+                shim::<N, F, P, L, $($Raw),*>
             };
         }
 
@@ -178,7 +188,4 @@ macro_rules! shims {
     };
 }
 
-shims!(
-    a1 P1 R1, a2 P2 R2, a3 P3 R3, a4 P4 R4, a5 P5 R5, a6 P6 R6, a7 P7 R7,
-    a8 P8 R8, a9 P9 R9, a10 P10 R10, a11 P11 R11, a12 P12 R12, a13 P13 R13, a14 P14 R14
-);
+shims!(a1 R1, a2 R2, a3 R3, a4 R4, a5 R5, a6 R6, a7 R7, a8 R8, a9 R9, a10 R10, a11 R11, a12 R12, a13 R13, a14 R14);

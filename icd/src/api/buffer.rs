@@ -1,6 +1,6 @@
 //! Making buffers and sub-buffers.
 
-use ferrocl_runtime::work::Layout;
+use ferrocl_runtime::work::RegionLayout;
 use ferrocl_runtime::{ALIGNMENT, Backing};
 
 use super::prelude::*;
@@ -8,8 +8,8 @@ use super::{memory_flags, transfer};
 
 const COPIED_BY_ONE_THREAD: usize = 1 << 20;
 
-pub(crate) fn create(context: Id<Context>, flags: cl_mem_flags, bytes: usize, host: Address) -> Result<Handle> {
-    let context = context.get()?;
+pub(crate) fn create(context: Id<Context>, flags: cl_mem_flags, contents: Bytes) -> Result<Handle> {
+    let (context, bytes, host) = (context.get()?, contents.count(), contents.address());
     let flags = memory_flags::of_new(flags, host)?;
     let most = Device::max_allocation_bytes();
     require!(
@@ -18,34 +18,37 @@ pub(crate) fn create(context: Id<Context>, flags: cl_mem_flags, bytes: usize, ho
         "a buffer has from 1 to {most} bytes, not {bytes}"
     );
     let copies = flags.bits & CL_MEM_COPY_HOST_PTR != 0;
-    if let Some(contents) = host.bytes(bytes).filter(|_| copies && bytes <= COPIED_BY_ONE_THREAD) {
+    if let Some(contents) = contents.slice().filter(|_| copies && bytes <= COPIED_BY_ONE_THREAD) {
         return Ok(publish(Memory::new(context, flags, Backing::copy_of(contents)?, None)));
     }
-    let backing =
-        if flags.bits & CL_MEM_USE_HOST_PTR != 0 { host.backing(bytes) } else { Backing::allocate(bytes, copies)? };
+    let backing = match flags.bits & CL_MEM_USE_HOST_PTR {
+        0 => Backing::allocate(bytes)?,
+        // SAFETY: with this flag, the application keeps these bytes valid until the buffer is deleted.
+        _ => unsafe { Backing::of_application(host.get(), bytes) },
+    };
     let buffer = Memory::new(context, flags, backing, None);
     if copies {
-        transfer::initialise(&buffer, host, Layout::at(0), [bytes, 1, 1])?;
+        // SAFETY: the application gave this many bytes.
+        unsafe { transfer::initialise(&buffer, host, RegionLayout::at(0), [bytes, 1, 1]) }?;
     }
     Ok(publish(buffer))
 }
 
 pub(crate) fn create_with_properties(
     context: Id<Context>,
-    properties: In<cl_mem_properties>,
+    properties: Properties<cl_mem_properties>,
     flags: cl_mem_flags,
-    bytes: usize,
-    host: Address,
+    contents: Bytes,
 ) -> Result<Handle> {
-    require!(properties.properties().next().is_none(), CL_INVALID_PROPERTY, "this platform has no memory properties");
-    create(context, flags, bytes, host)
+    require!(properties.iter().next().is_none(), CL_INVALID_PROPERTY, "this platform has no memory properties");
+    create(context, flags, contents)
 }
 
 pub(crate) fn create_sub_buffer(
     parent: Id<Memory>,
     flags: cl_mem_flags,
     create_type: cl_buffer_create_type,
-    region: Address,
+    region: In<cl_buffer_region>,
 ) -> Result<Handle> {
     let parent = parent.get()?;
     let is_buffer = parent.image.is_none() && parent.parent().is_none();
@@ -57,7 +60,7 @@ pub(crate) fn create_sub_buffer(
         "{create_type:#x} is no type of sub-buffer"
     );
     let cl_buffer_region { origin, size } =
-        region.points_at().read().ok_or_else(|| error!(CL_INVALID_VALUE, "the region is null"))?;
+        region.read().ok_or_else(|| error!(CL_INVALID_VALUE, "the region is null"))?;
     require!(size > 0, CL_INVALID_BUFFER_SIZE, "the region is empty");
     let backing = Backing::within(parent.clone(), origin, size).ok_or_else(|| {
         error!(CL_INVALID_VALUE, "{size} bytes at {origin} pass the end of a buffer of {}", parent.bytes())

@@ -4,19 +4,24 @@ use ferrocl_runtime::{BinaryKind, BuildError, BuildStatus, Header};
 
 use super::prelude::*;
 use super::{device, program};
-use crate::abi::ObjectCallback;
+use crate::abi::{ObjectCallback, Paired};
 
 /// The devices of a list, or with no list all of `all`.
-fn devices_or(all: &[Arc<Device>], count: cl_uint, ids: In<Id<Device>>) -> Result<Vec<Arc<Device>>> {
-    if count == 0 && ids.is_null() { Ok(all.to_vec()) } else { device::list(count, ids) }
+fn devices_or(all: &Devices, ids: List<Id<Device>>) -> Result<Devices> {
+    if ids.is_left_out() { Ok(all.clone()) } else { device::list(ids) }
 }
 
 fn index_of(program: &Program, device: &Arc<Device>) -> Result<usize> {
     program.device_index(device).ok_or_else(|| error!(CL_INVALID_DEVICE, "the device is not one of the program's"))
 }
 
-fn device_indices(program: &Program, count: cl_uint, ids: In<Id<Device>>) -> Result<Vec<usize>> {
-    devices_or(&program.devices, count, ids)?.iter().map(|device| index_of(program, device)).collect()
+fn device_indices(program: &Program, ids: List<Id<Device>>) -> Result<Vec<usize>> {
+    devices_or(&program.devices, ids)?.iter().map(|device| index_of(program, device)).collect()
+}
+
+fn check_context(program: &Program, context: &Arc<Context>, what: &str) -> Result {
+    require!(Arc::ptr_eq(&program.context, context), CL_INVALID_CONTEXT, "{what} belongs to another context");
+    Ok(())
 }
 
 /// Checks a callback, and returns what calls it if there was a build, good or bad.
@@ -31,14 +36,13 @@ fn notifier(callback: Option<ObjectCallback>, data: Address) -> Result<impl Fn(H
 
 pub(crate) fn build(
     id: Id<Program>,
-    count: cl_uint,
-    devices: In<Id<Device>>,
+    devices: List<Id<Device>>,
     options: Text,
     callback: Option<ObjectCallback>,
     data: Address,
 ) -> Result {
     let program = id.get()?;
-    let (devices, notify) = (device_indices(&program, count, devices)?, notifier(callback, data)?);
+    let (devices, notify) = (device_indices(&program, devices)?, notifier(callback, data)?);
     let outcome = program.build(&devices, &options.text().unwrap_or_default());
     notify(id.0, outcome.as_ref().err());
     outcome.map_err(|error| match error {
@@ -50,23 +54,21 @@ pub(crate) fn build(
 
 pub(crate) fn compile(
     id: Id<Program>,
-    count: cl_uint,
-    devices: In<Id<Device>>,
+    devices: List<Id<Device>>,
     options: Text,
-    header_count: cl_uint,
-    header_ids: In<Id<Program>>,
-    header_names: In<Text>,
+    Paired(header_ids, header_names): Paired<Id<Program>, Text>,
     callback: Option<ObjectCallback>,
     data: Address,
 ) -> Result {
     let program = id.get()?;
-    let (devices, notify) = (device_indices(&program, count, devices)?, notifier(callback, data)?);
-    let lists_agree = header_ids.is_null() == (header_count == 0) && header_names.is_null() == (header_count == 0);
+    let (devices, notify) = (device_indices(&program, devices)?, notifier(callback, data)?);
+    let lists_agree = header_ids.is_well_formed() && header_names.is_well_formed();
     require!(lists_agree, CL_INVALID_VALUE, "the lists of headers and of their names do not agree with their length");
     let mut named = Vec::new();
-    for (header, name) in header_ids.iter(header_count).zip(header_names.iter(header_count)) {
+    for (header, name) in header_ids.iter().zip(header_names.iter()) {
         let name = name.text().ok_or_else(|| error!(CL_INVALID_VALUE, "the name of a header is null"))?.into_owned();
         let header = header.get()?;
+        check_context(&header, &program.context, "a header")?;
         require!(header.source().is_some(), CL_INVALID_OPERATION, "the header {name:?} has no source");
         named.push((name, header));
     }
@@ -83,23 +85,18 @@ pub(crate) fn compile(
 /// If linking itself fails, a program is returned all the same, for its log.
 pub(crate) fn link(
     context: Id<Context>,
-    count: cl_uint,
-    devices: In<Id<Device>>,
+    devices: List<Id<Device>>,
     options: Text,
-    input_count: cl_uint,
-    input_ids: In<Id<Program>>,
+    input_ids: List<Id<Program>>,
     callback: Option<ObjectCallback>,
     data: Address,
 ) -> Result<Handle> {
     let context = context.get()?;
-    let (devices, notify) = (devices_or(context.devices(), count, devices)?, notifier(callback, data)?);
+    let (devices, notify) = (devices_or(context.devices(), devices)?, notifier(callback, data)?);
     program::check_devices(&context, &devices)?;
-    require!(
-        input_count > 0 && !input_ids.is_null(),
-        CL_INVALID_VALUE,
-        "the list of inputs is null or has a length of 0"
-    );
-    let inputs = input_ids.iter(input_count).map(Id::get).collect::<Result<Vec<_>>>()?;
+    require!(input_ids.has_entries(), CL_INVALID_VALUE, "the list of inputs is null or has a length of 0");
+    let inputs = input_ids.iter().map(Id::get).collect::<Result<Vec<_>>>()?;
+    inputs.iter().try_for_each(|input| check_context(input, &context, "an input"))?;
     let explain = |error| match error {
         BuildError::Refused(reason) => error!(CL_INVALID_OPERATION, "{reason}"),
         BuildError::Options(reason) => error!(CL_INVALID_LINKER_OPTIONS, "{reason}"),

@@ -17,21 +17,21 @@ pub(super) struct Command {
 
 impl Command {
     #[inline]
-    pub(super) fn new(queue: Id<Queue>, count: cl_uint, waits: In<Id<Event>>, event: Out<Handle>) -> Result<Self> {
+    pub(super) fn new(queue: Id<Queue>, waits: List<Id<Event>>, event: Out<Handle>) -> Result<Self> {
         let mut command = Self { queue: queue.get()?, waits: Events::new(), event, ordering: Ordering::Free };
-        if count > 0 || !waits.is_null() {
-            command.add_waits(count, waits)?;
+        if !waits.is_left_out() {
+            command.add_waits(waits)?;
         }
         Ok(command)
     }
 
-    fn add_waits(&mut self, count: cl_uint, waits: In<Id<Event>>) -> Result {
+    fn add_waits(&mut self, waits: List<Id<Event>>) -> Result {
         require!(
-            count > 0 && !waits.is_null(),
+            waits.has_entries(),
             CL_INVALID_EVENT_WAIT_LIST,
             "the wait list is null or has a length of 0, but not both"
         );
-        for id in waits.iter(count) {
+        for id in waits.iter() {
             let event = id.get().map_err(|error| error!(CL_INVALID_EVENT_WAIT_LIST, "{}", error.reason()))?;
             self.check_context(event.context(), "an event of the wait list")?;
             self.waits.push(event);

@@ -7,17 +7,16 @@ use super::{device, platform};
 use crate::abi::ContextCallback;
 
 pub(crate) fn create(
-    properties: In<cl_context_properties>,
-    count: cl_uint,
-    devices: In<Id<Device>>,
+    properties: Properties<cl_context_properties>,
+    devices: List<Id<Device>>,
     callback: Option<ContextCallback>,
     data: Address,
 ) -> Result<Handle> {
-    create_for("clCreateContext", properties, device::list(count, devices), callback, data)
+    create_for("clCreateContext", properties, device::list(devices), callback, data)
 }
 
 pub(crate) fn create_from_type(
-    properties: In<cl_context_properties>,
+    properties: Properties<cl_context_properties>,
     types: cl_device_type,
     callback: Option<ContextCallback>,
     data: Address,
@@ -25,7 +24,7 @@ pub(crate) fn create_from_type(
     create_for(
         "clCreateContextFromType",
         properties,
-        device::of_type(types).map(|device| vec![device.clone()]),
+        device::of_type(types).map(|device| Devices::from_iter([device.clone()])),
         callback,
         data,
     )
@@ -33,8 +32,8 @@ pub(crate) fn create_from_type(
 
 fn create_for(
     call: &str,
-    properties: In<cl_context_properties>,
-    devices: Result<Vec<Arc<Device>>>,
+    properties: Properties<cl_context_properties>,
+    devices: Result<Devices>,
     callback: Option<ContextCallback>,
     data: Address,
 ) -> Result<Handle> {
@@ -50,9 +49,9 @@ fn create_for(
 }
 
 /// Returns a copy of the list, with its final 0.
-fn check_properties(properties: In<cl_context_properties>) -> Result<Vec<isize>> {
+fn check_properties(properties: Properties<cl_context_properties>) -> Result<Vec<isize>> {
     let mut list = Vec::new();
-    for (name, value) in properties.properties() {
+    for (name, value) in properties.iter() {
         require!(
             !list.iter().step_by(2).any(|&seen| seen == name),
             CL_INVALID_PROPERTY,

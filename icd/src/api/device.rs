@@ -4,6 +4,7 @@ use ferrocl_runtime::{DeviceType, settings};
 
 use super::platform::{self, Platform};
 use super::prelude::*;
+use crate::abi::PartitionProperties;
 
 pub(super) fn own_type() -> cl_device_type {
     match settings().device_type {
@@ -32,28 +33,21 @@ pub(super) fn of_type(types: cl_device_type) -> Result<&'static Arc<Device>> {
 pub(crate) fn get_ids(
     platform: Id<Platform>,
     types: cl_device_type,
-    room: cl_uint,
-    devices: Out<Handle>,
+    devices: Room<Handle>,
     count: Out<cl_uint>,
 ) -> Result {
     platform::check(platform.0)?;
-    platform::check_room(room, devices, count)?;
+    platform::check_room(devices, count)?;
     count.write(0);
-    devices.write(of_type(types)?.handle());
+    devices.write_all([of_type(types)?.handle()]);
     count.write(1);
     Ok(())
 }
 
 /// The devices of a list that must have some, each once.
-pub(super) fn list(count: cl_uint, ids: In<Id<Device>>) -> Result<Vec<Arc<Device>>> {
-    require!(count > 0 && !ids.is_null(), CL_INVALID_VALUE, "the list of devices is null or has a length of 0");
-    let mut devices: Vec<Arc<Device>> = Vec::new();
-    for id in ids.iter(count) {
-        if devices.iter().all(|device| device.handle() != id.0) {
-            devices.push(id.get()?);
-        }
-    }
-    Ok(devices)
+pub(super) fn list(ids: List<Id<Device>>) -> Result<Devices> {
+    require!(ids.has_entries(), CL_INVALID_VALUE, "the list of devices is null or has a length of 0");
+    ids.iter().map(Id::get).collect()
 }
 
 /// The root device is not counted.
@@ -71,13 +65,13 @@ pub(super) fn partition_types(device: &Device) -> &'static [cl_device_partition_
 
 pub(crate) fn create_sub_devices(
     device: Id<Device>,
-    properties: In<cl_device_partition_property>,
-    room: cl_uint,
-    devices: Out<Handle>,
+    properties: PartitionProperties,
+    devices: Room<Handle>,
     count: Out<cl_uint>,
 ) -> Result {
     let device = device.get()?;
-    let scheme = properties.read().unwrap_or(0);
+    let mut listed = properties.iter();
+    let scheme = listed.next().unwrap_or(0);
     require!(
         partition_types(&device).contains(&scheme),
         CL_INVALID_VALUE,
@@ -85,12 +79,8 @@ pub(crate) fn create_sub_devices(
     );
     let threads = device.threads();
     let (sizes, properties) = if scheme == CL_DEVICE_PARTITION_EQUALLY {
-        let size = properties.at(1).unwrap_or(0);
-        require!(
-            size > 0 && properties.at(2) == Some(0),
-            CL_INVALID_VALUE,
-            "the list must be one positive size, then 0"
-        );
+        let size = listed.next().unwrap_or(0);
+        require!(size > 0 && listed.next().is_none(), CL_INVALID_VALUE, "the list must be one positive size, then 0");
         require!(
             size as usize <= threads,
             CL_INVALID_DEVICE_PARTITION_COUNT,
@@ -103,8 +93,6 @@ pub(crate) fn create_sub_devices(
         );
         (vec![size; threads / size as usize], vec![scheme, size, 0])
     } else {
-        let listed = (1..)
-            .map_while(|index| properties.at(index).filter(|&size| size != CL_DEVICE_PARTITION_BY_COUNTS_LIST_END));
         let sizes: Vec<isize> = listed.take(threads + 1).collect();
         let total = sizes.iter().try_fold(0usize, |total, &size| total.checked_add(size.try_into().ok()?));
         require!(
@@ -116,14 +104,9 @@ pub(crate) fn create_sub_devices(
         (sizes, properties)
     };
     if !devices.is_null() {
-        require!(
-            room as usize >= sizes.len(),
-            CL_INVALID_VALUE,
-            "{} sub-devices do not fit in a list of {room}",
-            sizes.len()
-        );
-        devices
-            .write_all(room, sizes.iter().map(|&size| publish(device.sub_device(size as usize, properties.clone()))));
+        let room = devices.count();
+        require!(room >= sizes.len(), CL_INVALID_VALUE, "{} sub-devices do not fit in a list of {room}", sizes.len());
+        devices.write_all(sizes.iter().map(|&size| publish(device.sub_device(size as usize, properties.clone()))));
     }
     count.write(sizes.len() as cl_uint);
     Ok(())

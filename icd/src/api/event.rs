@@ -19,10 +19,10 @@ pub(crate) fn set_user_event_status(event: Id<Event>, status: cl_int) -> Result 
 }
 
 /// The events of a list that must have some, all of one context.
-pub(super) fn list(count: cl_uint, ids: In<Id<Event>>) -> Result<Events> {
-    require!(count > 0 && !ids.is_null(), CL_INVALID_VALUE, "the list of events is null or has a length of 0");
+pub(super) fn list(ids: List<Id<Event>>) -> Result<Events> {
+    require!(ids.has_entries(), CL_INVALID_VALUE, "the list of events is null or has a length of 0");
     let mut events = Events::new();
-    for id in ids.iter(count) {
+    for id in ids.iter() {
         let event = id.get()?;
         let same_context = events.first().is_none_or(|first| Arc::ptr_eq(first.context(), event.context()));
         require!(same_context, CL_INVALID_CONTEXT, "the events belong to different contexts");
@@ -31,18 +31,21 @@ pub(super) fn list(count: cl_uint, ids: In<Id<Event>>) -> Result<Events> {
     Ok(events)
 }
 
-pub(crate) fn wait(count: cl_uint, ids: In<Id<Event>>) -> Result {
+pub(crate) fn wait(ids: List<Id<Event>>) -> Result {
     let wait_for_all = || {
-        let worst = list(count, ids)?.iter().map(|event| event.wait()).min().unwrap_or(Status::COMPLETE);
+        let events = list(ids)?;
+        let worst = events.iter().map(|event| event.wait()).min().unwrap_or(Status::COMPLETE);
+        // Every queue is asked, since this call reports the losses of them all.
+        let nothing_lost = events.iter().map(|event| event.check_nothing_lost()).fold(Ok(()), std::result::Result::and);
         require!(
             !worst.is_failure(),
             CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
             "an event has the status {}",
             worst.0
         );
-        Ok(())
+        Ok(nothing_lost?)
     };
-    wait_for_all().map_err(|error| error.about(ids.iter(count).next().map(|id| id.0).unwrap_or_default()))
+    wait_for_all().map_err(|error| error.about(ids.get(0).map(|id| id.0).unwrap_or_default()))
 }
 
 pub(crate) fn set_callback(id: Id<Event>, status: cl_int, callback: Option<EventCallback>, data: Address) -> Result {

@@ -19,17 +19,17 @@ pub(crate) fn create(program: Id<Program>, name: Text) -> Result<Handle> {
     Ok(publish(new_kernel(&program, &name)?))
 }
 
-pub(crate) fn create_all(program: Id<Program>, room: cl_uint, handles: Out<Handle>, count: Out<cl_uint>) -> Result {
+pub(crate) fn create_all(program: Id<Program>, handles: Room<Handle>, count: Out<cl_uint>) -> Result {
     let program = program.get()?;
     // A kernel that differs between the devices is left out.
     let kernels: Vec<_> =
         program::kernel_names(&program)?.iter().filter_map(|name| new_kernel(&program, name).ok()).collect();
-    let found = kernels.len() as cl_uint;
+    let (found, room) = (kernels.len(), handles.count());
     if !handles.is_null() {
         require!(room >= found, CL_INVALID_VALUE, "{found} kernels do not fit in a list of {room}");
-        handles.write_all(room, kernels.into_iter().map(publish));
+        handles.write_all(kernels.into_iter().map(publish));
     }
-    count.write(found);
+    count.write(found as cl_uint);
     Ok(())
 }
 
@@ -40,8 +40,8 @@ fn parameter(kernel: &Kernel, index: cl_uint) -> Result<&Parameter> {
     parameters.get(index as usize).ok_or_else(missing)
 }
 
-pub(crate) fn set_argument(kernel: Id<Kernel>, index: cl_uint, size: usize, value: Address) -> Result {
-    let kernel = kernel.get()?;
+pub(crate) fn set_argument(kernel: Id<Kernel>, index: cl_uint, value: Bytes) -> Result {
+    let (kernel, size) = (kernel.get()?, value.count());
     let Parameter { kind, name, type_name, .. } = parameter(&kernel, index)?;
     let set = |argument: Argument| kernel.set_argument(index as usize, argument);
     let check_size = |wanted: usize| {
@@ -49,11 +49,15 @@ pub(crate) fn set_argument(kernel: Id<Kernel>, index: cl_uint, size: usize, valu
         Ok(())
     };
     let no_value = || error!(CL_INVALID_ARG_VALUE, "the value for `{type_name} {name}` is null");
-    let is_at_home = |context| Arc::ptr_eq(context, &kernel.program.context);
+    let check_context = |context| {
+        let is_at_home = Arc::ptr_eq(context, &kernel.program.context);
+        require!(is_at_home, CL_INVALID_CONTEXT, "the value for `{name}` belongs to another context than the kernel");
+        Ok(())
+    };
     match *kind {
         ParameterKind::Value { bytes } | ParameterKind::Aggregate { bytes, .. } => {
             check_size(bytes as usize)?;
-            set(Argument::Bytes(value.bytes(size).ok_or_else(no_value)?));
+            set(Argument::Bytes(value.slice().ok_or_else(no_value)?));
         }
         ParameterKind::Pointer(AddressSpace::Local) => {
             require!(value.is_null(), CL_INVALID_ARG_VALUE, "`{name}` is in local memory, so its value must be null");
@@ -62,21 +66,22 @@ pub(crate) fn set_argument(kernel: Id<Kernel>, index: cl_uint, size: usize, valu
         }
         ParameterKind::Pointer(_) => {
             check_size(size_of::<Handle>())?;
-            let Some(id) = value.points_at::<Id<Memory>>().read().filter(|id| !id.is_null()) else {
+            let id = value.as_id::<Memory>();
+            if id.is_null() {
                 set(Argument::NullPointer);
                 return Ok(());
-            };
+            }
             let memory = id.get()?;
             require!(memory.image.is_none(), CL_INVALID_MEM_OBJECT, "`{name}` takes a buffer, not an image");
-            require!(is_at_home(&memory.context), CL_INVALID_MEM_OBJECT, "the buffer belongs to another context");
+            check_context(&memory.context)?;
             set(Argument::Memory(&memory));
         }
         ParameterKind::Image(image_kind, access) => {
             check_size(size_of::<Handle>())?;
-            let memory = value.points_at::<Id<Memory>>().read().ok_or_else(no_value)?.get()?;
+            let memory = value.as_id::<Memory>().get()?;
             let suits = memory.image.as_ref().is_some_and(|image| image.kind == image_kind);
             require!(suits, CL_INVALID_MEM_OBJECT, "the memory object is no {type_name}");
-            require!(is_at_home(&memory.context), CL_INVALID_MEM_OBJECT, "the image belongs to another context");
+            check_context(&memory.context)?;
             let forbidding = match access {
                 AccessQualifier::ReadOnly => CL_MEM_WRITE_ONLY,
                 AccessQualifier::WriteOnly => CL_MEM_READ_ONLY,
@@ -91,8 +96,8 @@ pub(crate) fn set_argument(kernel: Id<Kernel>, index: cl_uint, size: usize, valu
         }
         ParameterKind::Sampler => {
             check_size(size_of::<Handle>())?;
-            let sampler = value.points_at::<Id<Sampler>>().read().unwrap_or(Handle::default().into()).get()?;
-            require!(is_at_home(&sampler.context), CL_INVALID_SAMPLER, "the sampler belongs to another context");
+            let sampler = value.as_id::<Sampler>().get()?;
+            check_context(&sampler.context)?;
             set(Argument::Sampler(&sampler));
         }
     }

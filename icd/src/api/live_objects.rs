@@ -19,12 +19,15 @@ pub struct LiveObjects {
     pub memory_bytes: u64,
 }
 
-pub(crate) fn get(room: usize, live: Address) -> Result {
+pub(crate) fn get(live: Room<u8>) -> Result {
     const { assert!(size_of::<LiveObjects>() == size_of::<[u64; Kind::COUNT + 1]>()) };
-    require!(!live.is_null() && room >= size_of::<LiveObjects>(), CL_INVALID_VALUE, "there is no room for the counts");
+    require!(
+        !live.is_null() && live.count() >= size_of::<LiveObjects>(),
+        CL_INVALID_VALUE,
+        "there is no room for the counts"
+    );
     // The kinds are in the order of the fields.
     let fields = handles::live_counts().into_iter().chain([ferrocl_runtime::allocated_bytes()]);
-    let bytes: Vec<u8> = fields.flat_map(u64::to_ne_bytes).chain(std::iter::repeat(0)).take(room).collect();
-    live.write_bytes(0, &bytes);
+    live.write_all(fields.flat_map(u64::to_ne_bytes).chain(std::iter::repeat(0)));
     Ok(())
 }

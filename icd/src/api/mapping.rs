@@ -12,11 +12,10 @@ pub(crate) fn map_buffer(
     flags: cl_map_flags,
     offset: usize,
     bytes: usize,
-    wait_count: cl_uint,
-    waits: In<Id<Event>>,
+    waits: List<Id<Event>>,
     event: Out<Handle>,
 ) -> Result<usize> {
-    let command = Command::new(queue, wait_count, waits, event)?;
+    let command = Command::new(queue, waits, event)?;
     let buffer = command.buffer(buffer)?;
     require!(
         bytes > 0 && buffer.contains(offset, bytes),
@@ -52,11 +51,10 @@ pub(crate) fn unmap(
     queue: Id<Queue>,
     memory: Id<Memory>,
     mapping: Address,
-    wait_count: cl_uint,
-    waits: In<Id<Event>>,
+    waits: List<Id<Event>>,
     event: Out<Handle>,
 ) -> Result {
-    let command = Command::new(queue, wait_count, waits, event)?;
+    let command = Command::new(queue, waits, event)?;
     let (memory, address) = (command.memory(memory)?, mapping.get());
     require!(memory.close_mapping(address), CL_INVALID_VALUE, "{address:#x} is no open mapping of the memory object");
     command.enqueue(CL_COMMAND_UNMAP_MEM_OBJECT, false, holding(memory))

@@ -26,7 +26,7 @@ pub(crate) fn get_info(id: Id<Memory>, name: cl_mem_info, query: Query) -> Resul
         CL_MEM_FLAGS => query.value::<cl_bitfield>(memory.flags.bits),
         CL_MEM_SIZE => query.value::<usize>(memory.bytes()),
         CL_MEM_HOST_PTR => query.value::<usize>(if uses_host_memory { memory.address() } else { 0 }),
-        CL_MEM_MAP_COUNT => query.value(memory.open_mappings() as cl_uint),
+        CL_MEM_MAP_COUNT => query.value(cl_uint::try_from(memory.open_mappings()).unwrap_or(cl_uint::MAX)),
         CL_MEM_REFERENCE_COUNT => query.value::<cl_uint>(id.references()?),
         CL_MEM_CONTEXT => query.value(memory.context.handle()),
         CL_MEM_ASSOCIATED_MEMOBJECT => query.value(memory.parent().map(|parent| parent.handle()).unwrap_or_default()),
@@ -44,21 +44,15 @@ pub(crate) fn set_destructor_callback(id: Id<Memory>, callback: Option<ObjectCal
 
 pub(crate) fn migrate(
     queue: Id<Queue>,
-    count: cl_uint,
-    objects: In<Id<Memory>>,
+    objects: List<Id<Memory>>,
     flags: cl_mem_migration_flags,
-    wait_count: cl_uint,
-    waits: In<Id<Event>>,
+    waits: List<Id<Event>>,
     event: Out<Handle>,
 ) -> Result {
-    let command = Command::new(queue, wait_count, waits, event)?;
-    require!(
-        count > 0 && !objects.is_null(),
-        CL_INVALID_VALUE,
-        "the list of memory objects is null or has a length of 0"
-    );
+    let command = Command::new(queue, waits, event)?;
+    require!(objects.has_entries(), CL_INVALID_VALUE, "the list of memory objects is null or has a length of 0");
     let known = CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
     require!(flags & !known == 0, CL_INVALID_VALUE, "{flags:#x} has bits that are no migration flags");
-    let operands = objects.iter(count).map(|id| command.memory(id)).collect::<Result<_>>()?;
+    let operands = objects.iter().map(|id| command.memory(id)).collect::<Result<_>>()?;
     command.enqueue(CL_COMMAND_MIGRATE_MEM_OBJECTS, false, NoWork(operands))
 }

@@ -28,10 +28,10 @@ mod prelude {
     pub(super) use std::sync::Arc;
 
     pub(super) use ferrocl_runtime::handles::{Handle, Object, publish};
-    pub(super) use ferrocl_runtime::{Context, Device, Event, Kernel, Memory, Program, Queue};
+    pub(super) use ferrocl_runtime::{Context, Device, Devices, Event, Kernel, Memory, Program, Queue};
     pub(super) use opencl_sys::*;
 
     pub(super) use super::command::Command;
-    pub(super) use crate::abi::{Address, Id, In, Out, Query, Text};
+    pub(super) use crate::abi::{Address, Bytes, Id, In, List, Out, Properties, Query, Room, Text, Triple};
     pub(super) use crate::error::{Result, error, require};
 }

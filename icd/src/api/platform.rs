@@ -32,17 +32,17 @@ pub(super) fn extensions() -> String {
 }
 
 /// The rule for calls that return a list and its length.
-pub(super) fn check_room(room: cl_uint, list: Out<Handle>, count: Out<cl_uint>) -> Result {
-    require!(room > 0 || list.is_null(), CL_INVALID_VALUE, "the list has room for no entry");
+pub(super) fn check_room(list: Room<Handle>, count: Out<cl_uint>) -> Result {
+    require!(list.count() > 0 || list.is_null(), CL_INVALID_VALUE, "the list has room for no entry");
     require!(!list.is_null() || !count.is_null(), CL_INVALID_VALUE, "neither the list nor its length is asked for");
     Ok(())
 }
 
 /// Every other call needs a handle that comes from this one.
-pub(crate) fn get_ids(room: cl_uint, platforms: Out<Handle>, count: Out<cl_uint>) -> Result {
+pub(crate) fn get_ids(platforms: Room<Handle>, count: Out<cl_uint>) -> Result {
     ferrocl_runtime::start((&raw const TABLE).expose_provenance());
-    check_room(room, platforms, count)?;
-    platforms.write(handle());
+    check_room(platforms, count)?;
+    platforms.write_all([handle()]);
     count.write(1);
     Ok(())
 }

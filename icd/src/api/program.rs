@@ -1,30 +1,18 @@
 //! Making programs, and asking about them.
 
-use ferrocl_runtime::Binary;
+use ferrocl_runtime::{Binary, SourceText};
 
 use super::device;
 use super::prelude::*;
+use crate::abi::{Binaries, Strings};
 
-pub(crate) fn create_with_source(
-    context: Id<Context>,
-    count: cl_uint,
-    strings: In<Text>,
-    lengths: In<usize>,
-) -> Result<Handle> {
+pub(crate) fn create_with_source(context: Id<Context>, strings: Strings) -> Result<Handle> {
     let context = context.get()?;
-    require!(count > 0 && !strings.is_null(), CL_INVALID_VALUE, "the list of strings is null or has a length of 0");
-    let mut source = Vec::new();
-    for (index, string) in strings.iter(count).enumerate() {
-        let address = string.address();
-        let bytes = match lengths.at(index) {
-            None | Some(0) => string.bytes(),
-            Some(length) => address.bytes(length),
-        };
-        let bytes = bytes.ok_or_else(|| error!(CL_INVALID_VALUE, "string {index} is null"))?;
-        // Programs often count the terminator in, or give the size of a larger array.
-        let text = bytes.split(|&byte| byte == 0).next().unwrap_or_default();
-        require!(source.try_reserve(text.len()).is_ok(), CL_OUT_OF_HOST_MEMORY, "there is no memory for the source");
-        source.extend_from_slice(text);
+    require!(strings.has_entries(), CL_INVALID_VALUE, "the list of strings is null or has a length of 0");
+    let mut source = SourceText::default();
+    for (index, string) in strings.iter().enumerate() {
+        let string = string.ok_or_else(|| error!(CL_INVALID_VALUE, "string {index} is null"))?;
+        require!(source.append(string).is_ok(), CL_OUT_OF_HOST_MEMORY, "there is no memory for the source");
     }
     Ok(publish(Program::from_source(context, source)))
 }
@@ -35,42 +23,36 @@ pub(super) fn check_devices(context: &Context, devices: &[Arc<Device>]) -> Resul
     Ok(())
 }
 
-pub(crate) fn create_with_binary(
-    context: Id<Context>,
-    count: cl_uint,
-    device_ids: In<Id<Device>>,
-    lengths: In<usize>,
-    contents: In<Address>,
-    statuses: Out<cl_int>,
-) -> Result<Handle> {
+pub(crate) fn create_with_binary(context: Id<Context>, given: Binaries) -> Result<Handle> {
     let context = context.get()?;
-    let devices = device::list(count, device_ids)?;
+    let devices = device::list(given.devices)?;
     check_devices(&context, &devices)?;
-    require!(!lengths.is_null() && !contents.is_null(), CL_INVALID_VALUE, "the list of lengths or of binaries is null");
-    let load = |(index, (length, content)): (usize, (usize, Address))| {
-        let bytes = content.bytes(length).filter(|bytes| !bytes.is_empty());
+    let contents =
+        given.contents().ok_or_else(|| error!(CL_INVALID_VALUE, "the list of lengths or of binaries is null"))?;
+    let load = |(index, bytes): (usize, Option<&[u8]>)| {
+        let bytes = bytes.filter(|bytes| !bytes.is_empty());
         let bytes = bytes.ok_or_else(|| error!(CL_INVALID_VALUE, "binary {index} is null or empty"))?;
-        Binary::from_binary(bytes).map_err(|reason| error!(CL_INVALID_BINARY, "binary {index}: {reason}"))
+        Program::load_binary(bytes).map_err(|reason| error!(CL_INVALID_BINARY, "binary {index}: {reason}"))
     };
-    let loaded: Vec<Result<Binary>> = lengths.iter(count).zip(contents.iter(count)).enumerate().map(load).collect();
-    statuses.write_all(
-        count,
-        loaded.iter().map(|binary| binary.as_ref().map_or_else(|error| error.code(), |_| CL_SUCCESS)),
-    );
-    let loaded = loaded.into_iter().collect::<Result<Vec<_>>>()?;
-    // A device may be listed twice.
-    let binary_for = |device: &Arc<Device>| device_ids.iter(count).position(|id| id.0 == device.handle());
-    let binaries = devices.iter().filter_map(binary_for).map(|index| loaded[index].clone()).collect();
+    let loaded: Vec<Result<Binary>> = contents.enumerate().map(load).collect();
+    given
+        .statuses
+        .write_all(loaded.iter().map(|binary| binary.as_ref().map_or_else(|error| error.code(), |_| CL_SUCCESS)));
+    // A device that is listed twice keeps its first binary.
+    let mut binaries = Vec::new();
+    for (id, binary) in given.devices.iter().zip(loaded) {
+        let is_next = devices.get(binaries.len()).is_some_and(|next| next.handle() == id.0);
+        binaries.extend(Some(binary?).filter(|_| is_next));
+    }
     Ok(publish(Program::from_binaries(context, devices, binaries)))
 }
 
 pub(crate) fn create_with_built_in_kernels(
     context: Id<Context>,
-    count: cl_uint,
-    devices: In<Id<Device>>,
+    devices: List<Id<Device>>,
     _names: Text,
 ) -> Result<Handle> {
-    check_devices(&*context.get()?, &device::list(count, devices)?)?;
+    check_devices(&*context.get()?, &device::list(devices)?)?;
     Err(error!(CL_INVALID_VALUE, "the device has no built-in kernels"))
 }
 
@@ -91,11 +73,10 @@ pub(crate) fn get_info(id: Id<Program>, name: cl_program_info, query: Query) -> 
             query.list::<usize>(binaries().map(|binary| binary.map_or(0, |binary| binary.binary().len())))
         }
         CL_PROGRAM_BINARIES => {
-            query.reserve(program.devices.len() * size_of::<Address>())?;
-            for (binary, target) in binaries().zip(query.value.points_at::<Address>().iter(cl_uint::MAX)) {
-                binary.inspect(|binary| target.write_bytes(0, binary.binary()));
-            }
-            Ok(())
+            let binaries = Vec::from_iter(binaries());
+            let blocks = Vec::from_iter(binaries.iter().map(|binary| binary.as_ref().map_or(&[][..], Binary::binary)));
+            // SAFETY: for this query the application gives a pointer for each device, with room for its binary.
+            unsafe { query.through_pointers(&blocks) }
         }
         CL_PROGRAM_NUM_KERNELS => query.value::<usize>(kernel_names(&program)?.len()),
         CL_PROGRAM_KERNEL_NAMES => query.text(kernel_names(&program)?.join(";")),

@@ -32,10 +32,10 @@ pub(crate) fn create(
 pub(crate) fn create_with_properties(
     context: Id<Context>,
     device: Id<Device>,
-    list: In<cl_queue_properties>,
+    list: Properties<cl_queue_properties>,
 ) -> Result<Handle> {
     let mut properties = None;
-    for (name, value) in list.properties() {
+    for (name, value) in list.iter() {
         let is_new = name == cl_queue_properties::from(CL_QUEUE_PROPERTIES) && properties.replace(value).is_none();
         require!(is_new, CL_INVALID_VALUE, "the queue property {name:#x} is unknown or given twice");
         require!(value & CL_QUEUE_ON_DEVICE == 0, CL_INVALID_QUEUE_PROPERTIES, "there are no queues on the device");
@@ -76,24 +76,14 @@ pub(crate) fn finish(queue: Id<Queue>) -> Result {
     Ok(queue.get()?.finish()?)
 }
 
-pub(crate) fn marker_with_wait_list(
-    queue: Id<Queue>,
-    count: cl_uint,
-    waits: In<Id<Event>>,
-    event: Out<Handle>,
-) -> Result {
-    let mut command = Command::new(queue, count, waits, event)?;
+pub(crate) fn marker_with_wait_list(queue: Id<Queue>, waits: List<Id<Event>>, event: Out<Handle>) -> Result {
+    let mut command = Command::new(queue, waits, event)?;
     command.ordering = Ordering::Marker;
     command.enqueue(CL_COMMAND_MARKER, false, NoWork::default())
 }
 
-pub(crate) fn barrier_with_wait_list(
-    queue: Id<Queue>,
-    count: cl_uint,
-    waits: In<Id<Event>>,
-    event: Out<Handle>,
-) -> Result {
-    let mut command = Command::new(queue, count, waits, event)?;
+pub(crate) fn barrier_with_wait_list(queue: Id<Queue>, waits: List<Id<Event>>, event: Out<Handle>) -> Result {
+    let mut command = Command::new(queue, waits, event)?;
     command.ordering = Ordering::Barrier;
     command.enqueue(CL_COMMAND_BARRIER, false, NoWork::default())
 }
@@ -101,15 +91,15 @@ pub(crate) fn barrier_with_wait_list(
 pub(crate) fn marker(queue: Id<Queue>, event: Out<Handle>) -> Result {
     queue.get()?;
     require!(!event.is_null(), CL_INVALID_VALUE, "a marker needs an event");
-    marker_with_wait_list(queue, 0, In::NULL, event)
+    marker_with_wait_list(queue, List::NONE, event)
 }
 
 pub(crate) fn barrier(queue: Id<Queue>) -> Result {
-    barrier_with_wait_list(queue, 0, In::NULL, Out::NULL)
+    barrier_with_wait_list(queue, List::NONE, Out::NULL)
 }
 
-pub(crate) fn wait_for_events(queue: Id<Queue>, count: cl_uint, events: In<Id<Event>>) -> Result {
+pub(crate) fn wait_for_events(queue: Id<Queue>, events: List<Id<Event>>) -> Result {
     queue.get()?;
-    event::list(count, events)?;
-    barrier_with_wait_list(queue, count, events, Out::NULL)
+    event::list(events)?;
+    barrier_with_wait_list(queue, events, Out::NULL)
 }

@@ -36,9 +36,12 @@ pub(crate) fn create(
     Ok(publish(Sampler::new(context, normalised, addressing, filter)))
 }
 
-pub(crate) fn create_with_properties(context: Id<Context>, properties: In<cl_sampler_properties>) -> Result<Handle> {
+pub(crate) fn create_with_properties(
+    context: Id<Context>,
+    properties: Properties<cl_sampler_properties>,
+) -> Result<Handle> {
     let (mut normalised, mut addressing, mut filter) = (None, None, None);
-    for (name, value) in properties.properties() {
+    for (name, value) in properties.iter() {
         let setting = match cl_uint::try_from(name) {
             Ok(CL_SAMPLER_NORMALIZED_COORDS) => &mut normalised,
             Ok(CL_SAMPLER_ADDRESSING_MODE) => &mut addressing,

@@ -10,7 +10,7 @@ use slotmap::{DefaultKey, Key};
 use super::Handle;
 
 /// How many later deletions a stale handle is certain to outlast.
-pub(crate) const QUARANTINE: usize = 1 << 17;
+const QUARANTINE: usize = 1 << 17;
 const FIRST_CHUNK: usize = 1 << 12;
 
 #[repr(C)]

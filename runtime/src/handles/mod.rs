@@ -14,7 +14,6 @@ use slotmap::{DefaultKey, SlotMap};
 
 use crate::{Context, leaks};
 use cells::Cells;
-pub(crate) use cells::QUARANTINE;
 
 /// The address that the application knows an object by. Any value is safe to pass.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -65,6 +64,9 @@ pub trait Object: Any + Send + Sync {
         self.owner().map(|context| context.handle()).into_iter().collect()
     }
 
+    /// The application has its first reference, or has one again. Called under the table's lock.
+    fn referenced(&self) {}
+
     /// The application has released its last reference.
     fn abandoned(&self) {}
 
@@ -112,7 +114,9 @@ struct Entry {
 #[derive(Default)]
 pub(crate) struct Table {
     cells: Cells,
+    /// A key is kept only in its cell, which forgets it with the entry, so it does no harm when generations wrap.
     entries: SlotMap<DefaultKey, Entry>,
+    counts: [u64; Kind::COUNT],
 }
 
 #[inline]
@@ -123,8 +127,8 @@ pub(crate) fn table() -> MutexGuard<'static, Table> {
 
 impl Table {
     fn remove(&mut self, handle: Handle) {
-        if let Some(key) = self.cells.release(handle) {
-            self.entries.remove(key);
+        if let Some(entry) = self.cells.release(handle).and_then(|key| self.entries.remove(key)) {
+            self.counts[entry.kind as usize] -= 1;
         }
     }
 
@@ -148,6 +152,8 @@ pub fn publish<T: Object>(object: Arc<T>) -> Handle {
     let key = table.entries.insert(Entry { kind: T::kind(), references: 1, object: weak, owned: None });
     let handle = table.cells.take(key);
     object.identity().0.store(handle.0, Relaxed);
+    object.referenced();
+    table.counts[T::kind() as usize] += 1;
     table.entries[key].owned = Some(object);
     drop(table);
     leaks::created(handle, T::kind());
@@ -174,7 +180,7 @@ pub fn retain(handle: Handle, kind: Kind) -> Result<(), Invalid> {
     let mut table = table();
     let entry = table.entry(handle, kind)?;
     if entry.owned.is_none() {
-        entry.owned = Some(entry.object.upgrade().ok_or(Invalid::Deleted)?);
+        entry.owned.insert(entry.object.upgrade().ok_or(Invalid::Deleted)?).referenced();
     }
     entry.references = entry.references.checked_add(1).ok_or(Invalid::TooManyReferences)?;
     drop(table);
@@ -209,12 +215,22 @@ pub fn context_of(handle: Handle) -> Option<Arc<Context>> {
 
 /// How many objects of each kind are alive, whoever holds them. The root device is not counted.
 pub fn live_counts() -> [u64; Kind::COUNT] {
-    let root = crate::Device::root().handle();
-    let table = table();
-    let root = table.cells.key(root);
-    let mut counts = [0; Kind::COUNT];
-    for (_, entry) in table.entries.iter().filter(|&(key, _)| Some(key) != root) {
-        counts[entry.kind as usize] += 1;
-    }
+    crate::Device::root();
+    let mut counts = table().counts;
+    counts[Kind::Device as usize] -= 1;
     counts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_count_of_references_stops_at_its_end() {
+        let handle = publish(Context::new(crate::Devices::default(), Vec::new(), None));
+        table().entry(handle, Kind::Context).unwrap().references = u32::MAX - 1;
+        assert_eq!([(); 2].map(|()| retain(handle, Kind::Context)), [Ok(()), Err(Invalid::TooManyReferences)]);
+        assert_eq!(release(handle, Kind::Context), Ok(()));
+        assert_eq!(references(handle, Kind::Context), Ok(u32::MAX - 1));
+    }
 }

@@ -7,25 +7,25 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ledger::{Amount, Calls, Record};
-use super::site::{Place, Site, SiteId};
+use super::site::{CallChain, Site, SiteId};
 use super::{describe, ledger};
 use crate::handles::{self, Handle};
 use crate::system::Frame;
 
 /// How many calls came from each place.
-pub(super) type Places = BTreeMap<Place, u64>;
+pub(super) type CallChains = BTreeMap<CallChain, u64>;
 /// An object's type, and the line that made it.
-pub(super) type Origin = (&'static str, Frame);
+pub(super) type Birthplace = (&'static str, Frame);
 
 /// Objects of one origin that the application still refers to.
 #[derive(Default)]
 pub(super) struct Leak {
     pub(super) amount: Amount,
-    pub(super) creations: Places,
-    pub(super) retains: Places,
-    pub(super) releases: Places,
+    pub(super) creations: CallChains,
+    pub(super) retains: CallChains,
+    pub(super) releases: CallChains,
     /// What the application has released, but these hold.
-    pub(super) keeps_alive: BTreeMap<Origin, Amount>,
+    pub(super) keeps_alive: BTreeMap<Birthplace, Amount>,
 }
 
 impl Leak {
@@ -36,9 +36,9 @@ impl Leak {
 
 pub(super) struct Findings {
     /// Largest first.
-    pub(super) leaks: Vec<(Origin, Leak)>,
-    pub(super) open_mappings: Places,
-    pub(super) unset_user_events: Places,
+    pub(super) leaks: Vec<(Birthplace, Leak)>,
+    pub(super) open_mappings: CallChains,
+    pub(super) unset_user_events: CallChains,
 }
 
 /// A copy of the ledger, so that debug information is read without its lock.
@@ -72,13 +72,13 @@ struct Seen<'a> {
 }
 
 impl Snapshot {
-    fn place(&self, site: SiteId) -> &Place {
+    fn place(&self, site: SiteId) -> &CallChain {
         self.sites[site as usize].place()
     }
 
-    fn places(&self, calls: &Calls) -> Places {
-        let mut places = Places::new();
-        calls.iter().for_each(|&(site, count)| *places.entry(self.place(site).clone()).or_default() += count);
+    fn places(&self, calls: &Calls) -> CallChains {
+        let mut places = CallChains::new();
+        calls.iter().for_each(|(&site, count)| *places.entry(self.place(site).clone()).or_default() += count);
         places
     }
 
@@ -88,7 +88,7 @@ impl Snapshot {
         Some(Seen { record, name, bytes, holds: object.holds() })
     }
 
-    fn leaks(&self) -> Vec<(Origin, Leak)> {
+    fn leaks(&self) -> Vec<(Birthplace, Leak)> {
         let mut groups: BTreeMap<(&str, &Frame), Vec<Seen>> = BTreeMap::new();
         let referenced = self.records.iter().filter(|(_, record)| record.references > 0);
         for seen in referenced.filter_map(|(&handle, _)| self.see(handle)) {
@@ -102,15 +102,15 @@ impl Snapshot {
 
     fn leak(&self, group: &[Seen]) -> Leak {
         let places = |calls_of: fn(&Record) -> Calls| {
-            let mut counts = FxHashMap::<SiteId, u64>::default();
+            let mut counts = Calls::default();
             group
                 .iter()
                 .flat_map(|seen| calls_of(seen.record))
                 .for_each(|(site, count)| *counts.entry(site).or_default() += count);
-            self.places(&Vec::from_iter(counts))
+            self.places(&counts)
         };
         let mut leak = Leak {
-            creations: places(|record| vec![(record.created, 1)]),
+            creations: places(|record| Calls::from_iter([(record.created, 1)])),
             retains: places(|record| record.retains.clone()),
             releases: places(|record| record.releases.clone()),
             ..Leak::default()

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::findings::{Findings, Leak, Origin, Places};
+use super::findings::{Birthplace, CallChains, Findings, Leak};
 use super::ledger::Amount;
-use super::site::Place;
+use super::site::CallChain;
 use super::text::most_first;
 use crate::system::Frame;
 
@@ -20,7 +20,7 @@ pub(super) fn report(findings: &Findings) -> String {
     format!("{report:#}\n")
 }
 
-fn leak(origin: &Origin, leak: &Leak) -> Value {
+fn leak(origin: &Birthplace, leak: &Leak) -> Value {
     let mut value = objects(origin, leak.amount);
     value["creations"] = calls(&leak.creations);
     value["retains"] = calls(&leak.retains);
@@ -29,12 +29,12 @@ fn leak(origin: &Origin, leak: &Leak) -> Value {
     value
 }
 
-fn objects((name, line): &Origin, Amount { bytes, count }: Amount) -> Value {
+fn objects((name, line): &Birthplace, Amount { bytes, count }: Amount) -> Value {
     json!({ "type": name, "count": count, "bytes": bytes, "site": frame(line) })
 }
 
-fn calls(places: &Places) -> Value {
-    let call = |(place, count): (&Place, u64)| {
+fn calls(places: &CallChains) -> Value {
+    let call = |(place, count): (&CallChain, u64)| {
         let callers = Vec::from_iter(place.callers.iter().map(frame));
         json!({ "count": count, "site": frame(&place.line), "callers": callers })
     };

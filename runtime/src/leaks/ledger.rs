@@ -1,12 +1,12 @@
 //! What is remembered of each object. It grows with live objects and call sites, never with calls.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::site::{Site, SiteId, Sites};
-use crate::handles::{Handle, Kind, QUARANTINE};
+use crate::handles::{Handle, Kind};
+use crate::memory::Mappings;
 
 /// A number of objects, and their size.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,7 +30,7 @@ impl Amount {
 }
 
 /// How often each site made a call.
-pub(super) type Calls = Vec<(SiteId, u64)>;
+pub(super) type Calls = FxHashMap<SiteId, u64>;
 
 #[derive(Clone)]
 pub(super) struct Record {
@@ -39,9 +39,9 @@ pub(super) struct Record {
     pub(super) references: u64,
     pub(super) created: SiteId,
     pub(super) retains: Calls,
-    /// The latest comes last.
     pub(super) releases: Calls,
-    mappings: Vec<(usize, SiteId)>,
+    last_released: Option<SiteId>,
+    mappings: Mappings<SiteId>,
     awaits_status: bool,
 }
 
@@ -70,19 +70,14 @@ pub(crate) struct Ledger {
     pub(super) sites: Sites,
     pub(super) records: FxHashMap<Handle, Record>,
     stocks: FxHashMap<SiteId, Stock>,
-    /// The handles in quarantine, with the sites that made and last released them.
-    graves: VecDeque<(Handle, SiteId, SiteId)>,
+    /// The stale handles, with the sites that made and last released them. Each leaves when it serves a new object.
+    graves: FxHashMap<Handle, (SiteId, SiteId)>,
     /// By site, the mappings that were open, and the user events that were unset, when their object was deleted.
-    lost_mappings: FxHashMap<SiteId, u64>,
-    lost_user_events: FxHashMap<SiteId, u64>,
+    lost_mappings: Calls,
+    lost_user_events: Calls,
     misusers: FxHashSet<SiteId>,
     /// This process came from `fork`, and has made no object of its own.
     pub(super) is_unused_copy: bool,
-}
-
-fn count_call(calls: &mut Calls, site: SiteId) {
-    let before = calls.iter().position(|call| call.0 == site).map_or(0, |index| calls.remove(index).1);
-    calls.push((site, before + 1));
 }
 
 impl Ledger {
@@ -101,9 +96,20 @@ impl Ledger {
         site: SiteId,
     ) -> Option<Growth> {
         self.is_unused_copy = false;
-        let (retains, releases, mappings) = Default::default();
+        self.graves.remove(&handle);
+        let (retains, releases, last_released, mappings) = Default::default();
         let awaits_status = name == super::USER_EVENT;
-        let record = Record { kind, bytes, references: 1, created: site, retains, releases, mappings, awaits_status };
+        let record = Record {
+            kind,
+            bytes,
+            references: 1,
+            created: site,
+            retains,
+            releases,
+            last_released,
+            mappings,
+            awaits_status,
+        };
         self.records.insert(handle, record);
         let stock = self.stocks.entry(site).or_default();
         stock.amount.add(bytes);
@@ -113,7 +119,7 @@ impl Ledger {
 
     pub(super) fn retain(&mut self, handle: Handle, site: SiteId) {
         let Some(record) = self.records.get_mut(&handle) else { return };
-        count_call(&mut record.retains, site);
+        *record.retains.entry(site).or_default() += 1;
         record.references += 1;
         if record.references == 1 {
             self.stocks.entry(record.created).or_default().amount.add(record.bytes);
@@ -122,7 +128,8 @@ impl Ledger {
 
     pub(super) fn release(&mut self, handle: Handle, site: SiteId) {
         let Some(record) = self.records.get_mut(&handle).filter(|record| record.references > 0) else { return };
-        count_call(&mut record.releases, site);
+        *record.releases.entry(site).or_default() += 1;
+        record.last_released = Some(site);
         record.references -= 1;
         if record.references == 0 {
             let amount = &mut self.stocks.entry(record.created).or_default().amount;
@@ -131,14 +138,12 @@ impl Ledger {
     }
 
     pub(super) fn map(&mut self, handle: Handle, address: usize, site: SiteId) {
-        self.records.entry(handle).and_modify(|record| record.mappings.push((address, site)));
+        self.records.entry(handle).and_modify(|record| record.mappings.open(address, site));
     }
 
     pub(super) fn unmap(&mut self, handle: Handle, address: usize) {
-        if let Some(record) = self.records.get_mut(&handle)
-            && let Some(index) = record.mappings.iter().rposition(|mapping| mapping.0 == address)
-        {
-            record.mappings.remove(index);
+        if let Some(record) = self.records.get_mut(&handle) {
+            record.mappings.close(address);
         }
     }
 
@@ -149,17 +154,14 @@ impl Ledger {
     pub(super) fn delete(&mut self, handle: Handle) {
         let Some(record) = self.records.remove(&handle) else { return };
         record.count_loose_ends(&mut self.lost_mappings, &mut self.lost_user_events);
-        if self.graves.len() == QUARANTINE {
-            self.graves.pop_front();
-        }
-        self.graves.extend(record.releases.last().map(|&(released, _)| (handle, record.created, released)));
+        self.graves.extend(record.last_released.map(|released| (handle, (record.created, released))));
     }
 
     /// `None` unless the application has released the handle for good.
     pub(super) fn misuse(&mut self, handle: Handle, used: SiteId) -> Option<Misuse> {
         let (created, released) = match self.records.get(&handle) {
-            Some(record) => (record.created, record.releases.last().filter(|_| record.references == 0)?.0),
-            None => self.graves.iter().rfind(|grave| grave.0 == handle).map(|grave| (grave.1, grave.2))?,
+            Some(record) => (record.created, record.last_released.filter(|_| record.references == 0)?),
+            None => *self.graves.get(&handle)?,
         };
         let is_first = self.misusers.insert(used);
         let [used, created, released] = [used, created, released].map(|site| self.sites[site].clone());
@@ -170,13 +172,13 @@ impl Ledger {
     pub(super) fn loose_ends(&self) -> [Calls; 2] {
         let (mut mappings, mut user_events) = (self.lost_mappings.clone(), self.lost_user_events.clone());
         self.records.values().for_each(|record| record.count_loose_ends(&mut mappings, &mut user_events));
-        [mappings, user_events].map(Vec::from_iter)
+        [mappings, user_events]
     }
 }
 
 impl Record {
-    fn count_loose_ends(&self, mappings: &mut FxHashMap<SiteId, u64>, user_events: &mut FxHashMap<SiteId, u64>) {
-        self.mappings.iter().for_each(|&(_, site)| *mappings.entry(site).or_default() += 1);
+    fn count_loose_ends(&self, mappings: &mut Calls, user_events: &mut Calls) {
+        self.mappings.notes().for_each(|&site| *mappings.entry(site).or_default() += 1);
         if self.awaits_status {
             *user_events.entry(self.created).or_default() += 1;
         }

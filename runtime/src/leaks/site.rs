@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use crate::fork_gate;
 use crate::system::{self, Frame};
 
 const CALLERS_SHOWN: usize = 3;
@@ -25,6 +26,7 @@ impl Stack {
     pub(super) fn here(depth: usize, with_script: bool) -> Self {
         let frames = with_script.then(system::python_frames).into_iter().flatten();
         let script = frames.filter(|frame| !is_wrapper(frame)).take(depth.min(1 + CALLERS_SHOWN)).collect();
+        let _no_fork = fork_gate::hold_in_turn();
         Self { addresses: system::return_addresses(depth), script }
     }
 }
@@ -32,11 +34,11 @@ impl Stack {
 pub(super) struct Site {
     script: Vec<Frame>,
     backtrace: Backtrace,
-    place: OnceLock<Place>,
+    place: OnceLock<CallChain>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Place {
+pub(super) struct CallChain {
     /// The innermost frame that is no binding's or standard library's.
     pub(super) line: Frame,
     pub(super) callers: Vec<Frame>,
@@ -44,11 +46,13 @@ pub(super) struct Place {
 
 impl Site {
     pub(super) fn here(stack: &Stack) -> Self {
+        let _no_fork = fork_gate::hold_in_turn();
         Self { script: stack.script.clone(), backtrace: Backtrace::force_capture(), place: OnceLock::new() }
     }
 
     /// Slow the first time.
-    pub(super) fn place(&self) -> &Place {
+    pub(super) fn place(&self) -> &CallChain {
+        let _no_fork = self.place.get().is_none().then(fork_gate::hold_in_turn);
         self.place.get_or_init(|| {
             let mut frames = system::application_frames(&self.backtrace);
             if let Some(main) = frames.iter().position(|frame| frame.function.as_deref() == Some("main")) {
@@ -63,7 +67,7 @@ impl Site {
                 frames.extend_from_slice(&self.script);
             }
             let mut frames = frames.into_iter();
-            Place { line: frames.next().unwrap_or_default(), callers: frames.take(CALLERS_SHOWN).collect() }
+            CallChain { line: frames.next().unwrap_or_default(), callers: frames.take(CALLERS_SHOWN).collect() }
         })
     }
 }

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::findings::{Findings, Leak, Origin, Places};
+use super::findings::{Birthplace, CallChains, Findings, Leak};
 use super::ledger::{Amount, Growth, Misuse};
-use super::site::Place;
+use super::site::CallChain;
 use crate::system::Frame;
 
 /// Of the lines in one list, and of the ways to reach one line.
@@ -37,7 +37,7 @@ pub(super) fn report(findings: &Findings) -> String {
     lines.join("\n")
 }
 
-fn add_leak(lines: &mut Vec<String>, (name, line): &Origin, leak: &Leak) {
+fn add_leak(lines: &mut Vec<String>, (name, line): &Birthplace, leak: &Leak) {
     lines.push(format!("  {} created in {}", amount(leak.amount, name), frame(line)));
     for (place, count) in most_first(&leak.creations).into_iter().take(MOST_SHOWN) {
         if !place.callers.is_empty() {
@@ -78,13 +78,13 @@ pub(super) fn most_first<K>(counts: &BTreeMap<K, u64>) -> Vec<(&K, u64)> {
     list
 }
 
-fn by_line(places: &Places) -> Vec<(&Frame, u64)> {
+fn by_line(places: &CallChains) -> Vec<(&Frame, u64)> {
     let mut lines = BTreeMap::new();
     places.iter().for_each(|(place, count)| *lines.entry(&place.line).or_default() += count);
     most_first(&lines).into_iter().map(|(&line, count)| (line, count)).collect()
 }
 
-fn callers(place: &Place) -> String {
+fn callers(place: &CallChain) -> String {
     place.callers.iter().map(frame).collect::<Vec<_>>().join(", from ")
 }
 

@@ -1,20 +1,19 @@
 //! Buffers, sub-buffers and images. The host and the device share their bytes.
 
 mod image;
+mod mappings;
 mod storage;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
-use smallvec::SmallVec;
 
 use crate::handles::{Handle, Identity, Kind, Object};
 use crate::object_lock::{INNER, ObjectLock};
+use crate::orphans::Users;
 use crate::{Context, leaks, sync};
 use image::Descriptor;
 pub use image::{ChannelOrder, ChannelType, Image, ImageFormat};
+pub(crate) use mappings::Mappings;
 use storage::Storage;
-pub(crate) use storage::orphaned_bytes;
 pub use storage::{ALIGNMENT, OutOfMemory, allocated_bytes};
 
 /// Where a memory object's bytes are.
@@ -25,22 +24,22 @@ pub struct Backing {
 }
 
 enum Owner {
-    Driver(Storage),
+    Driver { _storage: Storage },
     Application,
     Parent(Arc<Memory>),
 }
 
 impl Backing {
-    /// Unless `will_be_overwritten`, the bytes are zero.
-    pub fn allocate(bytes: usize, will_be_overwritten: bool) -> Result<Self, OutOfMemory> {
-        let storage = Storage::new(bytes, will_be_overwritten)?;
-        Ok(Self { address: storage.address, bytes, owner: Owner::Driver(storage) })
+    /// The bytes are zero.
+    pub fn allocate(bytes: usize) -> Result<Self, OutOfMemory> {
+        let storage = Storage::new(bytes, false)?;
+        Ok(Self { address: storage.address, bytes, owner: Owner::Driver { _storage: storage } })
     }
 
     /// Copies on this thread.
     pub fn copy_of(contents: &[u8]) -> Result<Self, OutOfMemory> {
         let storage = Storage::copy_of(contents)?;
-        Ok(Self { address: storage.address, bytes: contents.len(), owner: Owner::Driver(storage) })
+        Ok(Self { address: storage.address, bytes: contents.len(), owner: Owner::Driver { _storage: storage } })
     }
 
     /// # Safety
@@ -69,9 +68,8 @@ pub struct MemoryFlags {
 type Destructor = Box<dyn FnOnce() + Send>;
 
 #[derive(Default)]
-struct State {
-    /// The address of each mapping that is still open.
-    mappings: SmallVec<[usize; 2]>,
+struct MemoryState {
+    mappings: Mappings<()>,
     destructors: Vec<Destructor>,
 }
 
@@ -80,21 +78,20 @@ pub struct Memory {
     pub flags: MemoryFlags,
     pub image: Option<Image>,
     descriptor: Descriptor,
-    state: ObjectLock<State>,
-    has_had_children: AtomicBool,
+    state: ObjectLock<MemoryState>,
     backing: Backing,
+    /// Of its bytes, if they are not a parent's. It is dropped after them.
+    users: Users,
     pub context: Arc<Context>,
 }
 
 impl Memory {
     pub fn new(context: Arc<Context>, flags: MemoryFlags, backing: Backing, image: Option<Image>) -> Arc<Self> {
-        if let Owner::Parent(parent) = &backing.owner {
-            parent.has_had_children.store(true, Relaxed);
-        }
-        let (identity, has_had_children) = Default::default();
-        let state = INNER.protect(State::default());
+        assert!(image.is_none_or(|image| image.fits_in(backing.bytes)));
+        let (identity, users) = Default::default();
+        let state = INNER.protect(MemoryState::default());
         let descriptor = image.as_ref().map(|image| Descriptor::new(image, backing.address)).unwrap_or_default();
-        Arc::new(Self { identity, flags, image, descriptor, state, has_had_children, backing, context })
+        Arc::new(Self { identity, flags, image, descriptor, state, backing, users, context })
     }
 
     pub fn address(&self) -> usize {
@@ -113,8 +110,18 @@ impl Memory {
     pub fn parent(&self) -> Option<&Arc<Self>> {
         match &self.backing.owner {
             Owner::Parent(parent) => Some(parent),
-            Owner::Driver(_) | Owner::Application => None,
+            Owner::Driver { .. } | Owner::Application => None,
         }
+    }
+
+    fn root(&self) -> &Self {
+        self.parent().map_or(self, |parent| parent.root())
+    }
+
+    /// What deleting it gives back. The application may free its own bytes in a destructor.
+    fn freed_bytes(&self) -> usize {
+        let frees = matches!(self.backing.owner, Owner::Driver { .. }) || !self.state.lock().destructors.is_empty();
+        if frees { self.bytes() } else { 0 }
     }
 
     /// What a kernel gets for an image: the address of its descriptor, and its format.
@@ -133,7 +140,7 @@ impl Memory {
     /// Records a mapping, and returns its address.
     pub fn open_mapping(&self, offset: usize) -> usize {
         let address = self.address() + offset;
-        self.state.lock().mappings.push(address);
+        self.state.lock().mappings.open(address, ());
         leaks::mapped(self.handle(), address);
         address
     }
@@ -141,9 +148,7 @@ impl Memory {
     /// False if no mapping has that address.
     pub fn close_mapping(&self, address: usize) -> bool {
         leaks::unmapped(self.handle(), address);
-        let mappings = &mut self.state.lock().mappings;
-        let position = mappings.iter().rposition(|&open| open == address);
-        position.map(|position| mappings.swap_remove(position)).is_some()
+        self.state.lock().mappings.close(address)
     }
 
     pub fn open_mappings(&self) -> usize {
@@ -172,13 +177,13 @@ impl Object for Memory {
         Some(&self.context)
     }
 
-    /// A buffer with children may live on for good, so it is no sign of a backlog.
+    fn referenced(&self) {
+        self.root().users.join();
+    }
+
     fn abandoned(&self) {
-        if let Owner::Driver(storage) = &self.backing.owner
-            && !self.has_had_children.load(Relaxed)
-        {
-            storage.count_as_orphan();
-        }
+        let root = self.root();
+        root.users.leave(|| root.freed_bytes());
     }
 
     fn holds(&self) -> Vec<Handle> {

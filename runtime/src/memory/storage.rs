@@ -1,7 +1,7 @@
 //! The bytes of a memory object that the driver allocates.
 
 use std::alloc::{self, Layout};
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use crate::system::{self, Pages};
 
@@ -11,16 +11,10 @@ pub const ALIGNMENT: usize = 128;
 const LARGE: usize = 128 << 10;
 
 static ALLOCATED: AtomicU64 = AtomicU64::new(0);
-static ORPHANED: AtomicU64 = AtomicU64::new(0);
 
 /// The size of all live memory objects that have bytes of their own.
 pub fn allocated_bytes() -> u64 {
     ALLOCATED.load(Relaxed)
-}
-
-/// The size of the large memory objects that only unfinished commands keep alive.
-pub(crate) fn orphaned_bytes() -> u64 {
-    ORPHANED.load(Relaxed)
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -29,11 +23,10 @@ pub struct OutOfMemory;
 pub(super) struct Storage {
     pub(super) address: usize,
     bytes: usize,
-    source: Source,
-    is_orphan: AtomicBool,
+    allocation: Allocation,
 }
 
-enum Source {
+enum Allocation {
     Heap { start: usize, layout: Layout },
     System { _pages: Pages },
 }
@@ -45,10 +38,10 @@ impl Storage {
         if allocated_bytes().saturating_add(bytes as u64) > system::memory_bytes() {
             return Err(OutOfMemory);
         }
-        let allocation = if bytes < LARGE { from_heap(bytes, will_be_overwritten) } else { from_system(bytes) };
-        let (address, source) = allocation.ok_or(OutOfMemory)?;
+        let made = if bytes < LARGE { from_heap(bytes, will_be_overwritten) } else { from_system(bytes) };
+        let (address, allocation) = made.ok_or(OutOfMemory)?;
         ALLOCATED.fetch_add(bytes as u64, Relaxed);
-        Ok(Self { address, bytes, source, is_orphan: false.into() })
+        Ok(Self { address, bytes, allocation })
     }
 
     pub(super) fn copy_of(contents: &[u8]) -> Result<Self, OutOfMemory> {
@@ -58,39 +51,30 @@ impl Storage {
         unsafe { start.copy_from_nonoverlapping(contents.as_ptr(), contents.len()) };
         Ok(storage)
     }
-
-    pub(super) fn count_as_orphan(&self) {
-        if self.bytes >= LARGE && !self.is_orphan.swap(true, Relaxed) {
-            ORPHANED.fetch_add(self.bytes as u64, Relaxed);
-        }
-    }
 }
 
-fn from_heap(bytes: usize, will_be_overwritten: bool) -> Option<(usize, Source)> {
+fn from_heap(bytes: usize, will_be_overwritten: bool) -> Option<(usize, Allocation)> {
     // Aligning by hand is several times as fast as the allocator's way.
     let layout = Layout::array::<u8>(bytes + ALIGNMENT).ok()?;
     // SAFETY: the size is not zero.
     let start = unsafe { if will_be_overwritten { alloc::alloc(layout) } else { alloc::alloc_zeroed(layout) } };
     let start = start.expose_provenance();
-    (start != 0).then(|| (start.next_multiple_of(ALIGNMENT), Source::Heap { start, layout }))
+    (start != 0).then(|| (start.next_multiple_of(ALIGNMENT), Allocation::Heap { start, layout }))
 }
 
-fn from_system(bytes: usize) -> Option<(usize, Source)> {
+fn from_system(bytes: usize) -> Option<(usize, Allocation)> {
     // On huge pages, equal offsets in all buffers would fall in the same cache set. So each starts a little later.
     const STAGGER: usize = 4096;
     static COUNT: AtomicUsize = AtomicUsize::new(0);
-    let offset = if bytes < 1 << 20 { 0 } else { COUNT.fetch_add(1, Relaxed) % 16 * STAGGER };
+    let offset = if bytes < Pages::HUGE_FROM_BYTES { 0 } else { COUNT.fetch_add(1, Relaxed) % 16 * STAGGER };
     let pages = Pages::for_bulk(bytes + offset)?;
-    Some((pages.address() + offset, Source::System { _pages: pages }))
+    Some((pages.address() + offset, Allocation::System { _pages: pages }))
 }
 
 impl Drop for Storage {
     fn drop(&mut self) {
         ALLOCATED.fetch_sub(self.bytes as u64, Relaxed);
-        if *self.is_orphan.get_mut() {
-            ORPHANED.fetch_sub(self.bytes as u64, Relaxed);
-        }
-        if let Source::Heap { start, layout } = self.source {
+        if let Allocation::Heap { start, layout } = self.allocation {
             // SAFETY: `from_heap` allocated it with this layout, and this is its only owner.
             unsafe { alloc::dealloc(std::ptr::with_exposed_provenance_mut(start), layout) };
         }

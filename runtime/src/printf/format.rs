@@ -125,6 +125,10 @@ fn number(out: &mut Vec<u8>, conversion: &Conversion, bits: u32, scalar: Scalar,
         b'o' | b'u' | b'x' | b'X' => conversion.unsigned(out, top >> unused),
         b'c' => Conversion { precision: None, ..*conversion }.string(out, &[(top >> unused) as u8]),
         b'p' => Conversion { precision: None, ..*conversion }.string(out, format!("{cell:#x}").as_bytes()),
-        _ => conversion.float(out, float.unwrap_or((top as i64 >> unused) as f64)),
+        _ => {
+            // The length modifier says nothing about an integer that is printed as a float.
+            let unused = 64 - if scalar.is_int() { scalar.bits() } else { 64 };
+            conversion.float(out, float.unwrap_or(((cell << unused) as i64 >> unused) as f64));
+        }
     }
 }

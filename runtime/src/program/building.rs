@@ -2,14 +2,11 @@
 
 use std::sync::Arc;
 
-use clc_backend::KernelCode;
 pub use clc_frontend::SourceFile as Header;
-use clc_frontend::{CompileOptions, LinkOptions, Outcome, SourceFile};
+use clc_frontend::{CompileOptions, LinkOptions, Outcome};
 
-use super::{Binary, BinaryKind, Build, BuildStatus, Origin, Program};
-use crate::kernel::DeviceCode;
-use crate::system::FloatControl;
-use crate::{Context, Device, settings};
+use super::{Binary, BinaryKind, Build, BuildStatus, Kernels, Program, ProgramOrigin};
+use crate::{Context, Device, Devices, fork_gate, system};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum BuildError {
@@ -25,20 +22,22 @@ impl Program {
     /// `devices` are indices, as in the rest of this file.
     pub fn build(&self, devices: &[usize], options: &str) -> Result<(), BuildError> {
         match &self.origin {
-            Origin::Source(source) => {
-                self.translate(devices, options, |_, parsed| clc_frontend::build(SourceFile::unnamed(source), parsed))
+            ProgramOrigin::Source(source) => {
+                self.translate(devices, options, |_, parsed| source.translate(|text| clc_frontend::build(text, parsed)))
             }
-            Origin::Binaries(binaries) => {
+            ProgramOrigin::Binaries(binaries) => {
                 self.translate(devices, options, |device, parsed| binaries[device].build(parsed))
             }
-            Origin::Linker => Err(BuildError::Refused("the program was made by the linker")),
+            ProgramOrigin::Linker => Err(BuildError::Refused("the program was made by the linker")),
         }
     }
 
     pub fn compile(&self, devices: &[usize], options: &str, headers: &[Header]) -> Result<(), BuildError> {
-        let source = self.source().ok_or(BuildError::Refused("the program has no source"))?;
+        let ProgramOrigin::Source(source) = &self.origin else {
+            return Err(BuildError::Refused("the program has no source"));
+        };
         self.translate(devices, options, |_, parsed| {
-            clc_frontend::compile(SourceFile::unnamed(source), headers, parsed)
+            source.translate(|text| clc_frontend::compile(text, headers, parsed))
         })
     }
 
@@ -48,18 +47,20 @@ impl Program {
         options: &str,
         front_end: impl Fn(usize, &CompileOptions) -> Outcome,
     ) -> Result<(), BuildError> {
-        self.begin(devices, options)?;
-        let parsed = CompileOptions::parse(options);
-        let make = |device| match &parsed {
-            Ok(parsed) => make_build(options, || front_end(device, parsed)),
-            Err(error) => failed_build(options, format!("{error}\n")),
-        };
-        let outcome = self.make_builds(devices, |device| Vec::from_iter(self.origin.binary(device)), make);
-        parsed.map_err(|error| BuildError::Options(error.to_string())).and(outcome)
+        in_compiler(|| {
+            self.begin(devices, options)?;
+            let parsed = CompileOptions::parse(options);
+            let make = |device| match &parsed {
+                Ok(parsed) => make_build(options, || front_end(device, parsed)),
+                Err(error) => failed_build(options, format!("{error}\n")),
+            };
+            let outcome = self.make_builds(devices, |device| Vec::from_iter(self.origin.binary(device)), make);
+            parsed.map_err(|error| BuildError::Options(error.to_string())).and(outcome)
+        })
     }
 
     fn begin(&self, devices: &[usize], options: &str) -> Result<(), BuildError> {
-        let mut state = self.state.lock();
+        let mut state = self.state();
         if state.attachment.strong_count() > 0 {
             return Err(BuildError::Refused("the program has kernel objects"));
         }
@@ -90,7 +91,7 @@ impl Program {
                 outcome = Err(BuildError::Failed(build.log.clone()));
                 build.binary = self.origin.binary(alike[0]);
             }
-            let mut state = self.state.lock();
+            let mut state = self.state();
             alike.iter().for_each(|&device| state.builds[device] = build.clone());
         }
         outcome
@@ -99,20 +100,21 @@ impl Program {
     /// A program comes back even if linking fails, for its log.
     pub fn link(
         context: Arc<Context>,
-        devices: Vec<Arc<Device>>,
+        devices: Devices,
         inputs: &[Arc<Self>],
         options: &str,
     ) -> Result<(Arc<Self>, Result<(), BuildError>), BuildError> {
-        let parsed = LinkOptions::parse(options).map_err(|error| BuildError::Options(error.to_string()))?;
+        let parsed =
+            in_compiler(|| LinkOptions::parse(options)).map_err(|error| BuildError::Options(error.to_string()))?;
         let objects = devices.iter().map(|device| objects_for(device, inputs)).collect::<Result<Vec<_>, _>>()?;
         let linkable: Vec<usize> = (0..devices.len()).filter(|&device| !objects[device].is_empty()).collect();
         if linkable.is_empty() {
             return Err(BuildError::Refused("no input is a compiled object or a library"));
         }
-        let program = Self::new(devices, context, Origin::Linker);
+        let program = Self::new(devices, context, ProgramOrigin::Linker);
         let make =
             |device: usize| make_build(options, || clc_frontend::link(&Vec::from_iter(&objects[device]), &parsed));
-        let outcome = program.make_builds(&linkable, |device| objects[device].clone(), make);
+        let outcome = in_compiler(|| program.make_builds(&linkable, |device| objects[device].clone(), make));
         Ok((program, outcome))
     }
 }
@@ -133,28 +135,22 @@ fn objects_for(device: &Arc<Device>, inputs: &[Arc<Program>]) -> Result<Vec<Bina
     }
 }
 
+/// Every use of the compilers for a program goes through here. They know nothing of `fork`, and fold constants in the
+/// floating-point state of the thread that starts theirs. `work` must not call the application.
+pub(super) fn in_compiler<T>(work: impl FnOnce() -> T) -> T {
+    let _no_fork = fork_gate::hold_in_turn();
+    system::ready_for_compiler_thread();
+    system::with_standard_floats(work)
+}
+
 fn make_build(options: &str, front_end: impl FnOnce() -> Outcome) -> Build {
-    // Constants are folded as the kernel would compute them, whatever the application has set.
-    let _float_control = FloatControl::standard(false);
-    let Outcome { product, log } = front_end();
+    let Outcome { product, mut log } = front_end();
     let Some(binary) = product else { return failed_build(options, log) };
-    let kernels = binary.module().map(|module| {
-        let check = |(code, kernel): (Result<KernelCode, clc_backend::CompileError>, &clc_ir::Kernel)| {
-            let code = code.map_err(|error| format!("error: kernel `{}`: {}\n", kernel.name, error.0))?;
-            Ok(Arc::new(DeviceCode { resources: code.resources(), code }))
-        };
-        KernelCode::of_module(module, settings().code)
-            .into_iter()
-            .zip(&module.kernels)
-            .map(check)
-            .collect::<Result<_, String>>()
-    });
-    match kernels.transpose() {
-        Ok(kernels) => {
-            Build { status: BuildStatus::Succeeded, options: options.into(), log, binary: Some(binary), kernels }
-        }
-        Err(complaint) => failed_build(options, log + &complaint),
-    }
+    let kernels = match binary.module().map(|module| Kernels::of(module, &mut log)) {
+        Some(None) => return failed_build(options, log),
+        kernels => kernels.flatten().map(Arc::new),
+    };
+    Build { status: BuildStatus::Succeeded, options: options.into(), log, binary: Some(binary), kernels }
 }
 
 fn failed_build(options: &str, log: String) -> Build {

@@ -1,6 +1,8 @@
 //! A program, and the state of its build for each device.
 
 mod building;
+mod kernels;
+mod text;
 
 use std::sync::{Arc, Weak};
 
@@ -8,12 +10,18 @@ pub use clc_frontend::{BinaryError, Program as Binary, ProgramKind as BinaryKind
 
 use crate::handles::{Identity, Kind, Object};
 use crate::kernel::{Codes, DeviceCode};
-use crate::object_lock::{INNER, ObjectLock};
-use crate::{Context, Device, KernelError};
+use crate::object_lock::{INNER, ObjectGuard, ObjectLock};
+use crate::orphans::Users;
+use crate::{Context, Device, Devices, KernelError, fork_gate};
 pub use building::{BuildError, Header};
+use kernels::Kernels;
+pub use kernels::refusal_line;
+pub use text::SourceText;
 
 /// Late failures are added to a log up to this length.
 const MAX_LOG_BYTES: usize = 1 << 20;
+/// What a released program counts as, with its IR and its machine code, while launches keep it alive.
+const NOMINAL_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum BuildStatus {
@@ -32,11 +40,11 @@ pub struct Build {
     pub log: String,
     pub binary: Option<Binary>,
     /// Present when it is an executable.
-    kernels: Option<Arc<[Arc<DeviceCode>]>>,
+    kernels: Option<Arc<Kernels>>,
 }
 
-enum Origin {
-    Source(Vec<u8>),
+enum ProgramOrigin {
+    Source(SourceText),
     /// One for each device.
     Binaries(Vec<Binary>),
     Linker,
@@ -45,46 +53,61 @@ enum Origin {
 /// Each kernel object has one. A program cannot be built again while any is alive.
 pub(crate) type Attachment = Arc<()>;
 
-struct State {
+struct ProgramState {
     /// One for each device.
     builds: Vec<Build>,
     attachment: Weak<()>,
+    /// The `fork_gate::generation` that last looked at it.
+    generation: u64,
 }
 
 pub struct Program {
     identity: Identity,
-    origin: Origin,
-    state: ObjectLock<State>,
-    pub devices: Vec<Arc<Device>>,
+    origin: ProgramOrigin,
+    state: ObjectLock<ProgramState>,
+    users: Users,
+    pub devices: Devices,
     pub context: Arc<Context>,
 }
 
 impl Program {
-    pub fn from_source(context: Arc<Context>, source: Vec<u8>) -> Arc<Self> {
-        Self::new(context.devices().to_vec(), context, Origin::Source(source))
+    pub fn from_source(context: Arc<Context>, source: SourceText) -> Arc<Self> {
+        Self::new(context.devices().clone(), context, ProgramOrigin::Source(source))
     }
 
     /// Takes one binary for each device.
-    pub fn from_binaries(context: Arc<Context>, devices: Vec<Arc<Device>>, binaries: Vec<Binary>) -> Arc<Self> {
-        Self::new(devices, context, Origin::Binaries(binaries))
+    pub fn from_binaries(context: Arc<Context>, devices: Devices, binaries: Vec<Binary>) -> Arc<Self> {
+        Self::new(devices, context, ProgramOrigin::Binaries(binaries))
     }
 
-    fn new(devices: Vec<Arc<Device>>, context: Arc<Context>, origin: Origin) -> Arc<Self> {
+    fn new(devices: Devices, context: Arc<Context>, origin: ProgramOrigin) -> Arc<Self> {
         let builds =
             (0..devices.len()).map(|device| Build { binary: origin.binary(device), ..Build::default() }).collect();
-        let state = INNER.protect(State { builds, attachment: Weak::new() });
-        Arc::new(Self { identity: Identity::default(), origin, state, devices, context })
+        let state =
+            INNER.protect(ProgramState { builds, attachment: Weak::new(), generation: fork_gate::generation() });
+        Arc::new(Self { identity: Identity::default(), origin, state, users: Users::default(), devices, context })
+    }
+
+    fn state(&self) -> ObjectGuard<'_, ProgramState> {
+        let mut state = self.state.lock();
+        state.enter_generation(fork_gate::generation(), &self.origin);
+        state
+    }
+
+    /// Reads a binary that the application has kept.
+    pub fn load_binary(bytes: &[u8]) -> Result<Binary, BinaryError> {
+        building::in_compiler(|| Binary::from_binary(bytes))
     }
 
     pub fn source(&self) -> Option<&[u8]> {
         match &self.origin {
-            Origin::Source(source) => Some(source),
-            Origin::Binaries(_) | Origin::Linker => None,
+            ProgramOrigin::Source(source) => Some(source.bytes()),
+            ProgramOrigin::Binaries(_) | ProgramOrigin::Linker => None,
         }
     }
 
     pub fn device_index(&self, device: &Arc<Device>) -> Option<usize> {
-        self.devices.iter().position(|own| Arc::ptr_eq(own, device))
+        self.devices.index_of(device)
     }
 
     /// The indices of the device and of its ancestors, nearest first, as far as they are the program's.
@@ -93,36 +116,38 @@ impl Program {
     }
 
     /// For each device. A sub-device that has no build of its own uses its parent's.
-    fn builds<'a>(&'a self, state: &'a State) -> impl Iterator<Item = &'a Build> + Clone {
-        self.devices.iter().zip(&state.builds).map(|(device, own)| {
-            let mut builds = self.lineage(device).map(|index| &state.builds[index]);
-            builds.find(|build| build.status != BuildStatus::None).unwrap_or(own)
-        })
+    fn builds<'a>(&'a self, state: &'a ProgramState) -> impl Iterator<Item = &'a Build> + Clone {
+        (0..self.devices.len()).map(|device| self.build_in(state, device))
+    }
+
+    fn build_in<'a>(&self, state: &'a ProgramState, device: usize) -> &'a Build {
+        let mut builds = self.lineage(&self.devices[device]).map(|index| &state.builds[index]);
+        builds.find(|build| build.status != BuildStatus::None).unwrap_or(&state.builds[device])
     }
 
     /// The state for the device with this index.
     pub fn build_for(&self, device: usize) -> Build {
-        self.builds(&self.state.lock()).nth(device).cloned().unwrap_or_default()
+        self.build_in(&self.state(), device).clone()
     }
 
     /// Of the kernels that every executable has. `None` if there is no executable.
     pub fn kernel_names(&self) -> Option<Vec<String>> {
-        let state = self.state.lock();
+        let state = self.state();
         let mut executables = state.builds.iter().filter_map(|build| build.kernels.as_ref());
         let first = executables.next()?;
-        let names = first.iter().map(|kernel| &kernel.code.kernel().name);
-        Some(names.filter(|name| executables.clone().all(|kernels| find(kernels, name).is_some())).cloned().collect())
+        let names = first.all.iter().map(|kernel| &kernel.declaration().name);
+        Some(names.filter(|name| executables.clone().all(|kernels| kernels.find(name).is_some())).cloned().collect())
     }
 
     pub(crate) fn attach_kernel(&self, name: &str) -> Result<(Codes, Attachment), KernelError> {
-        let mut state = self.state.lock();
+        let mut state = self.state();
         let executables = self.builds(&state).filter(|build| build.kernels.is_some()).count();
         if executables == 0 || state.is_building() {
             return Err(KernelError::NotBuilt);
         }
-        let codes: Vec<_> = self.builds(&state).map(|build| find(build.kernels.as_ref()?, name).cloned()).collect();
+        let codes: Vec<_> = self.builds(&state).map(|build| build.kernels.as_ref()?.find(name).cloned()).collect();
         let kinds =
-            |kernel: &DeviceCode| kernel.code.kernel().parameters.iter().map(|parameter| parameter.kind).collect();
+            |kernel: &DeviceCode| kernel.declaration().parameters.iter().map(|parameter| parameter.kind).collect();
         let signatures: Vec<Vec<_>> = codes.iter().flatten().map(|kernel| kinds(kernel)).collect();
         let first = signatures.first().ok_or(KernelError::NoSuchKernel)?;
         if signatures.len() != executables || signatures.iter().any(|signature| signature != first) {
@@ -141,11 +166,7 @@ impl Program {
     }
 }
 
-fn find<'a>(kernels: &'a [Arc<DeviceCode>], name: &str) -> Option<&'a Arc<DeviceCode>> {
-    kernels.iter().find(|kernel| kernel.code.kernel().name == name)
-}
-
-impl Origin {
+impl ProgramOrigin {
     fn binary(&self, device: usize) -> Option<Binary> {
         match self {
             Self::Binaries(binaries) => binaries.get(device).cloned(),
@@ -154,7 +175,18 @@ impl Origin {
     }
 }
 
-impl State {
+impl ProgramState {
+    /// A `fork` that could not wait for a build leaves the child without the thread that would have ended it.
+    fn enter_generation(&mut self, generation: u64, origin: &ProgramOrigin) {
+        if std::mem::replace(&mut self.generation, generation) != generation {
+            for (device, build) in self.builds.iter_mut().enumerate() {
+                if build.status == BuildStatus::InProgress {
+                    *build = Build { binary: origin.binary(device), ..Build::default() };
+                }
+            }
+        }
+    }
+
     fn is_building(&self) -> bool {
         self.builds.iter().any(|build| build.status == BuildStatus::InProgress)
     }
@@ -171,5 +203,29 @@ impl Object for Program {
 
     fn owner(&self) -> Option<&Arc<Context>> {
         Some(&self.context)
+    }
+
+    fn referenced(&self) {
+        self.users.join();
+    }
+
+    fn abandoned(&self) {
+        self.users.leave(|| NOMINAL_BYTES + self.source().map_or(0, <[u8]>::len));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_build_is_not_in_progress_in_a_child() {
+        let builds =
+            [BuildStatus::InProgress, BuildStatus::Succeeded].map(|status| Build { status, ..Build::default() });
+        let mut state = ProgramState { builds: builds.into(), attachment: Weak::new(), generation: 0 };
+        state.enter_generation(0, &ProgramOrigin::Linker);
+        assert!(state.is_building());
+        state.enter_generation(1, &ProgramOrigin::Linker);
+        assert_eq!([state.builds[0].status, state.builds[1].status], [BuildStatus::None, BuildStatus::Succeeded]);
     }
 }

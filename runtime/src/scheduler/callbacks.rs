@@ -5,6 +5,7 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use super::{Helper, NoThread, lock, unlock};
+use crate::settings::thread_count;
 use crate::{Event, Status, sync, system};
 
 const STACK_BYTES: usize = 8 << 20;
@@ -29,7 +30,9 @@ pub(super) struct CallbackThread {
 impl CallbackThread {
     fn start(&mut self) -> Result<(), NoThread> {
         if self.thread.is_none() {
-            self.thread = Some(system::spawn_thread("ferrocl-events", STACK_BYTES, serve).map_err(|_| NoThread)?);
+            let processors = system::Affinity::for_threads(thread_count());
+            self.thread =
+                Some(system::spawn_thread("ferrocl-events", STACK_BYTES, processors, serve).map_err(|_| NoThread)?);
         }
         Ok(())
     }

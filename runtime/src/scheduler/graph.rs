@@ -6,16 +6,13 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use slotmap::SlotMap;
 use smallvec::SmallVec;
 
-use super::seats::Seats;
+use super::losses::Losses;
+use super::nodes::{NodeKey, Nodes};
+use super::seats::{OpenCommands, Seats};
 use super::{Callback, Job, Signal};
 use crate::Status;
-
-slotmap::new_key_type! {
-    pub(crate) struct NodeKey;
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Dependency {
@@ -29,22 +26,31 @@ pub(super) enum Dependency {
 #[derive(Default)]
 pub(crate) struct Backlog {
     unfinished: AtomicUsize,
-    /// Of the unfinished commands, those that nothing holds back.
-    pub(super) free: AtomicUsize,
+    /// Of the unfinished commands, those that are not gated.
+    pub(super) ungated: AtomicUsize,
+    pub(super) losses: Losses,
 }
 
 impl Backlog {
     pub(crate) fn commands(&self) -> usize {
         self.unfinished.load(Acquire)
     }
+
+    /// Whether a new command has nothing to wait for, and no error to show.
+    pub(crate) fn is_clear(&self) -> bool {
+        self.commands() == 0 && !self.losses.are_unreported()
+    }
+
+    /// Tells queues apart.
+    pub(super) fn id(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Node {
-    /// Its queue's, which also tells queues apart. A user event has none.
+    /// Its queue's. A user event has none.
     pub(super) backlog: Option<Arc<Backlog>>,
-    /// Later commands have higher numbers.
-    pub(super) number: u64,
     pub(super) in_order: bool,
     pub(super) job: Option<Arc<Job>>,
     pub(super) signal: Option<Arc<Signal>>,
@@ -58,12 +64,20 @@ pub(super) struct Node {
     pub(super) is_free: bool,
     earlier_commands: usize,
     awaited_events: usize,
+    /// How many of those commands and events are gated.
+    gated_ahead: usize,
     followers: SmallVec<[(NodeKey, Dependency); 2]>,
 }
 
 impl Node {
-    pub(super) fn shares_queue_with(&self, other: &Self) -> bool {
-        self.backlog.as_ref().map(Arc::as_ptr) == other.backlog.as_ref().map(Arc::as_ptr)
+    /// Whether it cannot complete until the application sets a user event. A command never becomes so after its enqueue.
+    fn is_gated(&self) -> bool {
+        self.backlog.is_none() || self.gated_ahead > 0
+    }
+
+    /// Whether it has run, and is letting go of its operands.
+    pub(super) fn is_completing(&self) -> bool {
+        self.is_free && self.job.is_none()
     }
 }
 
@@ -77,25 +91,24 @@ pub(super) struct News {
 
 #[derive(Default)]
 pub(super) struct Graph {
-    pub(super) nodes: SlotMap<NodeKey, Node>,
-    /// The commands that have open seats, oldest first.
-    pub(super) open: VecDeque<NodeKey>,
+    pub(super) nodes: Nodes<Node>,
+    pub(super) open: OpenCommands,
     pub(super) open_seats: usize,
-    /// How many unset user events have commands waiting for them.
-    pub(super) gates: usize,
-    /// How many producers sleep until their queue has room.
+    /// How many commands of all queues are not gated.
+    pub(super) ungated: usize,
+    /// How many producers sleep until there is room.
     pub(super) sleeping_producers: usize,
+    /// A command in the application's code that may be waiting for a producer.
+    pub(super) stuck: NodeKey,
     pub(super) due_callbacks: VecDeque<Callback>,
     pub(super) news: News,
-    commands_so_far: u64,
 }
 
 impl Graph {
     /// The command cannot run before `set_job`.
     pub(super) fn add_command(&mut self, backlog: Arc<Backlog>, in_order: bool) -> NodeKey {
         backlog.unfinished.fetch_add(1, Relaxed);
-        self.commands_so_far += 1;
-        self.nodes.insert(Node { backlog: Some(backlog), number: self.commands_so_far, in_order, ..Node::default() })
+        self.nodes.insert(Node { backlog: Some(backlog), in_order, ..Node::default() })
     }
 
     pub(super) fn add_user_event(&mut self) -> NodeKey {
@@ -109,8 +122,8 @@ impl Graph {
     /// Makes `key` wait for `earlier`, unless that is done.
     pub(super) fn depend(&mut self, key: NodeKey, earlier: NodeKey, dependency: Dependency) {
         let Some(earlier) = self.nodes.get_mut(earlier) else { return };
-        self.gates += usize::from(earlier.backlog.is_none() && earlier.followers.is_empty());
         earlier.followers.push((key, dependency));
+        self.nodes[key].gated_ahead += usize::from(earlier.is_gated());
         match dependency {
             Dependency::Order => self.nodes[key].earlier_commands += 1,
             Dependency::Event => self.nodes[key].awaited_events += 1,
@@ -123,7 +136,28 @@ impl Graph {
 
     pub(super) fn set_job(&mut self, key: NodeKey, job: Job) {
         self.nodes[key].job = Some(Arc::new(job));
+        self.count_if_ungated(key);
         self.free_if_due(key);
+    }
+
+    fn count_if_ungated(&mut self, key: NodeKey) -> bool {
+        let node = &self.nodes[key];
+        let Some(backlog) = node.backlog.as_ref().filter(|_| !node.is_gated()) else { return false };
+        backlog.ungated.fetch_add(1, Relaxed);
+        self.ungated += 1;
+        true
+    }
+
+    /// Tells everything behind a gated node that it is gone. Each edge is followed once in its life.
+    fn ungate_followers(&mut self, gone: &Node) {
+        let mut edges = gone.followers.clone();
+        while let Some((key, _)) = edges.pop() {
+            let Some(follower) = self.nodes.get_mut(key) else { continue };
+            follower.gated_ahead -= 1;
+            if self.count_if_ungated(key) {
+                edges.extend_from_slice(&self.nodes[key].followers);
+            }
+        }
     }
 
     /// A doomed command takes a seat like any other, to drop its operands. So failure spreads without recursion.
@@ -131,9 +165,6 @@ impl Graph {
         let node = &mut self.nodes[key];
         if !node.is_free && node.earlier_commands == 0 && (node.awaited_events == 0 || node.failure.is_some()) {
             node.is_free = true;
-            if let Some(backlog) = &node.backlog {
-                backlog.free.fetch_add(1, Relaxed);
-            }
             if node.failure.is_none() {
                 self.advance(key, Status::SUBMITTED);
             }
@@ -151,23 +182,35 @@ impl Graph {
         }
     }
 
+    /// Records that the driver could not run a command.
+    pub(super) fn lose(&mut self, key: NodeKey) {
+        if let Some(backlog) = &self.nodes[key].backlog {
+            backlog.losses.note(key.number);
+        }
+    }
+
     /// Removes a node, which has let go of its job. False if it is gone already.
     pub(super) fn complete(&mut self, key: NodeKey, status: Status) -> bool {
         let Some(mut node) = self.nodes.remove(key) else { return false };
+        let is_spoilt = node.backlog.as_ref().is_some_and(|backlog| backlog.losses.spoil(key.number));
+        let status = if is_spoilt && !status.is_failure() { Status::FAILED } else { status };
         // In this order, whoever sees an empty queue sees its events complete.
         if let Some(signal) = &node.signal {
             signal.set(status);
         }
-        match &node.backlog {
+        if let Some(backlog) = &node.backlog {
+            backlog.unfinished.fetch_sub(1, Release);
+        }
+        match node.backlog.as_ref().filter(|_| !node.is_gated()) {
             Some(backlog) => {
-                backlog.free.fetch_sub(1, Relaxed);
-                backlog.unfinished.fetch_sub(1, Release);
+                backlog.ungated.fetch_sub(1, Relaxed);
+                self.ungated -= 1;
             }
-            None => self.gates -= usize::from(!node.followers.is_empty()),
+            None => self.ungate_followers(&node),
         }
         self.due_callbacks.extend(node.callbacks.drain(..));
         self.news.progressed = true;
-        self.news.concerns_sleepers |= node.has_sleeper || (self.gates > 0 && self.sleeping_producers > 0);
+        self.news.concerns_sleepers |= node.has_sleeper || (node.backlog.is_some() && self.sleeping_producers > 0);
         for (key, dependency) in node.followers {
             let Some(follower) = self.nodes.get_mut(key) else { continue };
             match dependency {

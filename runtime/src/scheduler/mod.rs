@@ -5,8 +5,11 @@
 //! command. No application code runs, and no application object is dropped, under the lock.
 
 mod callbacks;
+mod crowding;
 mod graph;
 mod job;
+mod losses;
+mod nodes;
 mod order;
 mod pause;
 mod seats;
@@ -22,6 +25,7 @@ use crate::event::Progress;
 use crate::work::{Plan, Work};
 use crate::{Event, Queue, Status, Submission};
 pub(crate) use callbacks::{Callback, add_callback};
+pub(crate) use crowding::make_room;
 pub(crate) use graph::Backlog;
 use graph::{Dependency, Graph};
 use job::Job;
@@ -84,7 +88,7 @@ fn unlock(mut state: Locked, helper: Helper) {
 impl State {
     fn wake_ups(&mut self, helper: Helper) -> impl FnOnce() + use<> {
         let news = std::mem::take(&mut self.graph.news);
-        let oldest_open = self.graph.open.front().map_or(0, |&key| self.graph.nodes[key].number);
+        let oldest_open = self.graph.open.oldest().map_or(0, |key| key.number);
         if OLDEST_OPEN.0.load(Relaxed) != oldest_open {
             OLDEST_OPEN.0.store(oldest_open, Relaxed);
         }
@@ -107,19 +111,27 @@ impl State {
     }
 }
 
-/// Adds a command. It has an event if one is wanted or it blocks. With no thread to run it, the work is handed back.
+pub(crate) struct Submitted {
+    /// Present if one is wanted or the command blocks.
+    pub(crate) event: Option<Arc<Event>>,
+    /// The producer has to call `make_room`.
+    pub(crate) is_crowded: bool,
+}
+
+/// Adds a command. With no thread to run it, the work is handed back.
 pub(crate) fn submit(
     queue: &Arc<Queue>,
     order: &mut Order,
     work: Box<dyn Work>,
     plan: Option<Plan>,
     submission: &Submission,
-) -> Result<Option<Arc<Event>>, Box<dyn Work>> {
+) -> Result<Submitted, Box<dyn Work>> {
     let mode = queue.mode();
     let mut state = lock();
     if state.workers.start().is_err() {
         return Err(work);
     }
+    let workers = state.workers.size();
     let graph = &mut state.graph;
     let key = graph.add_command(queue.backlog.clone(), !mode.out_of_order);
     let event = (submission.wants_event || submission.blocking).then(|| {
@@ -134,9 +146,24 @@ pub(crate) fn submit(
         }
     }
     order.append(graph, key, mode.out_of_order, submission);
-    graph.set_job(key, Job::new(queue.clone(), event.clone(), work, plan));
+    graph.set_job(key, Job::new(queue.clone(), event.clone(), work, plan, workers));
+    let is_crowded = graph.holds_back(&queue.backlog);
     unlock(state, if submission.blocking { Helper::Certain } else { Helper::Likely });
-    Ok(event)
+    Ok(Submitted { event, is_crowded })
+}
+
+/// For a command that failed in the call that enqueued it.
+pub(crate) fn note_loss(queue: &Backlog) {
+    let mut state = lock();
+    queue.losses.note(state.graph.nodes.next_number());
+}
+
+/// Whether the caller has to return the error for a lost command. It has waited for the one with this number.
+pub(crate) fn report_loss(queue: &Backlog, awaited: u64) -> bool {
+    queue.losses.are_unreported() && {
+        let state = lock();
+        queue.losses.report(awaited, state.graph.nodes.last_number)
+    }
 }
 
 pub(crate) fn add_user_event() -> Arc<Signal> {
@@ -146,7 +173,7 @@ pub(crate) fn add_user_event() -> Arc<Signal> {
 }
 
 /// False if it is set already.
-pub(crate) fn set_user_event(key: graph::NodeKey, status: Status) -> bool {
+pub(crate) fn set_user_event(key: nodes::NodeKey, status: Status) -> bool {
     let mut state = lock();
     let was_unset = state.graph.complete(key, status);
     unlock(state, Helper::Likely);

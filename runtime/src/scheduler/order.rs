@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use smallvec::SmallVec;
 
-use super::graph::{Dependency, Graph, NodeKey};
+use super::graph::{Dependency, Graph};
+use super::nodes::NodeKey;
 use crate::{Ordering, Submission};
 
 #[derive(Default)]
@@ -45,12 +46,6 @@ impl Order {
             self.commands.retain(|&key| graph.nodes.contains_key(key));
             self.weeded_length = self.commands.len();
         }
-    }
-
-    /// The last of the `count` oldest commands that are unfinished.
-    pub(crate) fn oldest(&self, count: usize) -> Option<NodeKey> {
-        let state = (count > 0).then(super::lock)?;
-        self.commands.iter().copied().filter(|&key| state.graph.nodes.contains_key(key)).take(count).last()
     }
 
     /// When these are done, all are. Newest first.

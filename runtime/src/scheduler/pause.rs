@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::graph::NodeKey;
+use super::nodes::NodeKey;
 use super::{Helper, Locked, lock, unlock};
 use crate::Status;
 
@@ -17,14 +17,9 @@ impl Pause {
         Self(lock())
     }
 
-    pub(crate) fn is_compiling(&self) -> bool {
-        let mut started = self.0.graph.nodes.values().filter(|node| node.seats.taken > 0);
-        started.any(|node| node.job.as_ref().is_some_and(|job| !job.is_prepared()))
-    }
-
     /// Whether a command has run, and is letting go of its operands.
     pub(crate) fn is_completing(&self) -> bool {
-        self.0.graph.nodes.values().any(|node| node.is_free && node.job.is_none())
+        self.0.graph.nodes.iter().any(|(_, node)| node.is_completing())
     }
 
     pub(crate) fn is_calling_back(&self) -> bool {
@@ -32,20 +27,23 @@ impl Pause {
     }
 
     /// The driver's threads do not exist in the child, so they are forgotten, and the commands that they ran fail.
-    pub(crate) fn start_anew_in_child(&mut self) {
+    /// One that was only waiting for its code starts again.
+    pub(crate) fn start_anew_in_child(&mut self, compilers_were_idle: bool) {
         let state = &mut *self.0;
         std::mem::forget((std::mem::take(&mut state.workers), std::mem::take(&mut state.callback_thread)));
         let graph = &mut state.graph;
         graph.sleeping_producers = 0;
-        let running =
-            graph.nodes.iter().filter(|(_, node)| node.is_free && (node.seats.taken > 0 || node.job.is_none()));
-        for key in running.map(|(key, _)| key).collect::<Vec<NodeKey>>() {
+        let taken = graph.nodes.iter().filter(|(_, node)| node.seats.taken > 0 || node.is_completing());
+        for key in taken.map(|(key, _)| key).collect::<Vec<NodeKey>>() {
             graph.close_seats_of(key);
-            if let Some(job) = graph.nodes[key].job.take() {
-                job.queue.note_lost_command();
-                std::mem::forget(job);
+            let node = &mut graph.nodes[key];
+            if compilers_were_idle && !node.seats.has_started && !node.is_completing() {
+                graph.open_seats_of(key);
+            } else {
+                std::mem::forget(node.job.take());
+                graph.lose(key);
+                graph.complete(key, Status::FAILED);
             }
-            graph.complete(key, Status::FAILED);
         }
         // Most children go on to `exec`, so no thread starts here.
         IS_STALLED.store(true, Relaxed);
@@ -62,7 +60,7 @@ pub(crate) fn resume_after_fork() {
 /// Leak checkers blame a thread that is still alive at exit.
 pub(crate) fn stop_idle_threads() {
     let mut state = lock();
-    if state.graph.nodes.values().all(|node| node.backlog.is_none()) {
+    if state.graph.nodes.iter().all(|(_, node)| node.backlog.is_none()) {
         let (workers, callback_thread) = (state.workers.stop(), state.callback_thread.stop());
         drop(state);
         for thread in workers.into_iter().chain(callback_thread) {

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicI32, AtomicU64};
 
-use super::graph::NodeKey;
+use super::nodes::NodeKey;
 use crate::{Status, Times, system};
 
 pub(crate) struct Signal {

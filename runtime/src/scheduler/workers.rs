@@ -7,7 +7,7 @@ use std::thread::JoinHandle;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::seats::Thread;
+use super::seats::Taker;
 use super::{Helper, NoThread, OLDEST_OPEN, lock, unlock};
 use crate::settings::thread_count;
 use crate::system;
@@ -44,25 +44,49 @@ impl Summons {
 }
 
 impl Workers {
+    /// Where the system will not give a thread for each compute unit, fewer do the same work.
     pub(super) fn start(&mut self) -> Result<(), NoThread> {
         if self.pool.is_none() {
-            let builder = ThreadPoolBuilder::new().num_threads(thread_count()).spawn_handler(|thread| {
-                self.threads.push(system::spawn_thread("ferrocl-worker", WORKER_STACK_BYTES, || thread.run())?);
-                Ok(())
-            });
-            self.pool = Some(Arc::new(builder.build().map_err(|_| NoThread)?));
+            // Made here, where no `fork` can interrupt it, and not by the first of rayon's threads.
+            crossbeam_epoch::default_collector();
+            let wanted = system::threads_that_fit(thread_count(), WORKER_STACK_BYTES);
+            let mut sizes = std::iter::successors(Some(wanted), |size| Some(size / 2).filter(|&half| half > 0));
+            self.pool = Some(Arc::new(sizes.find_map(|size| self.new_pool(size)).ok_or(NoThread)?));
         }
         Ok(())
     }
 
+    fn new_pool(&mut self, size: usize) -> Option<ThreadPool> {
+        let mut threads = Vec::new();
+        let processors = system::Affinity::for_threads(thread_count());
+        let builder = ThreadPoolBuilder::new().num_threads(size).spawn_handler(|thread| {
+            threads.push(system::spawn_thread("ferrocl-worker", WORKER_STACK_BYTES, processors, || thread.run())?);
+            Ok(())
+        });
+        let pool = builder.build().ok();
+        match pool {
+            Some(_) => self.threads = threads,
+            // They have been told to end, and the next try needs their room.
+            None => threads.into_iter().for_each(|thread| drop(thread.join())),
+        }
+        pool
+    }
+
+    pub(super) fn size(&self) -> usize {
+        self.threads.len()
+    }
+
     /// How many more workers it takes to fill this many seats.
     fn shortfall(&self, seats: usize) -> usize {
-        if seats <= self.idle { 0 } else { (seats - self.idle).min(thread_count() - self.awake) }
+        if seats <= self.idle { 0 } else { (seats - self.idle).min(self.size().saturating_sub(self.awake)) }
     }
 
     pub(super) fn summon(&mut self, seats: usize) -> Summons {
+        if seats <= self.idle || self.start().is_err() {
+            return Summons(None);
+        }
         let count = self.shortfall(seats);
-        if count == 0 || self.start().is_err() {
+        if count == 0 {
             return Summons(None);
         }
         self.awake += count;
@@ -84,8 +108,8 @@ fn work() {
     let mut state = lock();
     let mut has_lingered = false;
     loop {
-        let oldest = state.graph.open.front().copied();
-        if let Some(seat) = oldest.and_then(|key| state.graph.take_seat(key, Thread::Worker)) {
+        let oldest = state.graph.open.oldest();
+        if let Some(seat) = oldest.and_then(|key| state.graph.take_seat(key, Taker::Worker)) {
             state.workers.idle -= 1;
             // One thread more than there are processors would slow all of them down.
             if state.workers.shortfall(state.graph.open_seats) > 0 && seat.job.seats() > 1 {

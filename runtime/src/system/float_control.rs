@@ -1,5 +1,15 @@
 //! The floating-point control word, which the application may have changed.
 
+use std::hint::black_box;
+
+/// Runs `work` in the standard state. The compiler knows nothing of the word, so the work's inputs and result are hidden
+/// from it, which keeps the arithmetic between the two changes.
+#[inline]
+pub(crate) fn with_standard_floats<T>(work: impl FnOnce() -> T) -> T {
+    let _control = FloatControl::standard(false);
+    black_box(black_box(work)())
+}
+
 /// While this lives the thread rounds to nearest and traps on nothing. Dropping it restores the word, flags included.
 pub(crate) struct FloatControl {
     saved: word::Word,

@@ -2,7 +2,8 @@
 
 use std::fs::read_to_string;
 use std::path::Path;
-use std::sync::LazyLock;
+
+use crate::fork_gate::Lazy;
 
 pub struct Processor {
     pub name: String,
@@ -16,7 +17,7 @@ pub struct Processor {
 
 /// The machine's memory, or the cgroup's limit if that is less.
 pub(crate) fn memory_bytes() -> u64 {
-    static BYTES: LazyLock<u64> = LazyLock::new(|| {
+    static BYTES: Lazy<u64> = Lazy::new(|| {
         // SAFETY: `sysconf` has no precondition.
         let (pages, page_bytes) = unsafe { (libc::sysconf(libc::_SC_PHYS_PAGES), libc::sysconf(libc::_SC_PAGESIZE)) };
         let installed = pages.max(1) as u64 * page_bytes as u64;
@@ -44,7 +45,7 @@ fn cgroup_memory_limit(groups: &str, read: impl Fn(&Path) -> Option<String>) -> 
 }
 
 pub fn processor() -> &'static Processor {
-    static PROCESSOR: LazyLock<Processor> = LazyLock::new(|| {
+    static PROCESSOR: Lazy<Processor> = Lazy::new(|| {
         let description = read_to_string("/proc/cpuinfo").unwrap_or_default();
         let field = |name: &str| {
             let mut fields = description.lines().filter_map(|line| line.split_once(':'));

@@ -7,13 +7,11 @@ use std::cell::Cell;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::affinity::{Affinity, WORDS};
 use super::now;
 
-const WORDS: usize = libc::CPU_SETSIZE as usize / 64;
 /// On a machine that other programs keep busy, moving gains nothing.
 const NANOSECONDS_BETWEEN_MOVES: u64 = 5_000_000;
-
-type Mask = [u64; WORDS];
 
 /// The processors that a command's threads have started on.
 #[derive(Default)]
@@ -35,26 +33,14 @@ impl Claims {
             return;
         }
         NEXT_MOVE.set(now() + NANOSECONDS_BETWEEN_MOVES);
-        let Some(allowed) = affinity() else { return };
-        let free: Mask = std::array::from_fn(|word| allowed[word] & !self.0[word].load(Relaxed));
-        if free != [0; WORDS] {
-            set_affinity(&free);
+        let Some(allowed) = Affinity::of_thread(0) else { return };
+        let free = Affinity(std::array::from_fn(|word| allowed.0[word] & !self.0[word].load(Relaxed)));
+        if free.count() > 0 {
+            free.apply();
             self.claim();
-            set_affinity(&allowed);
+            allowed.apply();
         }
     }
-}
-
-fn affinity() -> Option<Mask> {
-    let mut mask = [0; WORDS];
-    // SAFETY: a `cpu_set_t` is this many words of bits, and the size given is the array's.
-    (unsafe { libc::sched_getaffinity(0, size_of::<Mask>(), mask.as_mut_ptr().cast()) } == 0).then_some(mask)
-}
-
-/// A refusal leaves the thread where it is, which is only slower.
-fn set_affinity(mask: &Mask) {
-    // SAFETY: as in `affinity`.
-    unsafe { libc::sched_setaffinity(0, size_of::<Mask>(), mask.as_ptr().cast()) };
 }
 
 #[cfg(test)]
@@ -63,11 +49,11 @@ mod tests {
 
     #[test]
     fn a_thread_moves_to_a_free_processor_and_keeps_its_affinity() {
-        let (claims, before) = (Claims::default(), affinity().unwrap());
+        let (claims, before) = (Claims::default(), Affinity::of_thread(0).unwrap());
         assert!(claims.claim());
         claims.move_aside();
-        assert_eq!(affinity(), Some(before));
-        let allowed: u32 = before.iter().map(|word| word.count_ones()).sum();
+        assert_eq!(Affinity::of_thread(0), Some(before));
+        let allowed = before.count() as u32;
         let claimed: u32 = claims.0.iter().map(|word| word.load(Relaxed).count_ones()).sum();
         assert_eq!(claimed, allowed.min(2));
     }

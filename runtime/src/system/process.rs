@@ -1,10 +1,11 @@
-//! The clock, threads, symbols, `fork` and `exit`.
+//! The clock, threads, symbols and `fork`.
 
 use std::ffi::CStr;
 use std::io;
 use std::mem::MaybeUninit;
-use std::sync::OnceLock;
 use std::thread::{Builder, JoinHandle};
+
+use super::{Affinity, with_standard_floats};
 
 /// Nanoseconds on the monotonic clock.
 pub(crate) fn now() -> u64 {
@@ -14,10 +15,12 @@ pub(crate) fn now() -> u64 {
     time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
 }
 
-/// Starts a thread that leaves the process's signals to the application's threads.
+/// Starts a thread that leaves the process's signals to the application's threads, and takes neither its processors nor
+/// its floating-point state from its creator.
 pub(crate) fn spawn_thread(
     name: &str,
     stack_bytes: usize,
+    processors: Option<Affinity>,
     body: impl FnOnce() + Send + 'static,
 ) -> io::Result<JoinHandle<()>> {
     use libc::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGPROF, SIGSEGV, SIGSYS, SIGTRAP};
@@ -30,7 +33,10 @@ pub(crate) fn spawn_thread(
         }
         libc::pthread_sigmask(libc::SIG_SETMASK, blocked.as_ptr(), usual.as_mut_ptr());
     }
-    let thread = Builder::new().name(name.to_owned()).stack_size(stack_bytes).spawn(body);
+    let thread = Builder::new().name(name.to_owned()).stack_size(stack_bytes).spawn(move || {
+        processors.inspect(Affinity::apply);
+        with_standard_floats(body);
+    });
     // SAFETY: the call above initialised `usual`.
     unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, usual.as_ptr(), std::ptr::null_mut()) };
     thread
@@ -53,20 +59,3 @@ pub(crate) fn on_fork(before: extern "C" fn(), in_parent: extern "C" fn(), in_ch
     // SAFETY: the handlers are safe functions of a library that is never unloaded.
     unsafe { libc::pthread_atfork(Some(before), Some(in_parent), Some(in_child)) };
 }
-
-static EXIT_HANDLER: OnceLock<fn()> = OnceLock::new();
-
-/// Unlike an `atexit` handler, this one runs after the destructors of the application's static objects, which may
-/// release OpenCL objects. There can be only one.
-pub(crate) fn on_exit(handler: fn()) {
-    EXIT_HANDLER.get_or_init(|| handler);
-}
-
-extern "C" fn run_exit_handler() {
-    let _ = EXIT_HANDLER.get().map(std::panic::catch_unwind);
-}
-
-// SAFETY: the section holds functions that take nothing, and this is a safe one.
-#[unsafe(link_section = ".fini_array")]
-#[used]
-static AT_EXIT: extern "C" fn() = run_exit_handler;

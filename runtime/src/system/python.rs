@@ -4,31 +4,31 @@
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::ptr::NonNull;
-use std::sync::LazyLock;
 
 use super::{Frame, exported};
+use crate::fork_gate::Lazy;
 
-type Object = *mut c_void;
+type PyObject = *mut c_void;
 
 /// The functions of the C API, as `find` names them.
 struct Python {
     running_thread: unsafe extern "C" fn() -> *mut c_void,
     this_thread: unsafe extern "C" fn() -> *mut c_void,
-    pending_error: unsafe extern "C" fn() -> Object,
+    pending_error: unsafe extern "C" fn() -> PyObject,
     clear_error: unsafe extern "C" fn(),
-    frame_of: unsafe extern "C" fn(*mut c_void) -> Object,
-    caller_of: unsafe extern "C" fn(Object) -> Object,
-    code_of: unsafe extern "C" fn(Object) -> Object,
-    line_of: unsafe extern "C" fn(Object) -> c_int,
-    attribute: unsafe extern "C" fn(Object, *const c_char) -> Object,
-    encode: unsafe extern "C" fn(Object) -> Object,
-    bytes_of: unsafe extern "C" fn(Object) -> *const c_char,
-    release: unsafe extern "C" fn(Object),
+    frame_of: unsafe extern "C" fn(*mut c_void) -> PyObject,
+    caller_of: unsafe extern "C" fn(PyObject) -> PyObject,
+    code_of: unsafe extern "C" fn(PyObject) -> PyObject,
+    line_of: unsafe extern "C" fn(PyObject) -> c_int,
+    attribute: unsafe extern "C" fn(PyObject, *const c_char) -> PyObject,
+    encode: unsafe extern "C" fn(PyObject) -> PyObject,
+    bytes_of: unsafe extern "C" fn(PyObject) -> *const c_char,
+    release: unsafe extern "C" fn(PyObject),
 }
 
 /// Innermost first. Empty unless the thread is inside a call from Python.
 pub(crate) fn python_frames() -> impl Iterator<Item = Frame> {
-    static PYTHON: LazyLock<Option<Python>> = LazyLock::new(Python::find);
+    static PYTHON: Lazy<Option<Python>> = Lazy::new(Python::find);
     let innermost = PYTHON.as_ref().and_then(Python::innermost_frame);
     std::iter::successors(innermost, Reference::caller).map_while(|frame| frame.describe())
 }
@@ -67,7 +67,7 @@ impl Python {
 
     /// # Safety
     /// The thread holds the interpreter's lock, and `object` is a new reference, or null after a failure.
-    unsafe fn adopt(&'static self, object: Object) -> Option<Reference> {
+    unsafe fn adopt(&'static self, object: PyObject) -> Option<Reference> {
         if object.is_null() {
             // SAFETY: the caller's promise.
             unsafe { (self.clear_error)() };

@@ -3,7 +3,8 @@
 use std::backtrace::Backtrace;
 use std::ffi::{CStr, CString, c_char, c_int};
 use std::ops::Range;
-use std::sync::LazyLock;
+
+use crate::fork_gate::Lazy;
 
 /// A place in the application's code. Only a program with debug information has files and lines.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -15,18 +16,18 @@ pub(crate) struct Frame {
 }
 
 /// A part of a file in memory.
-struct Mapping {
+struct MappedFile {
     addresses: Range<usize>,
     file_offset: usize,
     path: String,
 }
 
-fn mappings() -> Vec<Mapping> {
+fn mappings() -> Vec<MappedFile> {
     let parse = |line: &str| {
         let hex = |text| usize::from_str_radix(text, 16).ok();
         let mut fields = line.splitn(6, ' ');
         let (start, end) = fields.next()?.split_once('-')?;
-        Some(Mapping {
+        Some(MappedFile {
             addresses: hex(start)?..hex(end)?,
             file_offset: hex(fields.nth(1)?)?,
             path: fields.nth(2)?.trim().into(),
@@ -37,11 +38,31 @@ fn mappings() -> Vec<Mapping> {
 }
 
 fn is_in_driver(address: usize) -> bool {
-    static CODE: LazyLock<Range<usize>> = LazyLock::new(|| {
+    static CODE: Lazy<Range<usize>> = Lazy::new(|| {
         let own = is_in_driver as fn(usize) -> bool as usize;
         mappings().into_iter().map(|mapping| mapping.addresses).find(|range| range.contains(&own)).unwrap_or_default()
     });
     CODE.contains(&address)
+}
+
+/// How much of this thread's stack is left. 0 on a stack that the C library does not know, such as a coroutine's.
+pub(crate) fn stack_room() -> usize {
+    thread_local!(static STACK: Range<usize> = own_stack().unwrap_or_default());
+    let marker = 0u8;
+    let here = std::ptr::from_ref(std::hint::black_box(&marker)).addr();
+    STACK.with(|stack| if stack.contains(&here) { here - stack.start } else { 0 })
+}
+
+fn own_stack() -> Option<Range<usize>> {
+    let (mut attributes, mut start, mut bytes) = (std::mem::MaybeUninit::uninit(), std::ptr::null_mut(), 0);
+    // SAFETY: the attributes are used only once the first call has initialised them, and the results are writable.
+    unsafe {
+        (libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) == 0).then(|| {
+            libc::pthread_attr_getstack(attributes.as_ptr(), &mut start, &mut bytes);
+            libc::pthread_attr_destroy(attributes.as_mut_ptr());
+            start.addr()..start.addr() + bytes
+        })
+    }
 }
 
 /// Up to `depth` return addresses above the driver's own frames, innermost first.
@@ -126,6 +147,13 @@ fn demangle_cpp(name: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_room_on_a_stack_is_known() {
+        let room = std::thread::Builder::new().stack_size(256 << 10).spawn(stack_room).unwrap().join().unwrap();
+        // The C library may hand out a larger stack that it has kept.
+        assert!((128 << 10..=1 << 20).contains(&room), "{room}");
+    }
 
     #[test]
     fn hashes_leave_rust_names() {

@@ -8,6 +8,7 @@ use clc_ir::HostCall;
 
 use super::{Failure, fault_report};
 use crate::printf::Printer;
+use crate::{fork_gate, system};
 
 /// One launch's side of its host calls. Every launch makes one, so that must cost nothing.
 #[derive(Default)]
@@ -33,10 +34,16 @@ impl Host for HostCalls {
         match call {
             HostCall::Printf { arguments } => {
                 self.has_printed.store(true, Relaxed);
-                self.printer.print(arguments, cells, constants)
+                // The kernel may be flushing denormals, which must not change how one prints.
+                system::with_standard_floats(|| self.printer.print(arguments, cells, constants))
             }
             HostCall::Fault => -1,
         }
+    }
+
+    fn uninterrupted(&self, work: &mut dyn FnMut()) {
+        let _no_fork = fork_gate::hold();
+        work();
     }
 
     fn fault(&self, first_at_site: Option<&Fault>) {

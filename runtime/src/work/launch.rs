@@ -7,14 +7,18 @@ use smallvec::SmallVec;
 
 use super::host_calls::HostCalls;
 use super::scratch::with_scratch;
-use super::{Failure, Operands, Pieces, Plan, WORKER_STACK_BYTES, Work};
+use super::{Failure, LaunchSizes, Operands, Pieces, Plan, SizeError, WORKER_STACK_BYTES, Work};
 use crate::handles::Handle;
-use crate::kernel::{ArgumentBlock, Setting};
-use crate::system::FloatControl;
+use crate::kernel::{ArgumentBlock, ArgumentState};
+use crate::program::refusal_line;
+use crate::system::{self, FloatControl};
 use crate::{ALIGNMENT, Device, Kernel, LOCAL_MEMORY_BYTES};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum LaunchError {
+    /// The kernel is past a limit, which this names.
+    Refused(String),
+    Sizes(SizeError),
     /// The argument with this index has no value.
     Unset(usize),
     /// The object that was set as this argument has been deleted.
@@ -43,40 +47,40 @@ pub struct KernelLaunch {
     /// Present if there was code for the launch when it was enqueued.
     ready: Option<(Arc<Executable>, Plan)>,
     /// Otherwise, `prepare` sets this.
-    compiled: OnceLock<Arc<Executable>>,
+    compiled: OnceLock<(Arc<Executable>, Plan)>,
     host_calls: HostCalls,
 }
 
 impl KernelLaunch {
-    /// `device` comes from `Kernel::device_index`. It cannot run before `capture_arguments` has succeeded.
+    /// Checks the launch, and takes the arguments that the kernel has now. `device` comes from `Kernel::device_index`.
     #[inline]
-    pub fn new(kernel: Arc<Kernel>, device: usize, range: Range) -> Self {
+    pub fn new(kernel: Arc<Kernel>, device: usize, sizes: &LaunchSizes) -> Result<Self, LaunchError> {
+        let code = kernel.code(device).map_err(|reason| LaunchError::Refused(reason.into()))?;
+        let range = sizes.check(code, kernel.resources(device)).map_err(LaunchError::Sizes)?;
         let (arguments, extents, local_bytes, operands, ready, compiled, host_calls) = Default::default();
-        Self { kernel, device, range, arguments, extents, local_bytes, operands, ready, compiled, host_calls }
+        let mut launch =
+            Self { kernel, device, range, arguments, extents, local_bytes, operands, ready, compiled, host_calls };
+        launch.capture_arguments()?;
+        Ok(launch)
     }
 
-    pub fn kernel(&self) -> &Kernel {
-        &self.kernel
-    }
-
-    /// Call it once.
-    pub fn capture_arguments(&mut self) -> Result<(), LaunchError> {
+    fn capture_arguments(&mut self) -> Result<(), LaunchError> {
         let mut current = self.kernel.arguments();
         self.arguments.extend_from_slice(&current.block);
         let mut local_in_use = self.kernel.resources(self.device).local_bytes;
         for (index, setting) in current.settings.iter().enumerate() {
             self.extents.push(match setting {
-                Setting::Unset => return Err(LaunchError::Unset(index)),
-                Setting::Value => Extent::default(),
-                Setting::Sampler(sampler, handle) if sampler.strong_count() == 0 => {
+                ArgumentState::Unset => return Err(LaunchError::Unset(index)),
+                ArgumentState::Value => Extent::default(),
+                ArgumentState::Sampler(sampler, handle) if sampler.strong_count() == 0 => {
                     return Err(LaunchError::Deleted(index, *handle));
                 }
-                Setting::Sampler(..) => Extent::default(),
-                Setting::Memory(memory, handle, extent) => {
+                ArgumentState::Sampler(..) => Extent::default(),
+                ArgumentState::Memory(memory, handle, extent) => {
                     self.operands.push(memory.upgrade().ok_or(LaunchError::Deleted(index, *handle))?);
                     *extent
                 }
-                &Setting::Local(bytes) => {
+                &ArgumentState::Local(bytes) => {
                     local_in_use = local_in_use.saturating_add(bytes);
                     let start = self.local_bytes as u64;
                     self.local_bytes += bytes.min(LOCAL_MEMORY_BYTES).next_multiple_of(ALIGNMENT);
@@ -89,7 +93,8 @@ impl KernelLaunch {
             return Err(LaunchError::LocalMemory(local_in_use));
         }
         if current.last_launch.as_ref().is_none_or(|last| last.device != self.device || last.range != self.range) {
-            current.last_launch = self.look_for_code();
+            // The lock on the arguments holds `fork` off, so the code's own locks are safe to take.
+            current.last_launch = system::with_standard_floats(|| self.look_for_code());
         }
         self.ready = current.last_launch.as_ref().map(|last| (last.executable.clone(), last.plan));
         Ok(())
@@ -101,7 +106,7 @@ impl KernelLaunch {
     }
 
     fn code(&self) -> &KernelCode {
-        self.kernel.code(self.device)
+        self.kernel.code(self.device).expect("`new` has seen the code")
     }
 
     fn as_launch(&self) -> Launch<'_> {
@@ -111,8 +116,6 @@ impl KernelLaunch {
 
     fn plan_of(&self, executable: &Executable) -> Option<Plan> {
         let launch = self.as_launch();
-        // The bound is worked out in floating point, on which the application may have asked for traps.
-        let _float_control = FloatControl::standard(false);
         let stack_bytes = executable.stack_bytes();
         let plan = Plan { units: executable.units(&launch), nanoseconds: executable.cost_bound(&launch), stack_bytes };
         (stack_bytes <= WORKER_STACK_BYTES / 2).then_some(plan)
@@ -129,24 +132,26 @@ impl Work for KernelLaunch {
     }
 
     fn prepare(&self) -> Result<Plan, Failure> {
-        let _float_control = FloatControl::standard(false);
-        let executable = self.code().compile(&self.as_launch()).map_err(|error| {
-            self.kernel
-                .program
-                .append_to_log(self.device, &format!("error: kernel `{}`: {}\n", self.kernel.name(), error.0));
-            self.cannot_run(&error.0)
-        })?;
-        self.plan_of(self.compiled.get_or_init(|| executable)).ok_or_else(|| self.cannot_run("it needs too much stack"))
+        system::ready_for_compiler_thread();
+        system::with_standard_floats(|| {
+            let executable = self.code().compile(&self.as_launch()).map_err(|error| {
+                self.kernel.program.append_to_log(self.device, &refusal_line(self.kernel.name(), &error.0));
+                self.cannot_run(&error.0)
+            })?;
+            let plan = self.plan_of(&executable).ok_or_else(|| self.cannot_run("it needs too much stack"))?;
+            Ok(self.compiled.get_or_init(|| (executable, plan)).1)
+        })
     }
 
     fn run(&self, pieces: Pieces) -> Result<(), Failure> {
-        let executable = self.ready.as_ref().map(|(executable, _)| executable).or(self.compiled.get());
-        let executable = executable.ok_or_else(|| self.cannot_run("it has no code"))?;
+        let (executable, plan) =
+            self.ready.as_ref().or(self.compiled.get()).ok_or_else(|| self.cannot_run("it has no code"))?;
         let launch = self.as_launch();
         let scratch_bytes = executable.scratch_bytes(&launch);
         let ran = with_scratch(scratch_bytes, |scratch| {
             let _float_control = FloatControl::standard(self.code().kernel().flush_denormals);
-            for units in pieces {
+            for units in pieces.0 {
+                assert!(units.end <= plan.units);
                 // SAFETY: the executable was given for this launch, whose operands are held, and the scratch memory is
                 // this thread's own and large enough.
                 unsafe { executable.run(&launch, units, scratch, &self.host_calls) };

@@ -3,8 +3,9 @@
 mod fault_report;
 mod host_calls;
 mod launch;
-mod place;
+mod region;
 mod scratch;
+mod sizes;
 mod transfer;
 
 use std::ops::Range;
@@ -12,10 +13,12 @@ use std::sync::{Arc, Mutex};
 
 use smallvec::SmallVec;
 
-use crate::{Memory, sync};
+use crate::orphans::Charge;
+use crate::{Memory, sync, system};
 pub(crate) use launch::Precedent;
 pub use launch::{KernelLaunch, LaunchError};
-pub use place::{Layout, Place};
+pub use region::{Region, RegionLayout};
+pub use sizes::{LaunchSizes, SizeError};
 pub use transfer::{Fill, Transfer};
 
 /// The stack that work gets on a thread of the driver's.
@@ -32,20 +35,30 @@ pub struct Plan {
 impl Plan {
     /// Less than this is done sooner than it is handed to another thread.
     pub(crate) const BRIEF_NANOSECONDS: u64 = 10_000;
-    /// What the driver dares to take of a stack whose size it does not know.
+    /// The most that the driver takes of an application's stack.
     const BORROWED_STACK_BYTES: usize = 32 << 10;
+    /// What any library's function may take without asking.
+    const ORDINARY_STACK_BYTES: usize = 2 << 10;
+    /// For `printf`, reports of faults and signal handlers, above the kernel's own frames.
+    const HOST_CALL_STACK_BYTES: usize = 16 << 10;
 
     pub(crate) fn is_brief(&self) -> bool {
         self.nanoseconds.is_some_and(|time| time <= Self::BRIEF_NANOSECONDS)
     }
 
-    pub(crate) fn suits_application_thread(&self) -> bool {
+    /// Whether an application's thread may run it, given the room.
+    pub(crate) fn may_borrow_stack(&self) -> bool {
         self.stack_bytes <= Self::BORROWED_STACK_BYTES
+    }
+
+    pub(crate) fn fits_this_stack(&self) -> bool {
+        self.stack_bytes <= Self::ORDINARY_STACK_BYTES
+            || (self.may_borrow_stack() && self.stack_bytes + Self::HOST_CALL_STACK_BYTES <= system::stack_room())
     }
 
     /// Whether to run it in the call that enqueues it.
     pub(crate) fn is_short(&self) -> bool {
-        self.is_brief() && self.suits_application_thread()
+        self.is_brief() && self.fits_this_stack()
     }
 }
 
@@ -58,7 +71,15 @@ pub enum Failure {
     Fault(String),
 }
 
-pub type Pieces<'a> = &'a mut dyn Iterator<Item = Range<u64>>;
+impl Failure {
+    pub(crate) fn is_loss(&self) -> bool {
+        matches!(self, Self::CannotRun(_))
+    }
+}
+
+/// Runs of units that lie inside the work's plan, and that no other thread gets. Work trusts that, so only this crate
+/// can make them.
+pub struct Pieces<'a>(pub(crate) &'a mut dyn Iterator<Item = Range<u64>>);
 
 pub trait Work: Send + Sync + 'static {
     /// Must be quick. `None` if `prepare` has to come first.
@@ -67,6 +88,11 @@ pub trait Work: Send + Sync + 'static {
     /// Slow preparation, which stays out of the enqueuing call and of the profiled time.
     fn prepare(&self) -> Result<Plan, Failure> {
         self.plan().ok_or_else(|| Failure::CannotRun("a command has no plan".into()))
+    }
+
+    /// Whether it runs the application's code, which may wait for anything.
+    fn calls_application(&self) -> bool {
+        false
     }
 
     /// Runs the units that this thread gets. Every unit is given to one call.
@@ -99,11 +125,15 @@ impl Work for NoWork {
 pub struct NativeKernel {
     function: Mutex<Option<Box<dyn FnOnce() + Send>>>,
     _operands: Operands,
+    _arguments: Charge,
 }
 
 impl NativeKernel {
-    pub fn new(function: Box<dyn FnOnce() + Send>, operands: Operands) -> Self {
-        Self { function: Mutex::new(Some(function)), _operands: operands }
+    /// The function owns a copy of its arguments, of this size.
+    pub fn new(function: Box<dyn FnOnce() + Send>, argument_bytes: usize, operands: Operands) -> Self {
+        let _arguments = Charge::default();
+        _arguments.add(argument_bytes);
+        Self { function: Mutex::new(Some(function)), _operands: operands, _arguments }
     }
 }
 
@@ -112,9 +142,14 @@ impl Work for NativeKernel {
         Some(Plan { units: 1, nanoseconds: None, stack_bytes: WORKER_STACK_BYTES })
     }
 
+    fn calls_application(&self) -> bool {
+        true
+    }
+
     fn run(&self, _: Pieces) -> Result<(), Failure> {
         if let Some(function) = sync::lock(&self.function).take() {
-            sync::as_callback(function);
+            // What it does to the floating-point state ends with it.
+            system::with_standard_floats(|| sync::as_callback(function));
         }
         Ok(())
     }

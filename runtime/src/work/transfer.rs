@@ -4,17 +4,17 @@ use std::ptr;
 
 use smallvec::SmallVec;
 
-use super::{Failure, Pieces, Place, Plan, Work};
+use super::{Failure, Pieces, Plan, Region, Work};
 
 pub struct Transfer {
-    from: Place,
-    to: Place,
+    from: Region,
+    to: Region,
 }
 
 impl Transfer {
     /// The regions must be equal.
-    pub fn new(mut from: Place, mut to: Place) -> Self {
-        assert_eq!(from.region, to.region);
+    pub fn new(mut from: Region, mut to: Region) -> Self {
+        assert_eq!(from.size, to.size);
         if from.is_dense() && to.is_dense() {
             from.make_one_row();
             to.make_one_row();
@@ -33,7 +33,7 @@ impl Work for Transfer {
             let (from, to) = (self.from.row(row) + bytes.start, self.to.row(row) + bytes.start);
             // Reading a buffer into the host memory that it uses has nothing to do.
             if from != to {
-                // SAFETY: both rows lie in places, which are valid, and `copy` lets them overlap.
+                // SAFETY: both rows lie in regions, which are valid, and `copy` lets them overlap.
                 unsafe {
                     ptr::copy(
                         ptr::with_exposed_provenance::<u8>(from),
@@ -48,7 +48,7 @@ impl Work for Transfer {
 }
 
 pub struct Fill {
-    to: Place,
+    to: Region,
     pattern: SmallVec<[u8; 16]>,
 }
 
@@ -56,8 +56,8 @@ impl Fill {
     const BLOCK_BYTES: usize = 128;
 
     /// The pattern's size must be a power of two, at most 128. Each row starts with its first byte.
-    pub fn new(mut to: Place, pattern: &[u8]) -> Self {
-        assert!(Self::BLOCK_BYTES.is_multiple_of(pattern.len()) && to.region[0].is_multiple_of(pattern.len()));
+    pub fn new(mut to: Region, pattern: &[u8]) -> Self {
+        assert!(Self::BLOCK_BYTES.is_multiple_of(pattern.len()) && to.size[0].is_multiple_of(pattern.len()));
         if to.is_dense() {
             to.make_one_row();
         }
@@ -77,7 +77,7 @@ impl Work for Fill {
         self.to.for_each_run(pieces, |row, bytes| {
             let start = ptr::with_exposed_provenance_mut::<u8>(self.to.row(row) + bytes.start);
             let (blocks, rest) = (bytes.len() / Self::BLOCK_BYTES, bytes.len() % Self::BLOCK_BYTES);
-            // SAFETY: the `bytes.len()` bytes from `start` lie in a place, which is valid; a block needs no alignment.
+            // SAFETY: the `bytes.len()` bytes from `start` lie in a region, which is valid; a block needs no alignment.
             unsafe {
                 if is_one_byte {
                     start.write_bytes(block[0], bytes.len());

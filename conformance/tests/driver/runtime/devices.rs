@@ -103,9 +103,28 @@ fn the_compute_units_follow_the_affinity_mask() {
         unsafe {
             let mut set: libc::cpu_set_t = std::mem::zeroed();
             libc::CPU_SET(libc::sched_getcpu() as usize, &mut set);
-            assert_eq!(libc::sched_setaffinity(0, size_of_val(&set), &set), 0);
+            for thread in std::fs::read_dir("/proc/self/task").unwrap().flatten() {
+                let id = thread.file_name().to_str().unwrap().parse().unwrap();
+                assert_eq!(libc::sched_setaffinity(id, size_of_val(&set), &set), 0);
+            }
         }
         assert_eq!(platform().device_info::<u32>(CL_DEVICE_MAX_COMPUTE_UNITS), Ok(1));
+    })
+    .passed();
+}
+
+#[test]
+fn sub_devices_nest_to_any_depth() {
+    in_child(&[("FERROCL_THREADS", "2")], || {
+        let (mut device, whole) = (platform().device(), [CL_DEVICE_PARTITION_BY_COUNTS, 2, 0, 0]);
+        for _ in 0..100_000 {
+            let parent = device;
+            ok!(clCreateSubDevices(parent, whole.as_ptr(), 1, &mut device, null_mut()));
+            ok!(clReleaseDevice(parent));
+        }
+        assert_eq!(live_objects().sub_devices, 100_000);
+        ok!(clReleaseDevice(device));
+        assert_eq!(live_objects().sub_devices, 0);
     })
     .passed();
 }

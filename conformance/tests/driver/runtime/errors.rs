@@ -122,7 +122,9 @@ fn transfers_and_wait_lists() -> Result<()> {
     let write = |buffer: &Buffer<i32>, offset, bytes, host, count, waits| {
         cl!(clEnqueueWriteBuffer(session.queue(), buffer.raw(), CL_TRUE, offset, bytes, host, count, waits, null_mut()))
     };
-    for (offset, bytes, host) in [(13, 4, host), (0, 0, host), (usize::MAX, 2, host), (0, 4, null_mut())] {
+    for (offset, bytes, host) in
+        [(13, 4, host), (17, 0, host), (0, 0, null_mut()), (usize::MAX, 2, host), (0, 4, null_mut())]
+    {
         assert_eq!(write(&buffer, offset, bytes, host, 0, null()), CL_INVALID_VALUE);
     }
     let waits = [foreign_event.raw()];
@@ -157,6 +159,44 @@ fn transfers_and_wait_lists() -> Result<()> {
     }
     assert_eq!(cl!(clWaitForEvents(2, [marker(session.queue(), &[]).raw(), waits[0]].as_ptr())), CL_INVALID_CONTEXT);
     assert_eq!(cl!(clSetUserEventStatus(waits[0], CL_RUNNING)), CL_INVALID_VALUE);
+    Ok(())
+}
+
+#[test]
+fn a_transfer_of_no_bytes_is_a_command() -> Result<()> {
+    let session = session();
+    let (queue, gate, buffer) = (session.queue(), user_event(&session), session.buffer(&[7])?);
+    let (raw, waits, mut host) = (buffer.raw(), &gate.raw(), 1);
+    let pointer = (&raw mut host).cast();
+    let events = [
+        event_of(|event| cl!(clEnqueueReadBuffer(queue, raw, CL_FALSE, 4, 0, pointer, 1, waits, event))),
+        event_of(|event| cl!(clEnqueueWriteBuffer(queue, raw, CL_FALSE, 0, 0, pointer, 1, waits, event))),
+        event_of(|event| cl!(clEnqueueCopyBuffer(queue, raw, raw, 0, 0, 0, 1, waits, event))),
+    ];
+    assert_eq!(events.each_ref().map(status), [CL_QUEUED; 3]);
+    assert_eq!(cl!(clEnqueueCopyBuffer(queue, raw, raw, 0, 5, 0, 0, null(), null_mut())), CL_INVALID_VALUE);
+    ok!(clSetUserEventStatus(gate.raw(), CL_COMPLETE));
+    assert_eq!((session.read(&buffer)?, host, events.each_ref().map(status)), (vec![7], 1, [CL_COMPLETE; 3]));
+    Ok(())
+}
+
+#[test]
+fn objects_of_another_context_and_null_objects() -> Result<()> {
+    let (session, other) = (session(), session());
+    let kernel = session.kernel("kernel void k(global int *out, read_only image2d_t image, sampler_t s) {}", "k")?;
+    let sampler = create!(clCreateSampler(other.context(), CL_TRUE, CL_ADDRESS_NONE, CL_FILTER_LINEAR)).unwrap();
+    assert_eq!(kernel.set_argument(0, &other.buffer(&[0])?).unwrap_err().code, CL_INVALID_CONTEXT);
+    assert_eq!(kernel.set_argument(2, &owned!(sampler, clReleaseSampler)).unwrap_err().code, CL_INVALID_CONTEXT);
+    let codes = [0, 1, 2].map(|index| cl!(clSetKernelArg(kernel.raw(), index, 8, null())));
+    assert_eq!(codes, [CL_SUCCESS, CL_INVALID_MEM_OBJECT, CL_INVALID_SAMPLER]);
+
+    let [own, foreign] = [&session, &other].map(|session| unbuilt_program(session.context(), ADD).unwrap());
+    let [own, foreign] = [own, foreign].map(|program| owned!(program, clReleaseProgram));
+    let (inputs, mut name) = (&foreign.raw(), c"a.h".as_ptr());
+    let code = cl!(clCompileProgram(own.raw(), 0, null(), null(), 1, inputs, &mut name, None, null_mut()));
+    assert_eq!(code, CL_INVALID_CONTEXT);
+    let linked = create!(clLinkProgram(session.context(), 0, null(), null(), 1, inputs, None, null_mut()));
+    assert_eq!(linked, Err(CL_INVALID_CONTEXT));
     Ok(())
 }
 

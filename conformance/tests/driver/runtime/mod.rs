@@ -2,12 +2,15 @@
 
 mod devices;
 mod errors;
+mod floods;
 mod leaks;
 mod lifetimes;
+mod losses;
 mod model;
 mod process;
 mod programs;
 mod queues;
+mod system;
 mod transfers;
 
 use std::ffi::c_void;
@@ -65,6 +68,25 @@ fn sub_buffer(parent: cl_mem, flags: cl_mem_flags, origin: usize, size: usize) -
 
 fn unbuilt_program(context: cl_context, source: &str) -> Status<cl_program> {
     create!(clCreateProgramWithSource(context, 1, &mut source.as_ptr().cast(), &source.len()))
+}
+
+/// Enqueues a function that gets no arguments, and holds `operand`.
+fn call_on(queue: cl_command_queue, function: unsafe extern "C" fn(*mut c_void), operand: cl_mem, waits: &[cl_event]) {
+    let ((count, list), block) = (list_of(waits), as_data(&operand));
+    let mut place = block.cast_const();
+    ok!(clEnqueueNativeKernel(queue, Some(function), block, 8, 1, &operand, &mut place, count, list, null_mut()));
+}
+
+/// Lets the address space grow by only so much from now on. `None` lifts the limit.
+fn limit_address_space(spare_mib: Option<u64>) {
+    let limit = |spare| (resident_mib("VmSize").unwrap() as u64 + spare) << 20;
+    let mut limits = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: the limits are a live value.
+    unsafe {
+        libc::getrlimit(libc::RLIMIT_AS, &mut limits);
+        limits.rlim_cur = spare_mib.map_or(limits.rlim_max, limit);
+        assert_eq!(libc::setrlimit(libc::RLIMIT_AS, &limits), 0);
+    }
 }
 
 fn as_data<T>(value: &T) -> *mut c_void {

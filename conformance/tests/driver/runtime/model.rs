@@ -200,12 +200,8 @@ impl Model {
 
     fn set_argument(&mut self) {
         let (kernel, buffer) = (self.pick(Kind::Kernel), self.pick(Kind::Memory));
-        let expected = self.check(kernel, Kind::Kernel).and(self.check_beside(
-            buffer,
-            Kind::Memory,
-            kernel,
-            CL_INVALID_MEM_OBJECT,
-        ));
+        let expected =
+            self.check(kernel, Kind::Kernel).and(self.check_beside(buffer, Kind::Memory, kernel, CL_INVALID_CONTEXT));
         let value = as_data(&self.objects[buffer].handle);
         assert_eq!(cl!(clSetKernelArg(self.objects[kernel].handle, 0, size_of::<cl_mem>(), value)), code_of(expected));
         if expected.is_ok() {

@@ -95,6 +95,48 @@ fn a_forked_child_can_use_what_another_thread_was_using() {
 }
 
 #[test]
+fn a_forked_child_finds_no_build_compiler_or_backtrace_in_progress() {
+    in_child(&[("FERROCL_LEAKS", "1"), ("FERROCL_CHECK", "1")], || {
+        let session = session();
+        let program = owned!(unbuilt_program(session.context(), ADD).unwrap(), clReleaseProgram);
+        let faulty = session.build("kernel void k(global int *out) { out[1] = 1; }", "").unwrap();
+        // Each size of group needs new code, and each launch takes the lock on the faults that were reported.
+        let launch = |group| {
+            let (own, kernel) = (queue_with(&session, 0), faulty.kernel("k").unwrap());
+            let out = session.buffer(&[0]).unwrap();
+            kernel.set_arguments(&[&out]).unwrap();
+            ok!(clEnqueueNDRangeKernel(own.raw(), kernel.raw(), 1, null(), &group, &group, 0, null(), null_mut()));
+            cl!(clFinish(own.raw())) == CL_SUCCESS
+        };
+        let build = || cl!(clBuildProgram(program.raw(), 0, null(), null(), None, null_mut())) == CL_SUCCESS;
+        let fork_often = std::panic::AssertUnwindSafe(|| {
+            (0..20).for_each(|_| {
+                holds_after_fork(|| {
+                    let is_well = build() && launch(3);
+                    // SAFETY: the call has no precondition. It leaves out the leak report, which is slow.
+                    unsafe { libc::_exit((!is_well).into()) }
+                });
+            });
+        });
+        let is_over = AtomicBool::new(false);
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                while !is_over.load(SeqCst) {
+                    assert!(build());
+                }
+            });
+            scope.spawn(|| {
+                (4..).take_while(|_| !is_over.load(SeqCst)).for_each(|group| assert!(launch(group % 64 + 1)))
+            });
+            let forks = std::panic::catch_unwind(fork_often);
+            is_over.store(true, SeqCst);
+            forks.unwrap();
+        });
+    })
+    .passed();
+}
+
+#[test]
 fn a_forked_child_learns_of_a_lost_command_and_runs_the_next() {
     static IS_OVER: AtomicBool = AtomicBool::new(false);
     unsafe extern "C" fn linger(_: *mut c_void) {
@@ -102,16 +144,17 @@ fn a_forked_child_learns_of_a_lost_command_and_runs_the_next() {
     }
     in_child(&[], || {
         let session = session();
-        let (queue, none) = (session.queue(), null_mut());
+        let (queue, none, values) = (session.queue(), null_mut(), session.buffer(&[0]).unwrap());
         let running = event_of(|event| {
             cl!(clEnqueueNativeKernel(queue, Some(linger), none, 0, 0, null(), null_mut(), 0, null(), event))
         });
-        let next = marker(queue, &[]);
+        let next = fill(queue, &values, 5, &[]);
         eventually("the command started", || status(&running) == CL_RUNNING);
         holds_after_fork(|| {
-            eventually("the next command ran", || status(&next) == CL_COMPLETE);
-            [status(&running), cl!(clFinish(queue)), cl!(clFinish(queue))]
-                == [CL_OUT_OF_RESOURCES, CL_OUT_OF_RESOURCES, CL_SUCCESS]
+            eventually("the next command ended", || status(&next) <= CL_COMPLETE);
+            [status(&running), status(&next), cl!(clFinish(queue))] == [CL_OUT_OF_RESOURCES; 3]
+                && cl!(clFinish(queue)) == CL_SUCCESS
+                && session.read(&values).unwrap() == [5]
         });
         IS_OVER.store(true, SeqCst);
         session.finish().unwrap();

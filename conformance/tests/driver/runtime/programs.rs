@@ -87,3 +87,15 @@ fn a_binary_runs_and_a_damaged_one_is_refused() -> Result<()> {
     assert_eq!((made, status), (Err(CL_INVALID_BINARY), CL_INVALID_BINARY));
     Ok(())
 }
+
+#[test]
+fn zero_bytes_leave_a_source_and_rubbish_after_one_does_no_harm() -> Result<()> {
+    let session = session();
+    let names = |program: &Program| info!(String, clGetProgramInfo(program.raw(), CL_PROGRAM_KERNEL_NAMES)).unwrap();
+    let whole = session.build("kernel void a() {}\0kernel void b() {}\0\0", "")?;
+    let source = info!(String, clGetProgramInfo(whole.raw(), CL_PROGRAM_SOURCE)).unwrap();
+    assert_eq!((&*source, &*names(&whole), &*whole.log()?), ("kernel void a() {}kernel void b() {}", "a;b", ""));
+    let cut = session.build(b"kernel void a() {}\0\xff}rubbish", "")?;
+    assert!(names(&cut) == "a" && cut.log()?.contains("zero byte"));
+    Ok(())
+}

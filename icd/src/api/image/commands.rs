@@ -1,6 +1,6 @@
 //! Reading, writing, copying, filling and mapping images. No command converts a pixel, so each works on a box of bytes.
 
-use ferrocl_runtime::work::{Fill, Layout, Place, Transfer};
+use ferrocl_runtime::work::{Fill, Region, RegionLayout, Transfer};
 use ferrocl_runtime::{Image, ImageKind};
 
 use super::{has_slices, image_of};
@@ -12,13 +12,13 @@ use crate::api::{mapping, transfer};
 struct Part {
     memory: Arc<Memory>,
     image: Image,
-    layout: Layout,
+    layout: RegionLayout,
     /// With its width in bytes.
     region: [usize; 3],
 }
 
 impl Part {
-    fn new(command: &Command, id: Id<Memory>, origin: In<usize>, region: In<usize>) -> Result<Self> {
+    fn new(command: &Command, id: Id<Memory>, origin: Triple, region: Triple) -> Result<Self> {
         let memory = command.memory(id)?;
         let image = image_of(&memory)?;
         let (origin, region) = (transfer::triple(origin, "origin")?, transfer::triple(region, "region")?);
@@ -31,15 +31,18 @@ impl Part {
         let (pixel_bytes, slice_pitch) = (image.format.pixel_bytes(), image.slice_pitch);
         let offset = origin[0] * pixel_bytes + origin[1] * row_pitch + origin[2] * slice_pitch;
         let region = [region[0] * pixel_bytes, region[1], region[2]];
-        Ok(Self { memory, image, layout: Layout { offset, row_pitch, slice_pitch }, region })
+        Ok(Self { memory, image, layout: RegionLayout { offset, row_pitch, slice_pitch }, region })
     }
 
-    fn place(&self) -> Result<Place> {
+    fn in_image(&self) -> Result<Region> {
         transfer::within(self.memory.clone(), self.layout, self.region)
     }
 
     /// The same box on the host. A pitch of 0 leaves no gap.
-    fn on_host(&self, host: Address, row_pitch: usize, slice_pitch: usize) -> Result<Place> {
+    ///
+    /// # Safety
+    /// As for `transfer::on_host`.
+    unsafe fn on_host(&self, host: Address, row_pitch: usize, slice_pitch: usize) -> Result<Region> {
         let pitch = |name: &str, given: usize, least: usize| {
             require!(given == 0 || given >= least, CL_INVALID_VALUE, "the {name} pitch {given} is less than {least}");
             Ok(given.max(least))
@@ -52,16 +55,17 @@ impl Part {
             }
             _ => (row_pitch, 0),
         };
-        transfer::on_host(host, Layout { offset: 0, row_pitch, slice_pitch }, self.region)
+        // SAFETY: the caller's promise.
+        unsafe { transfer::on_host(host, RegionLayout { offset: 0, row_pitch, slice_pitch }, self.region) }
     }
 
     /// The same box with no gaps, in a buffer.
-    fn in_buffer(&self, buffer: Arc<Memory>, offset: usize) -> Result<Place> {
+    fn in_buffer(&self, buffer: Arc<Memory>, offset: usize) -> Result<Region> {
         let is_own = self.image.kind == ImageKind::Image1dBuffer
             && self.memory.parent().is_some_and(|parent| Arc::ptr_eq(parent, &buffer));
         require!(!is_own, CL_INVALID_MEM_OBJECT, "the image is made from that buffer");
         let [width, rows, _] = self.region;
-        transfer::within(buffer, Layout { offset, row_pitch: width, slice_pitch: width * rows }, self.region)
+        transfer::within(buffer, RegionLayout { offset, row_pitch: width, slice_pitch: width * rows }, self.region)
     }
 }
 
@@ -69,19 +73,20 @@ pub(crate) fn read(
     queue: Id<Queue>,
     image: Id<Memory>,
     blocking: bool,
-    origin: In<usize>,
-    region: In<usize>,
+    origin: Triple,
+    region: Triple,
     row_pitch: usize,
     slice_pitch: usize,
     host: Address,
-    wait_count: cl_uint,
-    waits: In<Id<Event>>,
+    waits: List<Id<Event>>,
     event: Out<Handle>,
 ) -> Result {
-    let command = Command::new(queue, wait_count, waits, event)?;
+    let command = Command::new(queue, waits, event)?;
     let part = Part::new(&command, image, origin, region)?;
     check_host_reads(&part.memory)?;
-    let transfer = Transfer::new(part.place()?, part.on_host(host, row_pitch, slice_pitch)?);
+    // SAFETY: the application keeps the region that its arguments describe valid until the command is complete.
+    let host = unsafe { part.on_host(host, row_pitch, slice_pitch) }?;
+    let transfer = Transfer::new(part.in_image()?, host);
     command.enqueue(CL_COMMAND_READ_IMAGE, blocking, transfer)
 }
 
@@ -89,19 +94,20 @@ pub(crate) fn write(
     queue: Id<Queue>,
     image: Id<Memory>,
     blocking: bool,
-    origin: In<usize>,
-    region: In<usize>,
+    origin: Triple,
+    region: Triple,
     row_pitch: usize,
     slice_pitch: usize,
     host: Address,
-    wait_count: cl_uint,
-    waits: In<Id<Event>>,
+    waits: List<Id<Event>>,
     event: Out<Handle>,
 ) -> Result {
-    let command = Command::new(queue, wait_count, waits, event)?;
+    let command = Command::new(queue, waits, event)?;
     let part = Part::new(&command, image, origin, region)?;
     check_host_writes(&part.memory)?;
-    let transfer = Transfer::new(part.on_host(host, row_pitch, slice_pitch)?, part.place()?);
+    // SAFETY: the application keeps the region that its arguments describe valid until the command is complete.
+    let host = unsafe { part.on_host(host, row_pitch, slice_pitch) }?;
+    let transfer = Transfer::new(host, part.in_image()?);
     command.enqueue(CL_COMMAND_WRITE_IMAGE, blocking, transfer)
 }
 
@@ -109,19 +115,18 @@ pub(crate) fn copy(
     queue: Id<Queue>,
     source: Id<Memory>,
     target: Id<Memory>,
-    source_origin: In<usize>,
-    target_origin: In<usize>,
-    region: In<usize>,
-    wait_count: cl_uint,
-    waits: In<Id<Event>>,
+    source_origin: Triple,
+    target_origin: Triple,
+    region: Triple,
+    waits: List<Id<Event>>,
     event: Out<Handle>,
 ) -> Result {
-    let command = Command::new(queue, wait_count, waits, event)?;
+    let command = Command::new(queue, waits, event)?;
     let (from, to) =
         (Part::new(&command, source, source_origin, region)?, Part::new(&command, target, target_origin, region)?);
     let formats = (from.image.format, to.image.format);
     require!(formats.0 == formats.1, CL_IMAGE_FORMAT_MISMATCH, "the images have different formats: {formats:?}");
-    let (from, to) = (from.place()?, to.place()?);
+    let (from, to) = (from.in_image()?, to.in_image()?);
     require!(
         source.0 != target.0 || !from.overlaps(&to),
         CL_MEM_COPY_OVERLAP,
@@ -134,20 +139,19 @@ pub(crate) fn copy_to_buffer(
     queue: Id<Queue>,
     image: Id<Memory>,
     buffer: Id<Memory>,
-    origin: In<usize>,
-    region: In<usize>,
+    origin: Triple,
+    region: Triple,
     offset: usize,
-    wait_count: cl_uint,
-    waits: In<Id<Event>>,
+    waits: List<Id<Event>>,
     event: Out<Handle>,
 ) -> Result {
-    let command = Command::new(queue, wait_count, waits, event)?;
+    let command = Command::new(queue, waits, event)?;
     let buffer = command.buffer(buffer)?;
     let part = Part::new(&command, image, origin, region)?;
     command.enqueue(
         CL_COMMAND_COPY_IMAGE_TO_BUFFER,
         false,
-        Transfer::new(part.place()?, part.in_buffer(buffer, offset)?),
+        Transfer::new(part.in_image()?, part.in_buffer(buffer, offset)?),
     )
 }
 
@@ -156,36 +160,34 @@ pub(crate) fn copy_from_buffer(
     buffer: Id<Memory>,
     image: Id<Memory>,
     offset: usize,
-    origin: In<usize>,
-    region: In<usize>,
-    wait_count: cl_uint,
-    waits: In<Id<Event>>,
+    origin: Triple,
+    region: Triple,
+    waits: List<Id<Event>>,
     event: Out<Handle>,
 ) -> Result {
-    let command = Command::new(queue, wait_count, waits, event)?;
+    let command = Command::new(queue, waits, event)?;
     let buffer = command.buffer(buffer)?;
     let part = Part::new(&command, image, origin, region)?;
     command.enqueue(
         CL_COMMAND_COPY_BUFFER_TO_IMAGE,
         false,
-        Transfer::new(part.in_buffer(buffer, offset)?, part.place()?),
+        Transfer::new(part.in_buffer(buffer, offset)?, part.in_image()?),
     )
 }
 
 pub(crate) fn fill(
     queue: Id<Queue>,
     image: Id<Memory>,
-    colour: Address,
-    origin: In<usize>,
-    region: In<usize>,
-    wait_count: cl_uint,
-    waits: In<Id<Event>>,
+    colour: In<[u32; 4]>,
+    origin: Triple,
+    region: Triple,
+    waits: List<Id<Event>>,
     event: Out<Handle>,
 ) -> Result {
-    let command = Command::new(queue, wait_count, waits, event)?;
+    let command = Command::new(queue, waits, event)?;
     let part = Part::new(&command, image, origin, region)?;
-    let colour = colour.points_at().read().ok_or_else(|| error!(CL_INVALID_VALUE, "the colour is null"))?;
-    command.enqueue(CL_COMMAND_FILL_IMAGE, false, Fill::new(part.place()?, &part.image.format.encode(colour)))
+    let colour = colour.read().ok_or_else(|| error!(CL_INVALID_VALUE, "the colour is null"))?;
+    command.enqueue(CL_COMMAND_FILL_IMAGE, false, Fill::new(part.in_image()?, &part.image.format.encode(colour)))
 }
 
 pub(crate) fn map(
@@ -193,15 +195,14 @@ pub(crate) fn map(
     image: Id<Memory>,
     blocking: bool,
     flags: cl_map_flags,
-    origin: In<usize>,
-    region: In<usize>,
+    origin: Triple,
+    region: Triple,
     row_pitch: Out<usize>,
     slice_pitch: Out<usize>,
-    wait_count: cl_uint,
-    waits: In<Id<Event>>,
+    waits: List<Id<Event>>,
     event: Out<Handle>,
 ) -> Result<usize> {
-    let command = Command::new(queue, wait_count, waits, event)?;
+    let command = Command::new(queue, waits, event)?;
     let Part { memory, image, layout, .. } = Part::new(&command, image, origin, region)?;
     let lacks_room = row_pitch.is_null() || (has_slices(image.kind) && slice_pitch.is_null());
     require!(!lacks_room, CL_INVALID_VALUE, "the pointer for a pitch is null");

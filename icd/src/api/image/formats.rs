@@ -37,15 +37,14 @@ pub(crate) fn get_supported_formats(
     context: Id<Context>,
     flags: cl_mem_flags,
     object_type: cl_mem_object_type,
-    room: cl_uint,
-    formats: Out<cl_image_format>,
+    formats: Room<cl_image_format>,
     count: Out<cl_uint>,
 ) -> Result {
     context.get()?;
     memory_flags::check(flags)?;
     require!(super::kind_of(object_type).is_some(), CL_INVALID_VALUE, "{object_type:#x} is no type of image");
-    require!(room > 0 || formats.is_null(), CL_INVALID_VALUE, "the list of formats has room for none");
-    formats.write_all(room, ImageFormat::supported().map(for_application));
+    require!(formats.count() > 0 || formats.is_null(), CL_INVALID_VALUE, "the list of formats has room for none");
+    formats.write_all(ImageFormat::supported().map(for_application));
     count.write(ImageFormat::supported().count() as cl_uint);
     Ok(())
 }

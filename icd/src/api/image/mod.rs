@@ -3,7 +3,7 @@
 pub(crate) mod commands;
 mod formats;
 
-use ferrocl_runtime::work::Layout;
+use ferrocl_runtime::work::RegionLayout;
 use ferrocl_runtime::{Backing, Image, ImageFormat, ImageKind};
 
 use super::prelude::*;
@@ -38,13 +38,13 @@ pub(crate) fn create(
 
 pub(crate) fn create_with_properties(
     context: Id<Context>,
-    properties: In<cl_mem_properties>,
+    properties: Properties<cl_mem_properties>,
     flags: cl_mem_flags,
     format: In<cl_image_format>,
     description: In<Description>,
     host: Address,
 ) -> Result<Handle> {
-    require!(properties.properties().next().is_none(), CL_INVALID_PROPERTY, "this platform has no memory properties");
+    require!(properties.iter().next().is_none(), CL_INVALID_PROPERTY, "this platform has no memory properties");
     create(context, flags, format, description, host)
 }
 
@@ -114,11 +114,16 @@ fn make(
     }
     let most = Device::max_allocation_bytes();
     require!(bytes as u64 <= most, CL_INVALID_IMAGE_SIZE, "the image takes {bytes} bytes, but the most is {most}");
-    let backing = if flags & CL_MEM_USE_HOST_PTR != 0 { host.backing(bytes) } else { Backing::allocate(bytes, false)? };
+    let backing = match flags & CL_MEM_USE_HOST_PTR {
+        0 => Backing::allocate(bytes)?,
+        // SAFETY: with this flag, the application keeps an image of this shape there until the object is deleted.
+        _ => unsafe { Backing::of_application(host.get(), bytes) },
+    };
     let memory = Memory::new(context, own_flags, backing, Some(image));
     if flags & CL_MEM_COPY_HOST_PTR != 0 {
-        let layout = Layout { offset: 0, row_pitch: image.row_pitch, slice_pitch: image.slice_pitch };
-        transfer::initialise(&memory, host, layout, image.region())?;
+        let layout = RegionLayout { offset: 0, row_pitch: image.row_pitch, slice_pitch: image.slice_pitch };
+        // SAFETY: with this flag, the application gave an image of this shape.
+        unsafe { transfer::initialise(&memory, host, layout, image.region()) }?;
     }
     Ok(publish(memory))
 }

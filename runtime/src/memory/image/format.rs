@@ -2,6 +2,8 @@
 
 use half::f16;
 
+use crate::system;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ChannelOrder {
     R = 0x10b0,
@@ -86,6 +88,7 @@ impl ChannelType {
     }
 
     /// What `write_image*` stores for the bits of a `float`, an `int` or a `uint`, in the low bytes.
+    #[expect(clippy::float_arithmetic, reason = "the caller has set the standard state")]
     fn encode(self, bits: u32) -> u32 {
         let scaled =
             |least: f32, unit: f32| (f32::from_bits(bits).clamp(least, 1.0) * unit).round_ties_even() as i32 as u32;
@@ -123,7 +126,8 @@ impl ImageFormat {
 
     /// The bytes of a pixel, from the bits of its red, green, blue and alpha.
     pub fn encode(self, colour: [u32; 4]) -> Vec<u8> {
-        let channels = self.order.components().iter().map(|&index| self.channel_type.encode(colour[index]));
+        let colour = system::with_standard_floats(|| colour.map(|bits| self.channel_type.encode(bits)));
+        let channels = self.order.components().iter().map(|&index| colour[index]);
         channels.flat_map(|channel| channel.to_le_bytes().into_iter().take(self.channel_type.bytes())).collect()
     }
 }

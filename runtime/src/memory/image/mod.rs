@@ -40,6 +40,14 @@ impl Image {
         [self.size[0] * self.format.pixel_bytes(), self.size[1], self.size[2]]
     }
 
+    /// Whether every pixel lies in so many bytes.
+    pub(super) fn fits_in(&self, bytes: usize) -> bool {
+        let [width, rows, slices] = self.size;
+        let spans = [(self.format.pixel_bytes(), width), (self.row_pitch, rows), (self.slice_pitch, slices)];
+        let rooms = [self.row_pitch, self.slice_pitch, bytes];
+        spans.into_iter().zip(rooms).all(|((pitch, count), room)| count > 0 && pitch.saturating_mul(count) <= room)
+    }
+
     /// What a kernel is specialised on.
     pub(super) fn format_lane(&self) -> u64 {
         let ImageFormat { order, channel_type } = self.format;

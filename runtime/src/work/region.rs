@@ -1,4 +1,4 @@
-//! Boxes of bytes. A region is a row's width in bytes, the rows in a slice, and the slices.
+//! Boxes of bytes. A region's size is a row's width in bytes, the rows in a slice, and the slices.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -13,13 +13,13 @@ const ROW_NANOSECONDS: usize = 4;
 
 /// How a region lies in memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Layout {
+pub struct RegionLayout {
     pub offset: usize,
     pub row_pitch: usize,
     pub slice_pitch: usize,
 }
 
-impl Layout {
+impl RegionLayout {
     /// For a region of one row.
     pub fn at(offset: usize) -> Self {
         Self { offset, row_pitch: 0, slice_pitch: 0 }
@@ -34,20 +34,20 @@ impl Layout {
 }
 
 /// A region of valid memory.
-pub struct Place {
+pub struct Region {
     /// Its offset is an address.
-    layout: Layout,
-    pub(super) region: [usize; 3],
+    layout: RegionLayout,
+    pub(super) size: [usize; 3],
     _owner: Option<Arc<Memory>>,
 }
 
-impl Place {
+impl Region {
     /// `None` if the region is empty, or does not lie inside the memory object.
-    pub fn within(memory: Arc<Memory>, layout: Layout, region: [usize; 3]) -> Option<Self> {
+    pub fn within(memory: Arc<Memory>, layout: RegionLayout, region: [usize; 3]) -> Option<Self> {
         layout.end(region).filter(|&end| end <= memory.bytes())?;
         Some(Self {
-            layout: Layout { offset: memory.address() + layout.offset, ..layout },
-            region,
+            layout: RegionLayout { offset: memory.address() + layout.offset, ..layout },
+            size: region,
             _owner: Some(memory),
         })
     }
@@ -55,31 +55,31 @@ impl Place {
     /// `None` if the region is empty, or passes the end of the address space.
     ///
     /// # Safety
-    /// The region stays valid for as long as the place is used, and writable if it is a destination.
-    pub unsafe fn of_application(address: usize, layout: Layout, region: [usize; 3]) -> Option<Self> {
-        let layout = Layout { offset: address.checked_add(layout.offset)?, ..layout };
-        layout.end(region).map(|_| Self { layout, region, _owner: None })
+    /// The region stays valid for as long as the value is used, and writable if it is a destination.
+    pub unsafe fn of_application(address: usize, layout: RegionLayout, region: [usize; 3]) -> Option<Self> {
+        let layout = RegionLayout { offset: address.checked_add(layout.offset)?, ..layout };
+        layout.end(region).map(|_| Self { layout, size: region, _owner: None })
     }
 
     fn span(&self) -> Range<usize> {
-        self.layout.offset..self.layout.end(self.region).unwrap_or(usize::MAX)
+        self.layout.offset..self.layout.end(self.size).unwrap_or(usize::MAX)
     }
 
     /// Rows are numbered through all slices.
     pub(super) fn row(&self, row: usize) -> usize {
-        let rows = self.region[1];
+        let rows = self.size[1];
         let (y, z) = if row < rows { (row, 0) } else { (row % rows, row / rows) };
         self.layout.offset + y * self.layout.row_pitch + z * self.layout.slice_pitch
     }
 
     /// Whether no gap lies between its rows.
     pub(super) fn is_dense(&self) -> bool {
-        let [width, rows, slices] = self.region;
+        let [width, rows, slices] = self.size;
         (rows == 1 || self.layout.row_pitch == width) && (slices == 1 || self.layout.slice_pitch == width * rows)
     }
 
     pub(super) fn make_one_row(&mut self) {
-        self.region = [self.region.iter().product(), 1, 1];
+        self.size = [self.size.iter().product(), 1, 1];
     }
 
     /// Whether they share a byte. The rows of each must lie in ascending order.
@@ -102,11 +102,11 @@ impl Place {
     }
 
     fn rows(&self) -> impl Iterator<Item = Range<usize>> {
-        (0..self.region[1] * self.region[2]).map(|row| self.row(row)).map(|start| start..start + self.region[0])
+        (0..self.size[1] * self.size[2]).map(|row| self.row(row)).map(|start| start..start + self.size[0])
     }
 
     pub(super) fn plan(&self) -> Plan {
-        let (width, rows) = (self.region[0], self.region[1] * self.region[2]);
+        let (width, rows) = (self.size[0], self.size[1] * self.size[2]);
         let nanoseconds = rows.saturating_mul(width / BYTES_PER_NANOSECOND + ROW_NANOSECONDS);
         Plan {
             units: (width.div_ceil(UNIT_BYTES) * rows) as u64,
@@ -117,9 +117,10 @@ impl Place {
 
     /// Calls `visit` with each row that the units touch, and the bytes of it that they cover.
     pub(super) fn for_each_run(&self, pieces: Pieces, mut visit: impl FnMut(usize, Range<usize>)) {
-        let width = self.region[0];
+        let width = self.size[0];
         let units_in_row = width.div_ceil(UNIT_BYTES);
-        for units in pieces {
+        for units in pieces.0 {
+            assert!(units.start <= units.end && units.end <= self.plan().units);
             let (mut row, mut first) = (units.start as usize / units_in_row, units.start as usize % units_in_row);
             let mut left = (units.end - units.start) as usize;
             while left > 0 {
