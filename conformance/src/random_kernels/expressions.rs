@@ -4,6 +4,7 @@
 //! floating-point operation is correctly rounded, and the bits of a NaN are never seen.
 
 use super::plan::Table;
+use super::pointers::Pointer;
 use super::types::{Kind, Type};
 use super::writer::{ARRAY_LENGTH, Cut, Variable, Writer};
 
@@ -60,14 +61,11 @@ impl Writer<'_> {
             0 | 1 => self.random.pick(&[0, 1, 2, 3, 5, 8, 16, 31]).to_string(),
             2 => "knob".into(),
             3 => "(n / 2)".into(),
-            4 | 5 => format!(
-                "(int){}({axis})",
-                self.random.pick(&["get_group_id", "get_group_id", "get_local_size", "get_num_groups"])
-            ),
+            4 | 5 => self.any_query(uniform),
             6 | 7 => "(int)id".into(),
             8 => "lid".into(),
             9 => format!("(int)at{axis}"),
-            10 => format!("(int)get_local_id({axis})"),
+            10 => format!("(int){}", self.query("local_id", axis)),
             11 => format!("({} {} {})", self.small(false), self.random.pick(&["+", "-"]), self.small(true)),
             12 => format!("(int)({}){}", self.random.pick(&["char", "uchar"]), self.small(false)),
             _ => format!(
@@ -108,7 +106,10 @@ impl Writer<'_> {
         match choice {
             0 => (format!("pairs[{}].one", index(2)), first),
             1 => (format!("pairs[{}].some[{}]", index(2), index(3)), second),
-            _ => (format!("array[{}]", index(ARRAY_LENGTH)), array),
+            _ => {
+                let index = index(ARRAY_LENGTH);
+                (self.element(&self.array(), &index), array)
+            }
         }
     }
 
@@ -127,8 +128,10 @@ impl Writer<'_> {
             10 | 11 => (format!("({})", self.small(uniform)), Type::INT),
             12 if depth > 0 && !uniform && self.scope.has_arrays => self.private_place(0),
             13 if depth > 0 && self.scope.has_arrays && self.plan.has_barriers => {
-                (format!("tile[{}]", self.index(&self.plan.group_items().to_string(), 0, uniform)), self.tile_type())
+                let index = self.index(&self.plan.group_items().to_string(), 0, uniform);
+                (self.element(&self.tile(), &index), self.tile_type())
             }
+            14 if depth > 0 && !uniform && self.scope.has_arrays && self.plan.is_unaligned => self.record_place(),
             _ => self.load(depth, uniform),
         };
         self.convert(&text, from, ty)
@@ -160,41 +163,68 @@ impl Writer<'_> {
         }
     }
 
+    /// The element of `pointer` at the index that `index` writes.
+    fn read(&mut self, pointer: &Pointer, index: impl FnOnce(&mut Self) -> String) -> String {
+        let index = index(self);
+        self.element(pointer, &index)
+    }
+
     fn load(&mut self, depth: usize, uniform: bool) -> (String, Type) {
         let number = self.random.below(2);
-        let input = self.plan.inputs[number];
+        if depth > 0
+            && self.plan.is_unaligned
+            && self.random.one_in(5)
+            && let Some(load) = self.load_bytes(number, uniform)
+        {
+            return load;
+        }
+        let (input, from) = (self.plan.inputs[number], &self.input(number));
         let (ty, length) = (input.ty, format!("n * {}", input.fields));
-        let (own, ty) = match self.random.below(if uniform { 3 } else { 13 }) {
-            0 if depth > 0 => return (format!("table[{}]", self.index("8", 0, uniform)), Type::INT),
-            1 | 2 if depth > 0 => return (format!("in{number}[{}]", self.index(&length, 0, uniform)), ty),
-            _ if uniform => return (format!("in{number}[(uint){} % ({length})]", self.small(true)), ty),
-            9 if !self.scope.counters.is_empty() => {
-                let counter = &self.scope.counters[self.scope.counters.len() - 1].name;
-                return (format!("(({ty})({counter} < {length} ? in{number}[{counter}] : ({ty})(1)))"), ty);
+        let (own, ty) = match self.random.below(if uniform { 3 } else { 14 }) {
+            0 if depth > 0 => return (self.read(&self.table(), |writer| writer.index("8", 0, uniform)), Type::INT),
+            1 | 2 if depth > 0 => return (self.read(from, |writer| writer.index(&length, 0, uniform)), ty),
+            _ if uniform => {
+                return (self.read(from, |writer| format!("(uint){} % ({length})", writer.small(true))), ty);
             }
-            3 => return (format!("in{number}[clamp((int)id + {}, 0, {length} - 1)]", self.small(true)), ty),
+            9 if !self.scope.counters.is_empty() => {
+                let counter = self.scope.counters[self.scope.counters.len() - 1].name.clone();
+                return (format!("(({ty})({counter} < {length} ? {} : ({ty})(1)))", self.element(from, &counter)), ty);
+            }
+            3 => {
+                let at = format!("clamp((int)id + {}, 0, {length} - 1)", self.small(true));
+                return (self.element(from, &at), ty);
+            }
             4 => {
                 let at = format!("(int)id {} {}", self.random.pick(&["+", "-"]), self.small(true));
-                return (format!("(({ty})({at} >= 0 && {at} < {length} ? in{number}[{at}] : ({ty})(0)))"), ty);
+                return (
+                    format!("(({ty})({at} >= 0 && {at} < {length} ? {} : ({ty})(0)))", self.element(from, &at)),
+                    ty,
+                );
             }
             5 if !ty.is_vector() && input.fields > 1 => {
                 (format!("vload{}(id, in{number})", input.fields), ty.with_lanes(input.fields))
             }
-            7 => return (format!("in{number}[min({}, {length} - 1)]", self.neighbour()), ty),
+            7 => return (self.read(from, |writer| format!("min({}, {length} - 1)", writer.neighbour())), ty),
             8 if input.fields > 1 && depth > 0 => {
                 // Several fields of a record that lies anywhere.
                 let record = format!("({}) * {}", self.index("n", 0, false), input.fields);
-                let [first, last] = [0, input.fields - 1].map(|field| format!("in{number}[{record} + {field}]"));
+                let [first, last] =
+                    [0, input.fields - 1].map(|field| self.element(from, &format!("{record} + {field}")));
                 return (wrapping(ty, &first, "-", &last), ty);
+            }
+            10 if depth > 0 && self.plan.n * input.fields >= 16 => {
+                // A table that is small enough for registers.
+                let entries = self.random.pick(&["4", "8", "16"]);
+                return (self.read(from, |writer| writer.index(entries, 0, false)), ty);
             }
             6 => {
                 let output = self.plan.outputs[number];
                 let field = self.random.below(output.fields);
-                (format!("out{number}[{}]", self.own_index(output, field)), output.ty)
+                (self.read(&self.output(number), |writer| writer.own_index(output, field)), output.ty)
             }
             _ => {
                 let field = self.random.below(input.fields);
-                (format!("in{number}[{}]", self.own_index(input, field)), ty)
+                (self.read(from, |writer| writer.own_index(input, field)), ty)
             }
         };
         (if self.plan.guards_accesses { format!("(({ty})(id < n ? {own} : ({ty})(0)))") } else { own }, ty)

@@ -1,9 +1,15 @@
 //! Random race-free kernels, each compiled in several ways and compared with unoptimised scalar code.
+//! That in turn can be compared with another driver.
 //!
 //! This drives the compiler directly, as a process can give the driver only one back end and width.
 
 mod expressions;
+mod locks;
+mod oracle;
+mod packed;
 mod plan;
+mod pointers;
+mod queries;
 mod run;
 mod statements;
 mod types;
@@ -13,7 +19,8 @@ use std::fmt;
 
 use clc_backend::{Backend, Settings};
 
-use self::plan::Plan;
+pub use self::oracle::Oracle;
+use self::plan::{COMPARED, Plan};
 use self::writer::{Cut, Cuts, Writer};
 use crate::Random;
 
@@ -62,6 +69,8 @@ pub struct RandomKernel {
     seed: u64,
     plan: Plan,
     source: String,
+    /// What the source defines at its top level.
+    names: Vec<String>,
     cuts: Cuts,
     parts: Vec<u64>,
 }
@@ -75,26 +84,27 @@ impl RandomKernel {
         let mut random = Random::new(seed);
         let plan = Plan::new(&mut random);
         let mut writer = Writer::new(&plan, random, &cuts);
-        let (source, parts) = (writer.program(), writer.parts);
-        Self { seed, plan, source, cuts, parts }
+        let ((source, names), parts) = (writer.program(), writer.parts);
+        Self { seed, plan, source, names, cuts, parts }
     }
 
-    /// Says how the first of these variants that goes wrong does so.
-    pub fn check(&self, variants: &[Variant]) -> Result<(), String> {
+    /// Says how the first of these variants that goes wrong does so. An oracle must have built this kernel.
+    pub fn check(&self, variants: &[Variant], oracle: Option<&Oracle>) -> Result<(), String> {
         let buffers = self.plan.buffers();
         let in_reference = |problem| format!("unoptimised scalar code: {problem}");
         let plain = run::build(&self.source, false).map_err(in_reference)?;
         let settings = |backend, width, check| Settings { backend, width, check, perf_map: false };
         let expected = run::compiled(&self.plan, &buffers, &plain, settings(Backend::Scalar, None, false))
             .map_err(in_reference)?;
-        let optimised = run::build(&self.source, true)?;
+        oracle.map_or(Ok(()), |oracle| oracle.judge(self, &buffers, &expected))?;
+        let program = if self.plan.is_optimised { run::build(&self.source, true)? } else { plain };
         for &variant in variants {
             let results = match variant {
                 Variant::Compiled(backend, width) => {
-                    run::compiled(&self.plan, &buffers, &optimised, settings(backend, width, false))
+                    run::compiled(&self.plan, &buffers, &program, settings(backend, width, false))
                 }
                 Variant::Checked(backend) => {
-                    run::compiled(&self.plan, &buffers, &optimised, settings(backend, None, true))
+                    run::compiled(&self.plan, &buffers, &program, settings(backend, None, true))
                 }
                 Variant::Driver => {
                     run::through_driver(&self.plan, &buffers, &self.source).map_err(|error| error.to_string())
@@ -108,11 +118,14 @@ impl RandomKernel {
     }
 
     fn compare(&self, results: &[Vec<u8>], expected: &[Vec<u8>]) -> Result<(), String> {
-        for (index, name) in ["in0", "in1", "out0", "out1", "hashes", "counters"].into_iter().enumerate() {
-            let ty = self.plan.buffer_type(index);
+        for (index, name) in COMPARED.into_iter().enumerate() {
+            let (ty, skew) = self.plan.elements(index);
+            if results[index][..skew] != expected[index][..skew] {
+                return Err(format!("the bytes before {name} have changed"));
+            }
             // The padding of three lanes may hold anything.
             let [results, expected] = [results, expected]
-                .map(|buffers| buffers[index].chunks(ty.bytes()).map(|bytes| &bytes[..ty.bits / 8 * ty.lanes]));
+                .map(|buffers| buffers[index][skew..].chunks(ty.bytes()).map(|bytes| &bytes[..ty.bits / 8 * ty.lanes]));
             if let Some((at, (result, expected))) = results.zip(expected).enumerate().find(|(_, (a, b))| a != b) {
                 return Err(format!("{name}[{at}] has the bytes {result:02x?}, not {expected:02x?}"));
             }
@@ -150,12 +163,13 @@ impl RandomKernel {
 /// The source, under a comment that gives the launch.
 impl fmt::Display for RandomKernel {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Plan { dimensions, global, local, offset, n, knob, .. } = self.plan;
+        let Plan { dimensions, global, local, offset, n, knob, far, .. } = self.plan;
         let [global, local, offset] = [&global, &local, &offset].map(|sizes| &sizes[..dimensions]);
         writeln!(
             formatter,
-            "// seed {}: global {global:?}, group {local:?}, offset {offset:?}, n = {n}, knob = {knob}",
-            self.seed
+            "// seed {}: global {global:?}, group {local:?}, offset {offset:?}, n = {n}, knob = {knob}, far = {far}{}",
+            self.seed,
+            if self.plan.is_optimised { "" } else { ", -cl-opt-disable" }
         )?;
         formatter.write_str(&self.source)
     }

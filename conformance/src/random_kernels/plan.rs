@@ -1,10 +1,16 @@
 //! What a seed decides before any code is written: the launch, the buffers and the types in use.
 
-use super::types::Type;
+use super::types::{Kind, Type};
 use crate::Random;
 
-/// Four cells for each kind of atomic operation, and two for tickets.
-pub(super) const COUNTERS: usize = 4 * ATOMICS.len() + 2;
+/// Four for each kind of atomic operation.
+pub(super) const ATOMIC_CELLS: usize = 4 * ATOMICS.len();
+/// Two more are for tickets.
+pub(super) const COUNTERS: usize = ATOMIC_CELLS + 2;
+/// One set of locks, with what they guard. `locks` has two sets, and then two cells for each group.
+pub(super) const LOCK_CELLS: usize = 12;
+/// The buffers whose contents are compared. One more, `links`, holds addresses and whatever else may differ.
+pub(super) const COMPARED: [&str; 8] = ["in0", "in1", "out0", "out1", "hashes", "counters", "records", "locks"];
 /// Each gives the same result in any order.
 pub(super) const ATOMICS: [&str; 5] = ["add", "xor", "max", "or", "sub"];
 
@@ -14,6 +20,8 @@ pub(super) struct Table {
     pub ty: Type,
     pub fields: usize,
     pub layout: Layout,
+    /// The bytes before the first element.
+    pub skew: usize,
 }
 
 impl Table {
@@ -41,7 +49,7 @@ pub(super) enum Layout {
     Shuffled,
 }
 
-/// The kernel's arguments are the inputs, the outputs, `hashes`, `counters`, `n` and `knob`.
+/// The kernel's arguments are the buffers, `n`, `knob` and `far`.
 pub(super) struct Plan {
     pub dimensions: usize,
     pub global: [usize; 3],
@@ -50,11 +58,24 @@ pub(super) struct Plan {
     /// The items from this one on own no memory.
     pub n: usize,
     pub knob: i32,
+    /// How many elements a pointer strays.
+    pub far: i64,
     pub inputs: [Table; 2],
     pub outputs: [Table; 2],
     /// The types of variables. The first is an `int` or a `uint`.
     pub palette: Vec<Type>,
+    /// Those of a packed record's `wide` and `narrow[2]`, which follow one byte.
+    pub record_types: [Type; 2],
+    pub has_constant_input: bool,
     pub has_barriers: bool,
+    pub has_locks: bool,
+    /// Work-item functions are asked through functions that are not inlined.
+    pub asks_in_calls: bool,
+    pub is_unaligned: bool,
+    /// Pointers stray, and pass through integers and memory.
+    pub strays: bool,
+    /// Otherwise it is built with `-cl-opt-disable`.
+    pub is_optimised: bool,
     /// Each access tests `id < n`, rather than the kernel at its start.
     pub guards_accesses: bool,
     /// Both outputs are one buffer.
@@ -69,7 +90,12 @@ pub(super) struct Plan {
 impl Plan {
     pub fn new(random: &mut Random) -> Self {
         let dimensions = random.pick(&[1, 1, 1, 2, 2, 3]);
+        let [asks_in_calls, is_unaligned, strays, has_locks] = [5, 5, 5, 12].map(|count| random.one_in(count));
         let mut local = [random.pick(&[1, 2, 3, 4, 5, 7, 8, 12, 16, 16, 17, 24, 32, 32, 33, 64, 64, 100]), 1, 1];
+        if asks_in_calls && random.one_in(2) {
+            // Several of these groups share a vector.
+            local[0] = random.pick(&[1, 2, 4, 4, 8]);
+        }
         let (mut global, mut offset) = ([1; 3], [0; 3]);
         let has_offsets = random.one_in(4);
         for axis in 0..dimensions {
@@ -102,6 +128,7 @@ impl Plan {
                 Layout::Reversed,
                 Layout::Shuffled,
             ]),
+            skew: if is_unaligned { random.pick(&[0, 1, 1, 2, 3, 4, 7, 9]) } else { 0 },
         };
         let (inputs, mut outputs) = ([table(), table()], [table(), table()]);
         let [outputs_overlap, claims_huge_buffer, runs_generic_code] = [8, 8, 120].map(|count| random.one_in(count));
@@ -111,7 +138,25 @@ impl Plan {
         let has_barriers = random.one_in(3);
         let guards_accesses = n < items && (has_barriers || random.one_in(3));
         let (knob, data_seed) = (random.below(12) as i32 - 2, random.bits());
+        // Near the ends of the ranges of `int` and `uint`, in bytes or in elements, and well past them.
+        let far =
+            random.pick(&[1 << 28, 1 << 29, 600_000_020, 1 << 30, 2_000_000_000, 1 << 31, 3 << 30, 1 << 32, 1 << 40])
+                - 20;
+        let mut integer = |bits: &[usize], lanes: &[usize]| Type {
+            kind: random.pick(&[Kind::Signed, Kind::Unsigned]),
+            bits: random.pick(bits),
+            lanes: random.pick(lanes),
+        };
+        let record_types = [integer(&[32, 32, 64], &[1, 1, 1, 2, 4]), integer(&[16, 32], &[1])];
         Self {
+            far,
+            record_types,
+            has_constant_input: random.one_in(3),
+            has_locks,
+            asks_in_calls,
+            is_unaligned,
+            strays,
+            is_optimised: !random.one_in(8),
             dimensions,
             global,
             local,
@@ -134,13 +179,17 @@ impl Plan {
         self.local.iter().product()
     }
 
+    pub fn record_bytes(&self) -> usize {
+        1 + self.record_types[0].bytes() + 2 * self.record_types[1].bytes()
+    }
+
     /// The contents of each buffer before the launch.
     pub fn buffers(&self) -> Vec<Vec<u8>> {
         let mut random = Random::new(self.data_seed);
-        let mut filled = |ty: Type, count: usize| {
+        let mut filled = |(ty, skew): (Type, usize), count: usize| {
             // Runs of equal values make masks that are full, empty and mixed.
             let run = random.pick(&[1, 1, 8, 40]);
-            let (mut bytes, mut bits) = (Vec::with_capacity(count * ty.bytes()), 0);
+            let (mut bytes, mut bits) = (vec![0x5a; skew], 0);
             for lane in 0..count * ty.lanes.next_power_of_two() {
                 if random.one_in(run) || lane == 0 {
                     bits = element(&mut random, ty);
@@ -149,13 +198,17 @@ impl Plan {
             }
             bytes
         };
-        let tables = self.inputs.iter().chain(&self.outputs).map(|table| (table.ty, self.n * table.fields));
-        tables.chain([(Type::UINT, self.n), (Type::UINT, COUNTERS)]).map(|(ty, count)| filled(ty, count)).collect()
+        let items: usize = self.global.iter().product();
+        let tables = self.inputs.iter().chain(&self.outputs).map(|table| self.n * table.fields);
+        let counts = tables.chain([self.n, COUNTERS, if self.is_unaligned { items * self.record_bytes() } else { 1 }]);
+        let zeroed = [4 * (2 * LOCK_CELLS + 2 * items / self.group_items()), 8 * items].map(|bytes| vec![0; bytes]);
+        counts.enumerate().map(|(index, count)| filled(self.elements(index), count)).chain(zeroed).collect()
     }
 
-    /// The type of each buffer's elements.
-    pub fn buffer_type(&self, index: usize) -> Type {
-        self.inputs.iter().chain(&self.outputs).nth(index).map_or(Type::UINT, |table| table.ty)
+    /// The type of a buffer's elements, and the bytes before the first.
+    pub fn elements(&self, index: usize) -> (Type, usize) {
+        let ty = if COMPARED[index] == "records" { Type { bits: 8, ..Type::UINT } } else { Type::UINT };
+        self.inputs.iter().chain(&self.outputs).nth(index).map_or((ty, 0), |table| (table.ty, table.skew))
     }
 }
 

@@ -5,18 +5,21 @@ use clc_frontend::{CompileOptions, Program, SourceFile};
 use memmap2::MmapMut;
 
 use super::plan::Plan;
-use crate::{Argument, Grid, session};
+use crate::{Argument, Grid, Kernel, Session, session};
 
-const OPTIONS: &str = "-w -cl-fp32-correctly-rounded-divide-sqrt";
+pub(super) const OPTIONS: &str = "-w -cl-fp32-correctly-rounded-divide-sqrt";
 /// A multiple of every system's page size.
 const GUARD_BYTES: usize = 1 << 16;
 const SCRATCH_ALIGN: usize = 4096;
 /// More than the compiler specialises a kernel for.
 const OTHER_LAUNCHES: u64 = 13;
 
+fn options(optimise: bool) -> String {
+    format!("{OPTIONS} {}", if optimise { "" } else { "-cl-opt-disable" })
+}
+
 pub(super) fn build(source: &str, optimise: bool) -> Result<Program, String> {
-    let options = format!("{OPTIONS} {}", if optimise { "" } else { "-cl-opt-disable" });
-    let options = CompileOptions::parse(&options).map_err(|error| error.to_string())?;
+    let options = CompileOptions::parse(&options(optimise)).map_err(|error| error.to_string())?;
     let outcome = clc_frontend::build(SourceFile::unnamed(source.as_bytes()), &options);
     outcome.product.ok_or(outcome.log)
 }
@@ -84,8 +87,9 @@ pub(super) fn compiled(
     if plan.claims_huge_buffer {
         extents[0].bytes = 1 << 33;
     }
-    for (&offset, number) in code.layout().offsets[buffers.len()..].iter().zip([plan.n as i32, plan.knob]) {
-        arguments[offset..][..4].copy_from_slice(&number.to_ne_bytes());
+    let numbers: [&[u8]; 3] = [&(plan.n as i32).to_ne_bytes(), &plan.knob.to_ne_bytes(), &plan.far.to_ne_bytes()];
+    for (&offset, bytes) in code.layout().offsets[buffers.len()..].iter().zip(numbers) {
+        arguments[offset..][..bytes.len()].copy_from_slice(bytes);
     }
     let [global_size, global_offset, local_size] =
         [plan.global, plan.offset, plan.local].map(|sizes| sizes.map(|size| size as u64));
@@ -101,7 +105,9 @@ pub(super) fn compiled(
     // What a kernel finds in scratch memory is left from others.
     scratch.bytes().fill(0xa5);
     let units = executable.units(&launch);
-    for part in [units / 3..units, 0..units / 3].into_iter().filter(|part| !part.is_empty()) {
+    // Items that wait for earlier ones need the order; others must not notice it.
+    let first = if plan.has_locks { 0 } else { units / 3 };
+    for part in [first..units, 0..first].into_iter().filter(|part| !part.is_empty()) {
         // SAFETY: the executable was made for this launch, whose buffers and scratch memory are alive and large enough.
         unsafe { executable.run(&launch, part, scratch.bytes().as_mut_ptr(), &NoHost) };
     }
@@ -110,17 +116,24 @@ pub(super) fn compiled(
 
 pub(super) fn through_driver(plan: &Plan, contents: &[Vec<u8>], source: &str) -> crate::Result<Vec<Vec<u8>>> {
     let session = session();
-    let kernel = session.build(source, OPTIONS)?.kernel("run")?;
+    launch(&session, &session.build(source, &options(plan.is_optimised))?.kernel("run")?, plan, contents)
+}
+
+pub(super) fn launch(
+    session: &Session,
+    kernel: &Kernel,
+    plan: &Plan,
+    contents: &[Vec<u8>],
+) -> crate::Result<Vec<Vec<u8>>> {
     let buffers = contents.iter().map(|bytes| session.buffer(bytes)).collect::<crate::Result<Vec<_>>>()?;
-    let numbers = [plan.n as i32, plan.knob];
-    let mut arguments: Vec<&dyn Argument> =
-        buffers.iter().map(|buffer| buffer as _).chain(numbers.iter().map(|number| number as _)).collect();
+    let numbers: [&dyn Argument; 3] = [&(plan.n as i32), &plan.knob, &plan.far];
+    let mut arguments: Vec<&dyn Argument> = buffers.iter().map(|buffer| buffer as _).chain(numbers).collect();
     if plan.outputs_overlap {
         arguments[3] = arguments[2];
     }
     let used = ..plan.dimensions;
     session.run(
-        &kernel,
+        kernel,
         Grid::new(&plan.global[used]).group(&plan.local[used]).offset(&plan.offset[used]),
         &arguments,
     )?;

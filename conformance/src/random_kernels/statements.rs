@@ -40,6 +40,9 @@ impl Writer<'_> {
     fn simple(&mut self) -> String {
         let uniform = self.scope.converged;
         match self.random.below(22) {
+            _ if self.plan.has_locks && self.random.one_in(4) => self.locked_update(),
+            _ if self.plan.is_unaligned && self.random.one_in(5) => self.record_update(),
+            _ if self.plan.strays && self.random.one_in(6) => self.reload_pointer(),
             0..=2 if !self.scope.exits.is_empty() => {
                 // The innermost construct is the likeliest to be left.
                 let reach = self.random.pick(&[2, 3, 9]).min(self.scope.exits.len());
@@ -95,7 +98,8 @@ impl Writer<'_> {
             let store = |step: usize| {
                 let value =
                     if step == 0 { clean.clone() } else { wrapping(ty, &clean, "+", &format!("(({ty})({step}))")) };
-                format!("out{number}[{}] = {value};\n", self.own_index(table, (first + step) % fields))
+                let index = self.own_index(table, (first + step) % fields);
+                format!("{} = {value};\n", self.element(&self.output(number), &index))
             };
             (0..count).map(store).collect()
         };
@@ -110,7 +114,7 @@ impl Writer<'_> {
         for step in 0..self.random.pick(&[2, 4, 4, 8]) {
             let mut place = || {
                 let field = if is_in_order && !self.random.one_in(6) { step } else { self.random.below(4) };
-                format!("out{number}[{}]", table.own_index(&(field % table.fields).to_string()))
+                self.element(&self.output(number), &table.own_index(&(field % table.fields).to_string()))
             };
             text +=
                 &format!("sum = {};\n{} = {};\n", wrapping(ty, "sum", "+", &place()), place(), without_nans("sum", ty));
@@ -129,15 +133,17 @@ impl Writer<'_> {
         let (start, first) = (self.index(&length, 0, false), self.random.pick(&[0, 0, 1, 3]));
         let (most, store) = if self.random.one_in(2) {
             let kept = self.convert(&name, ty, output.ty);
-            let (place, clean) = (output.own_index("at"), without_nans("kept", output.ty));
-            (output.fields, format!("{} kept = {kept};\nout{number}[{place}] = {clean};\n", output.ty))
+            let (place, clean) =
+                (self.element(&self.output(number), &output.own_index("at")), without_nans("kept", output.ty));
+            (output.fields, format!("{} kept = {kept};\n{place} = {clean};\n", output.ty))
         } else {
             (40, String::new())
         };
         let end = format!("min(min((int)({} & 63), {most}), {length} - row)", self.small(uniform));
         let counter = self.random.pick(&["int", "int", "uint", "long"]);
         let test = if counter != "uint" && self.random.one_in(4) { "<= end - 1" } else { "< end" };
-        let term = self.convert(&format!("in{number}[row + at]"), input.ty, ty);
+        let term = self.element(&self.input(number), "row + at");
+        let term = self.convert(&term, input.ty, ty);
         let body = format!("{name} = {};\n{store}", wrapping(ty, &name, "+", &term));
         self.guarded(format!(
             "{{\nint row = {start}, end = {end};\nfor ({counter} at = {first}; at {test}; at++) {{\n{body}}}\n}}\n"
@@ -168,6 +174,7 @@ impl Writer<'_> {
         };
         let (condition, value) = (self.condition(0, false), self.expression(ty, 1, false));
         let sum = wrapping(ty, "(*either)", "+", &value);
+        let ty = self.type_in_memory(ty);
         format!("{{\n{ty} *either = {condition} ? &{} : &{place};\n*either = {sum};\n}}\n", variable.name)
     }
 
@@ -179,8 +186,10 @@ impl Writer<'_> {
         };
         let locals = if self.plan.has_barriers { ", tile, bins" } else { "" };
         let argument = self.expression(helper.ty, 1, false);
-        let arguments =
-            format!("in0, in1, out0, out1, hashes, counters, n, knob{locals}, {argument}, &{}", shared.name);
+        let arguments = format!(
+            "in0, in1, out0, out1, hashes, counters, records, locks, links, n, knob, far{locals}, {argument}, &{}",
+            shared.name
+        );
         format!("{} = {}({arguments});\n", result.name, helper.name)
     }
 
@@ -202,7 +211,7 @@ impl Writer<'_> {
             ),
             3 => format!("if (lid < 3) for (int cell = lid; cell < {items}; cell += 3) tile[cell] = mine;\n{BARRIER}"),
             4 => format!("tile[{} - lid] = mine;\n{BARRIER}", items - 1),
-            _ => format!("tile[lid] = mine;\n{BARRIER}"),
+            _ => format!("{} = mine;\n{BARRIER}", self.element(&self.tile(), "lid")),
         };
         let neighbour = match self.random.below(3) {
             0 if items.is_power_of_two() => format!("tile[lid ^ ({} & {})]", self.small(true), items - 1),

@@ -1,8 +1,10 @@
 //! The state of writing one kernel, and its outer parts: declarations, helper functions and the kernel itself.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::plan::{ATOMICS, Plan};
+use super::plan::{ATOMIC_CELLS, LOCK_CELLS, Plan};
+use super::pointers::Pointer;
+use super::queries;
 use super::types::Type;
 use crate::Random;
 
@@ -17,6 +19,9 @@ pub(super) enum Cut {
 
 /// Cuts, by the seed of the statement or expression.
 pub(super) type Cuts = HashMap<u64, Cut>;
+
+/// A name, and the text that must come before any use of it.
+pub(super) type Definition = (String, String);
 
 #[derive(Clone)]
 pub(super) struct Variable {
@@ -41,6 +46,8 @@ pub(super) struct Scope {
     pub counters: Vec<Variable>,
     /// Whether the private arrays and the tile hold values yet.
     pub has_arrays: bool,
+    /// Only the kernel can declare local memory.
+    pub is_kernel: bool,
     /// The whole group runs this code together, so it may have barriers.
     pub converged: bool,
     /// Statements that leave an enclosing construct.
@@ -58,6 +65,8 @@ pub(super) struct Writer<'a> {
 }
 
 pub(super) const ARRAY_LENGTH: usize = 6;
+pub(super) const NOINLINE: &str = "__attribute__((noinline)) ";
+const PREAMBLE: &str = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#pragma OPENCL FP_CONTRACT OFF\n";
 
 impl<'a> Writer<'a> {
     pub fn new(plan: &'a Plan, random: Random, cuts: &'a Cuts) -> Self {
@@ -91,16 +100,16 @@ impl<'a> Writer<'a> {
         [0, 1, 2].map(|step| self.plan.palette[(self.plan.n + step) % 3])
     }
 
-    pub fn program(&mut self) -> String {
+    /// The source, and the names that it defines.
+    pub fn program(&mut self) -> (String, Vec<String>) {
         let plan = self.plan;
-        let ([in0, in1], [out0, out1]) = (plan.inputs.map(|table| table.ty), plan.outputs.map(|table| table.ty));
-        let space = self.random.pick(&["global const", "global const", "constant"]);
+        let [in0, in1, out0, out1] = self.buffers().map(|pointer| self.pointer_type(&pointer));
         let buffers = format!(
-            "global const {in0} *in0, {space} {in1} *in1, global {out0} *out0, global {out1} *out1, \
-             global uint *hashes, global uint *counters, int n, int knob"
+            "{in0}in0, {in1}in1, {out0}out0, {out1}out1, global uint *hashes, global uint *counters, \
+             global Record *records, global uint *locks, global ulong *links, int n, int knob, long far"
         );
-        let (tile, [_, first, second]) = (self.tile_type(), self.array_types());
-        let locals = if plan.has_barriers { format!(", local {tile} *tile, local uint *bins") } else { String::new() };
+        let (tile, [_, first, second]) = (self.pointer_type(&self.tile()), self.array_types());
+        let locals = if plan.has_barriers { format!(", {tile}tile, local uint *bins") } else { String::new() };
         let mut helpers = Vec::new();
         for number in 0..self.random.pick(&[0, 0, 0, 1, 1, 2]) {
             let helper = Helper {
@@ -112,19 +121,30 @@ impl<'a> Writer<'a> {
             self.helpers.push(helper);
         }
         let kernel = format!("kernel void run({buffers}) {{\n{}}}\n", self.kernel_body());
-        let table: Vec<String> = (0..8).map(|_| self.random.below(1000).to_string()).collect();
-        let mut definitions = vec![
-            ("Pair".into(), format!("typedef struct {{ {first} one; {second} some[3]; }} Pair;\n")),
-            ("table".into(), format!("constant int table[8] = {{{}}};\n", table.join(", "))),
-        ];
+        let table: Vec<String> = (0..9).map(|_| self.random.below(1000).to_string()).collect();
+        let packed = if plan.is_unaligned { "__attribute__((packed)) " } else { "" };
+        let mut definitions = vec![("LOOSE".into(), "#ifndef LOOSE\n#define LOOSE\n#endif\n".into())];
+        definitions.extend(self.packed_definitions());
+        definitions.extend([
+            ("Pair".into(), format!("typedef struct {packed}{{ {first} one; uchar gap; {second} some[3]; }} Pair;\n")),
+            ("table".into(), format!("constant int table[9] = {{{}}};\n", table.join(", "))),
+        ]);
+        definitions.extend(plan.asks_in_calls.then(queries::definitions).into_iter().flatten());
+        definitions.extend(self.lock_definitions());
         definitions.extend(helpers);
-        let text = with_used(definitions, kernel);
-        indented(&format!("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#pragma OPENCL FP_CONTRACT OFF\n{text}"))
+        let used = used_by(&kernel, definitions);
+        let text: String = used.iter().map(|(_, text)| text.as_str()).collect();
+        let names = used.into_iter().map(|(name, _)| name).filter(|name| name != "LOOSE").chain(["run".into()]);
+        (indented(&format!("{PREAMBLE}{text}{kernel}")), names.collect())
+    }
+
+    fn buffers(&self) -> [Pointer; 4] {
+        [self.input(0), self.input(1), self.output(0), self.output(1)]
     }
 
     fn helper(&mut self, helper: &Helper, parameters: &str) -> String {
         let Helper { name, ty, has_barriers } = helper;
-        let attribute = self.random.pick(&["", "__attribute__((noinline)) "]);
+        let attribute = self.random.pick(&["", NOINLINE]);
         let variables = ["arg", "(*shared)"].map(|name| Variable { name: name.into(), ty: *ty, uniform: false }).into();
         self.scope = Scope { variables, converged: *has_barriers, ..Scope::default() };
         let declarations = self.declarations(1);
@@ -140,8 +160,20 @@ impl<'a> Writer<'a> {
 
     fn kernel_body(&mut self) -> String {
         let plan = self.plan;
-        self.scope = Scope { converged: plan.has_barriers, ..Scope::default() };
-        let mut declarations = self.declarations(3);
+        self.scope = Scope { converged: plan.has_barriers, is_kernel: true, ..Scope::default() };
+        let mut declarations = Vec::new();
+        for (pointer, table) in self.buffers().into_iter().zip(plan.inputs.iter().chain(&plan.outputs)) {
+            if table.skew > 0 {
+                let text = format!("{} = {};\n", pointer.name, self.skewed(&pointer, &pointer.name, table.skew));
+                declarations.push((pointer.name, text));
+            }
+        }
+        declarations.extend(self.declarations(3));
+        let items = plan.group_items();
+        declarations.extend([
+            ("shelf".into(), format!("local Record shelf[{items}];\nshelf[lid] = records[id];\n")),
+            ("hooks".into(), format!("local ulong hooks[{items}];\n")),
+        ]);
         let is_partial = plan.n < plan.global.iter().product();
         if is_partial && !plan.guards_accesses {
             declarations
@@ -153,14 +185,22 @@ impl<'a> Writer<'a> {
             self.scope.exits.push("return;".into());
         }
         let count = self.random.pick(&[1, 2, 2, 2, 3, 3, 5]);
-        let mut body = self.statements(count, 3);
+        let mut body =
+            if plan.has_locks && self.random.one_in(4) { self.optional(Self::take_turns) } else { String::new() };
+        body += &self.statements(count, 3);
         body += "uint hash = 0;\n";
-        for variable in self.scope.variables.clone() {
+        let mut results = self.scope.variables.clone();
+        for (name, record) in [("own[", "own[(uint)id % 3]"), ("shelf[", "shelf[lid]")] {
+            if body.contains(name) {
+                results.push(Variable { name: format!("{record}.wide"), ty: plan.record_types[0], uniform: false });
+            }
+        }
+        for variable in results {
             body += &self.optional(|writer| format!("hash = hash * 31 + {};\n", writer.digest(&variable)));
         }
         body += &self.guarded("hashes[id] = hash;\n".into());
         if plan.has_barriers {
-            let (tile, items, bins) = (self.tile_type(), plan.group_items(), 4 * ATOMICS.len());
+            let (tile, bins) = (self.tile(), ATOMIC_CELLS + if plan.has_locks { LOCK_CELLS } else { 0 });
             let each_bin = format!("for (int bin = lid; bin < {bins}; bin += {items})");
             // A helper is always passed the tile and the bins, so they are used if one is called.
             if body.contains("bins") {
@@ -169,7 +209,9 @@ impl<'a> Writer<'a> {
                 );
             }
             let fill = format!(
-                "local {tile} tile[{items}];\ntile[lid] = ({tile})(lid % 100);\nbarrier(CLK_LOCAL_MEM_FENCE);\n"
+                "{}tile[lid] = ({})(lid % 100);\nbarrier(CLK_LOCAL_MEM_FENCE);\n",
+                self.array_declaration(&tile, items),
+                tile.ty
             );
             let clear = format!("local uint bins[{bins}];\n{each_bin} bins[bin] = 0;\nbarrier(CLK_LOCAL_MEM_FENCE);\n");
             declarations.extend([("tile".into(), fill), ("bins".into(), clear)]);
@@ -178,18 +220,21 @@ impl<'a> Writer<'a> {
     }
 
     /// Declares a function's names, each after those that it uses, and brings them into scope.
-    fn declarations(&mut self, variables: usize) -> Vec<(String, String)> {
+    fn declarations(&mut self, variables: usize) -> Vec<Definition> {
         let plan = self.plan;
         let index = self.random.pick(&["int", "int", "int", "uint", "size_t", "long"]);
-        let position = |axis: usize| match plan.offset[axis] {
-            0 if plan.n.is_multiple_of(3) => {
-                format!("get_group_id({axis}) * get_local_size({axis}) + get_local_id({axis})")
-            }
-            0 => format!("get_global_id({axis})"),
-            _ => format!("get_global_id({axis}) - get_global_offset({axis})"),
-        };
-        let mut declarations: Vec<(String, String)> =
-            (0..3).map(|axis| (format!("at{axis}"), format!("{index} at{axis} = {};\n", position(axis)))).collect();
+        let mut declarations = Vec::new();
+        for axis in 0..3 {
+            let mut get = |name| self.query(name, axis);
+            let position = match plan.offset[axis] {
+                0 if plan.n.is_multiple_of(3) => {
+                    format!("{} * {} + {}", get("group_id"), get("local_size"), get("local_id"))
+                }
+                0 => get("global_id"),
+                _ => format!("{} - {}", get("global_id"), get("global_offset")),
+            };
+            declarations.push((format!("at{axis}"), format!("{index} at{axis} = {position};\n")));
+        }
         let (mut id, mut lid) =
             (format!("at{}", plan.dimensions - 1), format!("get_local_id({})", plan.dimensions - 1));
         for axis in (0..plan.dimensions - 1).rev() {
@@ -207,10 +252,16 @@ impl<'a> Writer<'a> {
         }
         let [array, first, second] = self.array_types();
         let [seed, one, some] = [array, first, second].map(|ty| self.expression(ty, 0, false));
-        let fill = format!("{array} array[{ARRAY_LENGTH}] = {{{seed}, ({array})(2), ({array})(3)}};\n");
+        let fill = if plan.is_unaligned || plan.strays {
+            let each = format!("for (int cell = 1; cell < {ARRAY_LENGTH}; cell++) array[cell] = ({array})(cell);");
+            format!("{}array[0] = {seed};\n{each}\n", self.array_declaration(&self.array(), ARRAY_LENGTH))
+        } else {
+            format!("{array} array[{ARRAY_LENGTH}] = {{{seed}, ({array})(2), ({array})(3)}};\n")
+        };
         declarations.extend([
             ("array".into(), fill),
-            ("pairs".into(), format!("Pair pairs[2] = {{{{{one}, {{{some}}}}}}};\n")),
+            ("pairs".into(), format!("Pair pairs[2] = {{{{{one}, 0, {{{some}}}}}}};\n")),
+            ("own".into(), "Record own[3] = {{1}, {2}};\nown[2] = records[id];\n".into()),
         ]);
         self.scope.has_arrays = true;
         declarations
@@ -222,13 +273,24 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// Puts before `text` the definitions that it needs.
-fn with_used(definitions: Vec<(String, String)>, text: String) -> String {
-    definitions.into_iter().rfold(text, |text, (name, definition)| {
-        let is_used =
-            text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').any(|word| word == name);
-        if is_used { definition + &text } else { text }
-    })
+/// The definitions that `text` needs. Each may use those before it.
+fn used_by(text: &str, definitions: Vec<Definition>) -> Vec<Definition> {
+    fn words(text: &str) -> impl Iterator<Item = &str> {
+        text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')
+    }
+    let (mut wanted, mut used) = (words(text).collect::<HashSet<&str>>(), Vec::new());
+    for definition @ (name, text) in definitions.iter().rev() {
+        if wanted.contains(name.as_str()) {
+            wanted.extend(words(text));
+            used.push(definition.clone());
+        }
+    }
+    used.reverse();
+    used
+}
+
+fn with_used(definitions: Vec<Definition>, text: String) -> String {
+    used_by(&text, definitions).into_iter().map(|(_, definition)| definition).chain([text]).collect()
 }
 
 fn indented(source: &str) -> String {

@@ -5,7 +5,7 @@ use ferrocl_conformance::random_kernels::{RandomKernel, Variant};
 fn check(seeds: std::ops::Range<u64>, variants: fn(u64) -> Vec<Variant>) {
     for seed in seeds {
         let kernel = RandomKernel::new(seed);
-        kernel.check(&variants(seed)).unwrap_or_else(|problem| panic!("{kernel}{problem}"));
+        kernel.check(&variants(seed), None).unwrap_or_else(|problem| panic!("{kernel}{problem}"));
     }
 }
 
@@ -26,5 +26,5 @@ fn reduction_keeps_what_fails_and_little_else() {
         (0..).map(RandomKernel::new).find(|kernel| has_goto(kernel) && kernel.to_string().len() > 4000).unwrap();
     let reduced = kernel.reduced(has_goto);
     assert!(has_goto(&reduced) && reduced.to_string().len() < 1500, "{reduced}");
-    assert_eq!(reduced.check(&[]), Ok(()));
+    assert_eq!(reduced.check(&[], None), Ok(()));
 }

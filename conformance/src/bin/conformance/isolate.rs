@@ -5,11 +5,10 @@
 use std::io::{self, PipeWriter, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-/// Of processor time, so that a busy machine causes no false alarm.
-const SECONDS_PER_STEP: libc::time_t = 10;
-
 /// Each call of `work`'s argument begins a step and renews the time limit. Gives the number of steps, and the outcome.
-pub fn isolated(work: impl FnOnce(&dyn Fn()) -> Result<(), String>) -> (u64, Result<(), String>) {
+///
+/// The limit is of processor time, so that a busy machine causes no false alarm.
+pub fn isolated(seconds: u16, work: impl FnOnce(&dyn Fn()) -> Result<(), String>) -> (u64, Result<(), String>) {
     let (mut reader, writer) = io::pipe().expect("a pipe");
     // SAFETY: this process has one thread, as only its children compile or load a driver. Whoever started it may have
     // ignored SIGCHLD, which would discard the child's status.
@@ -19,7 +18,7 @@ pub fn isolated(work: impl FnOnce(&dyn Fn()) -> Result<(), String>) -> (u64, Res
     };
     assert!(child >= 0, "no process could be started");
     if child == 0 {
-        be_child(&writer, work);
+        be_child(&writer, seconds, work);
     }
     drop(writer);
     let (mut message, mut status) = (String::new(), 0);
@@ -29,7 +28,7 @@ pub fn isolated(work: impl FnOnce(&dyn Fn()) -> Result<(), String>) -> (u64, Res
     assert_eq!(ended, child, "the child's status is lost: {}", io::Error::last_os_error());
     let problem = message.trim_start_matches('\0');
     let outcome = match libc::WIFSIGNALED(status).then(|| libc::WTERMSIG(status)) {
-        Some(libc::SIGPROF) => Err(format!("no end within {SECONDS_PER_STEP} s")),
+        Some(libc::SIGPROF) => Err(format!("no end within {seconds} s")),
         Some(signal) => Err(format!("killed by signal {signal}")),
         None if status == 0 => Ok(()),
         None => Err(problem.into()),
@@ -37,13 +36,13 @@ pub fn isolated(work: impl FnOnce(&dyn Fn()) -> Result<(), String>) -> (u64, Res
     ((message.len() - problem.len()) as u64, outcome)
 }
 
-fn be_child(mut parent: &PipeWriter, work: impl FnOnce(&dyn Fn()) -> Result<(), String>) -> ! {
+fn be_child(mut parent: &PipeWriter, seconds: u16, work: impl FnOnce(&dyn Fn()) -> Result<(), String>) -> ! {
     let step = move || {
         let mut parent = parent;
-        renew_time_limit();
+        renew_time_limit(seconds);
         parent.write_all(&[0]).expect("a parent");
     };
-    renew_time_limit();
+    renew_time_limit(seconds);
     std::panic::set_hook(Box::new(|_| {}));
     let outcome = catch_unwind(AssertUnwindSafe(|| work(&step))).unwrap_or_else(|_| Err("a panic".into()));
     if let Err(problem) = &outcome {
@@ -53,8 +52,8 @@ fn be_child(mut parent: &PipeWriter, work: impl FnOnce(&dyn Fn()) -> Result<(), 
     unsafe { libc::_exit(outcome.is_err().into()) }
 }
 
-fn renew_time_limit() {
-    let [it_interval, it_value] = [0, SECONDS_PER_STEP].map(|tv_sec| libc::timeval { tv_sec, tv_usec: 0 });
+fn renew_time_limit(seconds: u16) {
+    let [it_interval, it_value] = [0, seconds.into()].map(|tv_sec| libc::timeval { tv_sec, tv_usec: 0 });
     // SAFETY: only sets a timer, from a structure that outlives the call.
     unsafe { libc::setitimer(libc::ITIMER_PROF, &libc::itimerval { it_interval, it_value }, std::ptr::null_mut()) };
 }
