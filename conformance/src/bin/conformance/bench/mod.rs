@@ -163,23 +163,22 @@ impl Options {
         print_line("---", self.drivers.iter().map(|_| "---:".into()), "---:");
     }
 
-    /// Build time and run time. The first driver has no run time unless its outputs match some peer's.
+    /// Build time and run time. The first driver has no run time unless its outputs of every round match a peer's.
     fn compare_kernel(&self, name: &str, path: PathBuf) -> Result<[Row; 2], Box<dyn Error>> {
         let workload = Workload::parse(&std::fs::read_to_string(&path)?).map_err(|error| format!("{name}: {error}"))?;
-        let dumps = Scratch::new()?;
-        let dump = |index: usize| dumps.path().join(index.to_string());
+        let folder = Scratch::new()?;
+        let mut dumps = vec![Vec::new(); self.drivers.len()];
         let rows = self.lowest_figures(|index, driver| {
-            driver.measure(&["kernel".as_ref(), path.as_ref(), dump(index).as_ref()])
+            let dump = folder.path().join(format!("{index}-{}", dumps[index].len()));
+            let figures = driver.measure(&["kernel".as_ref(), path.as_ref(), dump.as_ref()])?;
+            dumps[index].push(dump);
+            Ok(figures)
         })?;
         let [build, mut run] = <[Row; 2]>::try_from(rows).map_err(|_| "expected a build time and a run time")?;
         run.name = name.into();
-        if run.values[0].is_some() {
-            let outputs =
-                (0..self.drivers.len()).map(|index| std::fs::read(dump(index))).collect::<Result<Vec<_>, _>>()?;
-            if !outputs[1..].iter().any(|theirs| workload.agrees(&outputs[0], theirs)) {
-                eprintln!("{name}: WRONG: the results of {} match no peer's", self.drivers[0].name);
-                run.values[0] = None;
-            }
+        if let Some(round) = first_wrong_round(&workload, &dumps[0], &dumps[1..].concat())? {
+            eprintln!("{name}: WRONG: the results of {} in round {round} match no peer's", self.drivers[0].name);
+            run.values[0] = None;
         }
         Ok([build, run])
     }
@@ -187,7 +186,7 @@ impl Options {
     /// The drivers take turns, so that noise hits all alike. A failed peer ends the comparison.
     fn lowest_figures(
         &self,
-        measure: impl Fn(usize, &Driver) -> Result<Figures, Box<dyn Error>>,
+        mut measure: impl FnMut(usize, &Driver) -> Result<Figures, Box<dyn Error>>,
     ) -> Result<Vec<Row>, Box<dyn Error>> {
         let (mut rows, mut failed) = (Vec::<Row>::new(), false);
         for (index, driver) in (0..self.rounds).flat_map(|_| self.drivers.iter().enumerate()) {
@@ -212,4 +211,29 @@ impl Options {
         }
         Ok(rows)
     }
+}
+
+/// Takes the files that hold the outputs. Rounds count from 1.
+fn first_wrong_round(workload: &Workload, ours: &[PathBuf], peers: &[PathBuf]) -> std::io::Result<Option<usize>> {
+    'rounds: for (round, ours) in (1..).zip(ours) {
+        let ours = std::fs::read(ours)?;
+        for theirs in peers {
+            if workload.agrees(&ours, &std::fs::read(theirs)?) {
+                continue 'rounds;
+            }
+        }
+        return Ok(Some(round));
+    }
+    Ok(None)
+}
+
+#[test]
+fn a_wrong_result_in_any_round_is_found() {
+    let (workload, folder) = (Workload::parse("//! global 1\n//! output uchar 1\n").unwrap(), Scratch::new().unwrap());
+    let dump = |byte: u8| {
+        let path = folder.path().join(byte.to_string());
+        std::fs::write(&path, [byte]).map(|()| path).unwrap()
+    };
+    let verdict = |ours: [u8; 3]| first_wrong_round(&workload, &ours.map(dump), &[1, 2].map(dump)).unwrap();
+    assert_eq!([[1, 2, 1], [9, 1, 1], [1, 9, 1], [1, 1, 9]].map(verdict), [None, Some(1), Some(2), Some(3)]);
 }
