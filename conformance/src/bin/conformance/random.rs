@@ -3,7 +3,7 @@
 //! Kernels run in forked processes, so a crash or a hang is a finding like any other.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::slice;
 
 use clc_backend::Backend;
@@ -37,6 +37,9 @@ pub struct Options {
     /// Also compare with this other driver, a library or an .icd file
     #[arg(long, value_name = "PATH")]
     oracle: Option<PathBuf>,
+    /// Where the oracle disagrees or crashes, ask this driver. If it agrees with us, the fault is the oracle's
+    #[arg(long, value_name = "PATH", requires = "oracle")]
+    referee: Option<PathBuf>,
     /// Stop after this many kernels have gone wrong
     #[arg(long, default_value_t = 5, value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..))]
     failures: usize,
@@ -73,53 +76,54 @@ impl Options {
         Variant::for_seed(seed).into_iter().filter_map(choose).collect()
     }
 
-    /// Loads another driver, so it is only for a forked process.
-    fn oracle_for(&self, kernels: &[RandomKernel]) -> Result<Option<Oracle>, String> {
-        let Some(path) = &self.oracle else { return Ok(None) };
-        Oracle::new(Platform::load(path).map_err(|error| error.to_string())?, kernels).map(Some)
-    }
-
-    /// The first of these seeds that goes wrong.
-    fn first_failure(&self, seeds: Range<u64>) -> Option<u64> {
+    /// The first of these seeds that goes wrong, and how.
+    fn first_failure(&self, seeds: Range<u64>, oracle: Option<&Path>) -> Option<(u64, String)> {
+        let oracle_for = |kernels: &[RandomKernel]| oracle.map(|path| built_by(path, kernels)).transpose();
         let (progress, outcome) = isolated(self.seconds, |progress| {
             let kernels: Vec<RandomKernel> = seeds.clone().map(RandomKernel::new).collect();
             let mut seeds = seeds.clone();
             for batch in kernels.chunks(KERNELS_PER_PROGRAM) {
                 // If they do not build together, building each alone finds the one at fault.
-                let together = self.oracle_for(batch);
+                let together = oracle_for(batch);
                 for (kernel, seed) in batch.iter().zip(&mut seeds) {
                     progress();
-                    let alone = if together.is_err() { self.oracle_for(slice::from_ref(kernel))? } else { None };
+                    let alone = if together.is_err() { oracle_for(slice::from_ref(kernel))? } else { None };
                     kernel.check(&self.variants(seed), together.as_ref().unwrap_or(&alone).as_ref())?;
                 }
             }
             Ok(())
         });
-        outcome.is_err().then(|| seeds.start + progress.saturating_sub(1))
+        outcome.err().map(|problem| (seeds.start + progress.saturating_sub(1), problem))
+    }
+
+    /// After a failure at `seed`, in a process that began with `first`.
+    fn oracle_is_at_fault(&self, first: u64, seed: u64) -> bool {
+        let passes = |first, oracle| self.first_failure(first..seed + 1, oracle).is_none();
+        self.referee.is_some() && passes(first, None) && passes(seed, self.referee.as_deref())
     }
 
     fn problem(&self, kernel: &RandomKernel, suspect: Suspect) -> Option<String> {
         let check = || match suspect {
             Suspect::Reference => kernel.check(&[], None),
             Suspect::Ours(variant) => kernel.check(&[variant], None),
-            Suspect::Oracle => kernel.check(&[], self.oracle_for(slice::from_ref(kernel))?.as_ref()),
+            Suspect::Oracle(path) => kernel.check(&[], Some(&built_by(path, slice::from_ref(kernel))?)),
         };
         isolated(self.seconds, |_| check()).1.err()
     }
 
-    fn report(&self, seed: u64) {
+    fn report(&self, seed: u64, problem: &str) {
         let kernel = RandomKernel::new(seed);
         let ours = self.variants(seed).into_iter().map(Suspect::Ours);
         let mut suspects =
-            [Suspect::Reference].into_iter().chain(ours).chain(self.oracle.as_ref().map(|_| Suspect::Oracle));
+            [Suspect::Reference].into_iter().chain(ours).chain(self.oracle.as_deref().map(Suspect::Oracle));
         let Some((suspect, first)) = suspects.find_map(|suspect| Some((suspect, self.problem(&kernel, suspect)?)))
         else {
-            return println!("seed {seed} went wrong once, and not again");
+            return println!("seed {seed} went wrong once, and not again: {problem}");
         };
         let name = match suspect {
             Suspect::Reference => "unoptimised scalar code: ".into(),
             Suspect::Ours(variant) => format!("{variant}: "),
-            Suspect::Oracle => "the oracle: ".into(),
+            Suspect::Oracle(_) => "the oracle: ".into(),
         };
         println!("seed {seed}, {name}{}", first.trim_start_matches(&name).lines().next().unwrap_or_default());
         if !self.brief {
@@ -131,10 +135,15 @@ impl Options {
 
 /// What is run, beside the reference, to find where a kernel goes wrong.
 #[derive(Clone, Copy)]
-enum Suspect {
+enum Suspect<'a> {
     Reference,
     Ours(Variant),
-    Oracle,
+    Oracle(&'a Path),
+}
+
+/// Loads another driver, so it is only for a forked process.
+fn built_by(driver: &Path, kernels: &[RandomKernel]) -> Result<Oracle, String> {
+    Oracle::new(Platform::load(driver).map_err(|error| error.to_string())?, kernels)
 }
 
 pub fn run(options: &Options) -> Outcome {
@@ -143,18 +152,27 @@ pub fn run(options: &Options) -> Outcome {
         (options.first..end).for_each(|seed| println!("{}", RandomKernel::new(seed)));
         return Ok(true);
     }
-    if options.oracle.is_some() {
-        isolated(options.seconds, |_| options.oracle_for(&[RandomKernel::new(0)]).map(drop)).1?;
+    for driver in options.oracle.iter().chain(&options.referee) {
+        isolated(options.seconds, |_| built_by(driver, &[RandomKernel::new(0)]).map(drop)).1?;
     }
-    let (mut next, mut failures) = (options.first, 0);
+    let (mut next, mut failures, mut oracle_faults) = (options.first, 0, 0);
     while next < end && failures < options.failures {
-        let batch = next..end.min(next.saturating_add(KERNELS_PER_PROCESS));
-        next = batch.end;
-        if let Some(seed) = options.first_failure(batch) {
-            options.report(seed);
-            (next, failures) = (seed + 1, failures + 1);
+        let first = next;
+        next = end.min(first.saturating_add(KERNELS_PER_PROCESS));
+        let Some((seed, problem)) = options.first_failure(first..next, options.oracle.as_deref()) else { continue };
+        next = seed + 1;
+        if options.oracle_is_at_fault(first, seed) {
+            let problem = problem.lines().next().unwrap_or_default();
+            println!("seed {seed}: the referee agrees with us, so this is the oracle's fault: {problem}");
+            oracle_faults += 1;
+        } else {
+            options.report(seed, &problem);
+            failures += 1;
         }
     }
     println!("{failures} of {} kernels went wrong", next - options.first);
+    if options.referee.is_some() {
+        println!("the oracle was at fault on {oracle_faults}");
+    }
     Ok(failures == 0)
 }
