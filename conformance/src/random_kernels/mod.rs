@@ -103,6 +103,7 @@ impl RandomKernel {
                 Variant::Compiled(backend, width) => {
                     run::compiled(&self.plan, &buffers, &program, settings(backend, width, false))
                 }
+                Variant::Checked(_) if self.plan.crosses_buffers => continue,
                 Variant::Checked(backend) => {
                     run::compiled(&self.plan, &buffers, &program, settings(backend, None, true))
                 }

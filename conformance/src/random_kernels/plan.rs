@@ -74,14 +74,16 @@ pub(super) struct Plan {
     pub is_unaligned: bool,
     /// Pointers stray, and pass through integers and memory.
     pub strays: bool,
+    /// Some stray from one buffer into another, which the checks would report.
+    pub crosses_buffers: bool,
     /// Otherwise it is built with `-cl-opt-disable`.
     pub is_optimised: bool,
     /// Each access tests `id < n`, rather than the kernel at its start.
     pub guards_accesses: bool,
     /// Both outputs are one buffer.
     pub outputs_overlap: bool,
-    /// The compiler is told that a buffer is too large for 32-bit offsets.
-    pub claims_huge_buffer: bool,
+    /// A bit for each buffer that the compiler is told is too large for 32-bit offsets.
+    pub huge_buffers: u64,
     /// The kernel is first compiled for so many other launches that this one gets generic code.
     pub runs_generic_code: bool,
     data_seed: u64,
@@ -131,7 +133,8 @@ impl Plan {
             skew: if is_unaligned { random.pick(&[0, 1, 1, 2, 3, 4, 7, 9]) } else { 0 },
         };
         let (inputs, mut outputs) = ([table(), table()], [table(), table()]);
-        let [outputs_overlap, claims_huge_buffer, runs_generic_code] = [8, 8, 120].map(|count| random.one_in(count));
+        let [outputs_overlap, runs_generic_code] = [8, 120].map(|count| random.one_in(count));
+        let huge_buffers = if random.one_in(6) { random.bits() } else { 0 };
         if outputs_overlap {
             outputs[1] = outputs[0];
         }
@@ -156,6 +159,7 @@ impl Plan {
             asks_in_calls,
             is_unaligned,
             strays,
+            crosses_buffers: strays && random.one_in(3),
             is_optimised: !random.one_in(8),
             dimensions,
             global,
@@ -169,7 +173,7 @@ impl Plan {
             has_barriers,
             guards_accesses,
             outputs_overlap,
-            claims_huge_buffer,
+            huge_buffers,
             runs_generic_code,
             data_seed,
         }

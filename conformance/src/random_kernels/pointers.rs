@@ -1,5 +1,6 @@
 //! Roundabout ways to an element: through integers, through memory, and by way of addresses far from any object.
 
+use super::expressions::wrapping;
 use super::types::Type;
 use super::writer::Writer;
 
@@ -60,7 +61,17 @@ impl Writer<'_> {
             let signed = if distance + INDICES <= i32::MAX.into() { "int" } else { "long" };
             let unsigned = if distance + INDICES <= u32::MAX.into() { "uint" } else { "ulong" };
             let sum = writer.random.pick(&[signed, unsigned, unsigned]);
-            match writer.random.below(8) {
+            let (is_global, near) = (pointer.space.starts_with("global"), writer.random.pick(&[1, 5, 4096]));
+            match writer.random.below(12) {
+                0..=3 if is_global && writer.plan.crosses_buffers => {
+                    format!(
+                        "(({ty})((global uchar *)hashes + ((global uchar *){name} - (global uchar *)hashes)))[{index}]"
+                    )
+                }
+                8 if is_global => format!("({zero} ? ({ty})hashes : {name})[{index}]"),
+                9 => format!("{name}[(uint)({index}) + (uint){far} + (uint)({zero} - {far})]"),
+                10 => format!("({name} + {near})[(int)({index}) - {near}]"),
+                11 => format!("({name} - {near})[(uint)({index}) + {near}]"),
                 0 | 1 => format!("({name} - {far})[({sum}){far} + ({sum})({index})]"),
                 2 => format!("({name} + {far})[({signed})({index}) - ({signed}){far}]"),
                 3 => format!("({name} + (long)id * {far})[(long)({index}) - (long)id * ({far} + {zero})]"),
@@ -70,6 +81,24 @@ impl Writer<'_> {
                 _ => format!("(({ty})((size_t){name} - {far} * sizeof(*{name})))[({sum}){far} + ({sum})({index})]"),
             }
         })
+    }
+
+    /// Reads bytes through pointers that each item chooses between two buffers, and then swaps in a loop.
+    pub fn swap_pointers(&mut self) -> String {
+        let ty = self.plan.palette[0];
+        let Some(variable) = self.assignable(Some(ty)) else { return String::new() };
+        let (uniform, bytes) = (self.random.one_in(2), "global const uchar *");
+        let other = if self.plan.has_constant_input { "in0 + 1" } else { "in1" };
+        // Each input has at least `n` bytes.
+        let (condition, rounds, at) =
+            (self.condition(0, uniform), self.small(uniform), self.index("n / 2 + 1", 0, false));
+        let sum = wrapping(ty, &variable.name, "+", &format!("({ty})(front[at] * turn)"));
+        format!(
+            "if (n > 2) {{\n{bytes}front = ({bytes})in0;\n{bytes}back = ({bytes}){other};\nint at = {at};\n\
+             if ({condition}) front = back;\nfor (int turn = {rounds} & 3; turn > 0; turn--) {{\n{} = {sum};\n\
+             {bytes}was = front;\nfront = back;\nback = was;\n}}\n}}\n",
+            variable.name
+        )
     }
 
     /// Gives a pointer the value that it has, by way of memory.

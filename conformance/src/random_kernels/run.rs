@@ -84,8 +84,8 @@ pub(super) fn compiled(
         arguments.copy_within(offsets[2]..offsets[2] + 8, offsets[3]);
         extents[3] = extents[2];
     }
-    if plan.claims_huge_buffer {
-        extents[0].bytes = 1 << 33;
+    for index in (0..buffers.len()).filter(|index| plan.huge_buffers >> index & 1 != 0) {
+        extents[index].bytes = 1 << 33;
     }
     let numbers: [&[u8]; 3] = [&(plan.n as i32).to_ne_bytes(), &plan.knob.to_ne_bytes(), &plan.far.to_ne_bytes()];
     for (&offset, bytes) in code.layout().offsets[buffers.len()..].iter().zip(numbers) {

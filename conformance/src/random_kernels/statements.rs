@@ -26,6 +26,7 @@ impl Writer<'_> {
                     writer.scope = outer;
                     text
                 }
+                None if writer.scope.converged && writer.random.one_in(40) => writer.conditional_barriers(),
                 _ if writer.scope.converged && writer.random.one_in(3) => writer.exchange(),
                 _ => writer.simple(),
             }
@@ -43,6 +44,7 @@ impl Writer<'_> {
             _ if self.plan.has_locks && self.random.one_in(4) => self.locked_update(),
             _ if self.plan.is_unaligned && self.random.one_in(5) => self.record_update(),
             _ if self.plan.strays && self.random.one_in(6) => self.reload_pointer(),
+            _ if self.plan.strays && self.random.one_in(12) => self.swap_pointers(),
             0..=2 if !self.scope.exits.is_empty() => {
                 // The innermost construct is the likeliest to be left.
                 let reach = self.random.pick(&[2, 3, 9]).min(self.scope.exits.len());
@@ -64,7 +66,7 @@ impl Writer<'_> {
     }
 
     /// In a kernel with barriers, a uniform variable must stay so.
-    fn assignable(&mut self, ty: Option<Type>) -> Option<Variable> {
+    pub fn assignable(&mut self, ty: Option<Type>) -> Option<Variable> {
         let may_change_uniform = ty.is_none() && (self.scope.converged || !self.plan.has_barriers);
         let fits =
             |variable: &&Variable| (may_change_uniform || !variable.uniform) && ty.is_none_or(|ty| ty == variable.ty);
@@ -220,6 +222,23 @@ impl Writer<'_> {
         };
         let read = self.assignable(Some(ty)).map(|variable| format!("{} = {neighbour};\n", variable.name));
         format!("{{\n{ty} mine = {value};\n{BARRIER}{change}{}}}\n", read.unwrap_or_default())
+    }
+
+    /// A row that is too long for the code after each barrier to be copied.
+    fn conditional_barriers(&mut self) -> String {
+        let (ty, items) = (self.tile_type(), self.plan.group_items());
+        let Some(Variable { name, .. }) = self.assignable(Some(ty)) else { return String::new() };
+        let step = |writer: &mut Self| {
+            let (condition, neighbour) =
+                (writer.condition(0, true), format!("tile[(lid + {}) % {items}]", writer.random.below(9)));
+            let sum = wrapping(ty, &name, "+", &neighbour);
+            match writer.random.below(12) {
+                0 if writer.scope.is_kernel => format!("if ({condition} && knob > 5) return;\n"),
+                1..=3 => format!("if ({condition}) {{\n{BARRIER}tile[lid] = {name};\n{BARRIER}}}\n"),
+                _ => format!("if ({condition}) {BARRIER}{name} = {sum};\n"),
+            }
+        };
+        (0..9 + self.random.below(4)).map(|_| self.optional(step)).collect()
     }
 
     /// A statement that holds others. It may change the scope.
