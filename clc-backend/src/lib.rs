@@ -13,7 +13,7 @@ mod tests;
 mod vectorise;
 
 pub use base::{
-    ArgumentLayout, Backend, CompileError, Extent, Launch, MAX_GROUP_SIZE, MaskForm, Range, Settings, Target,
+    ArgumentLayout, Backend, CompileError, Extent, Launch, MAX_GROUP_SIZE, MaskForm, Measuring, Range, Settings, Target,
 };
 pub use lower::check::AccessKind;
 pub use run::{Executable, Explanation, Fault, FaultTarget, Host, KernelCode, LOCAL_MEMORY_BYTES, Problem, Resources};

@@ -1,16 +1,19 @@
 //! The order of the steps from a kernel and the facts of a launch to functions that are ready to emit.
 
-use clc_ir::{Function, Position};
+use clc_ir::{Function, Position, passes};
 
 use crate::analysis::{Bound, Waiting};
-use crate::base::{CompileError, Facts, ScratchLayout};
+use crate::base::{CompileError, Facts, ScratchLayout, Tuning};
 use crate::lower::{self, Constants, KernelSource, Regions};
-use crate::vectorise::{self, Choices, Restraint, Situation, WalkPlan};
+use crate::vectorise::{self, Choices, Prospects, Restraint, Situation, WalkPlan};
 
 pub(crate) struct Variant {
     /// The first is the entry.
     pub functions: Vec<Function>,
     pub constants: Constants,
+    /// What was asked for, with the vectors and the axis that were chosen.
+    pub tuning: Tuning,
+    pub prospects: Prospects,
     pub plan: WalkPlan,
     pub restraint: Option<Restraint>,
     pub choices: Choices,
@@ -22,16 +25,19 @@ pub(crate) struct Variant {
     pub bound: Option<Bound>,
 }
 
-pub(crate) fn variant(source: &KernelSource, facts: &Facts) -> Result<Variant, CompileError> {
-    vectorise::with_best_vectors(source, |keep_vectors| make(source, facts, keep_vectors), |variant| &variant.choices)
+pub(crate) fn variant(source: &KernelSource, facts: &Facts, tuning: &Tuning) -> Result<Variant, CompileError> {
+    let make = |keep_vectors| make(source, facts, tuning, keep_vectors);
+    vectorise::with_best_vectors(source, tuning, make, |variant| &variant.choices)
 }
 
-fn make(source: &KernelSource, facts: &Facts, keep_vectors: bool) -> Result<Variant, CompileError> {
+fn make(source: &KernelSource, facts: &Facts, tuning: &Tuning, keep_vectors: bool) -> Result<Variant, CompileError> {
     let mut code = source.specialise(facts, keep_vectors)?;
+    lower::settle(&mut code, tuning);
     let restraint = Restraint::of_settings(source, keep_vectors);
     if restraint.is_none() {
         lower::flatten_vectors(&mut code);
     }
+    code.functions_mut().for_each(passes::canonicalise_loops);
     let summaries = code.summaries();
     let waiting = Waiting::of(&code, &summaries, &facts.overlap_classes(source.kernel()), source.kernel().optimise);
     let mut scratch = ScratchLayout::new();
@@ -39,15 +45,29 @@ fn make(source: &KernelSource, facts: &Facts, keep_vectors: bool) -> Result<Vari
     let bound = Bound::of(&code, &source.layout);
 
     let restraint = restraint.or_else(|| Restraint::of_code(&program, &code, waiting));
-    let situation = Situation { source, facts, program: &program, may_widen: restraint.is_none() };
+    let situation = Situation { source, facts, tuning, program: &program, may_widen: restraint.is_none() };
+    let prospects = Prospects::of(situation, &code.kernel, restraint, waiting);
     let plan = vectorise::choose_walk(situation, &code.kernel, waiting);
     vectorise::reshape(situation, &plan, &mut code);
     let regions = Regions::cut(code.kernel, &mut program, &mut scratch, plan.max_items());
     let barriers = regions.barriers.clone();
 
-    let situation = Situation { source, facts, program: &program, may_widen: restraint.is_none() };
+    let situation = Situation { source, facts, tuning, program: &program, may_widen: restraint.is_none() };
     let choices = Choices::of(situation, &plan, &regions);
     let functions = vectorise::widen_all(situation, &plan, regions, code.callees, &choices.lanes(), &mut scratch);
-    let private_bytes = program.private_bytes;
-    Ok(Variant { functions, constants, plan, restraint, choices, scratch, private_bytes, barriers, bound })
+    let (private_bytes, axis) = (program.private_bytes, Some(plan.axis));
+    let tuning = Tuning { keep_vectors: Some(keep_vectors), axis, ..tuning.clone() };
+    Ok(Variant {
+        functions,
+        constants,
+        tuning,
+        prospects,
+        plan,
+        restraint,
+        choices,
+        scratch,
+        private_bytes,
+        barriers,
+        bound,
+    })
 }

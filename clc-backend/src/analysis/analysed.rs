@@ -19,6 +19,8 @@ pub(crate) struct Analysed<'a> {
     pub used: EntitySet<Value>,
     pub homes: SecondaryMap<Value, OrderPlace>,
     next_values: FxHashMap<Value, Value>,
+    /// The shapes down one column of lanes, if there are several rows.
+    down_column: Option<Shapes>,
 }
 
 impl<'a> Analysed<'a> {
@@ -36,6 +38,8 @@ impl<'a> Analysed<'a> {
             shapes,
             used,
             homes: order.homes(function),
+            down_column: (lanes.rows > 1 && matches!(role, Role::Kernel))
+                .then(|| program.shapes(function, order, Lanes { columns: 1, ..lanes }, role)),
             next_values: order.next_values(function),
         }
     }
@@ -43,6 +47,11 @@ impl<'a> Analysed<'a> {
     /// The stride that a value is known or likely to have.
     pub fn likely_stride(&self, value: Value) -> Option<i64> {
         self.likely.shape(&self.shapes, value).stride()
+    }
+
+    /// Whether the active lanes of each column have the same value.
+    pub fn is_common_to_rows(&self, value: Value) -> bool {
+        self.down_column.as_ref().is_some_and(|shapes| shapes.get(value).is_uniform())
     }
 
     /// The innermost loop in which a value is defined.

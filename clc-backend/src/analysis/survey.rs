@@ -1,7 +1,7 @@
 //! What can be told of a kernel from its code as the front end made it, before any launch.
 
 use clc_ir::analysis::Summaries;
-use clc_ir::{FuncId, Function, Kernel, Module, Op, ParameterKind, Query, Type};
+use clc_ir::{Flags, FuncId, Function, Kernel, Module, Op, ParameterKind, Query, Type};
 use rustc_hash::FxHashMap;
 
 use crate::base::{Interests, accessed_type, instructions, is_local, is_real_address, used_globals};
@@ -12,6 +12,10 @@ pub(crate) struct Survey {
     /// Along the deepest chain of calls.
     pub private_bytes: usize,
     pub work: Work,
+    /// The optimiser may round its arithmetic in another way if its vectors are split.
+    pub is_relaxed: bool,
+    /// It has volatile accesses to local memory, as code does that counts on neighbours running in step.
+    pub may_expect_lockstep: bool,
 }
 
 /// How many lanes of arithmetic and of accesses to shared memory there are. Loops count once.
@@ -27,7 +31,8 @@ impl Survey {
         let root = &module.functions[kernel.function];
         let summaries = Summaries::of_callees(root, |callee| &module.functions[callee]);
         let (summary, callees) = (summaries.summarise(root), summaries.callees_first());
-        let globals = used_globals(module, callees.iter().map(|&id| &module.functions[id]).chain([root]));
+        let functions = || callees.iter().map(|&id| &module.functions[id]).chain([root]);
+        let globals = used_globals(module, functions());
         let locals = globals.iter().map(|&id| &module.globals[id]).filter(|global| is_local(Type::ptr(global.space)));
         let local_bytes = locals.map(|global| global.bytes as usize).sum();
         let takes_local = (kernel.parameters.iter())
@@ -41,7 +46,23 @@ impl Survey {
         for &id in callees {
             works.insert(id, Work::of(&module.functions[id], &works));
         }
-        Self { interests, local_bytes, private_bytes: summary.private_bytes, work: Work::of(root, &works) }
+        let mut this = Self {
+            interests,
+            local_bytes,
+            private_bytes: summary.private_bytes,
+            work: Work::of(root, &works),
+            is_relaxed: false,
+            may_expect_lockstep: false,
+        };
+        for function in functions() {
+            for inst in function.values.values() {
+                this.is_relaxed |= inst.flags.contains(Flags::RELAXED);
+                this.may_expect_lockstep |= inst.flags.contains(Flags::VOLATILE)
+                    && matches!(inst.op, Op::Load(_))
+                    && is_local(function.ty(inst.args[0]));
+            }
+        }
+        this
     }
 }
 

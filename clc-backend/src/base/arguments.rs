@@ -25,4 +25,9 @@ impl ArgumentLayout {
         });
         Self { offsets: offsets.collect(), bytes }
     }
+
+    /// The eight bytes from where an argument starts.
+    pub(crate) fn word(&self, arguments: &[u8], index: usize) -> u64 {
+        arguments[self.offsets[index]..].first_chunk().map_or(0, |bytes| u64::from_ne_bytes(*bytes))
+    }
 }

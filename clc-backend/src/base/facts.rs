@@ -3,7 +3,7 @@
 use clc_ir::{AddressSpace, Kernel, ParameterKind, Query};
 use smallvec::SmallVec;
 
-use super::{ArgumentLayout, Launch, MAX_LANES, Target};
+use super::{ArgumentLayout, Launch, MAX_LANES, MAX_ROWS, Target};
 
 /// A variant for groups of any size has vectors of this many lanes at most.
 pub(crate) const GENERIC_LANES: u16 = 16;
@@ -59,6 +59,8 @@ pub(crate) enum GroupSize {
 pub(crate) struct Facts {
     pub group_size: GroupSize,
     pub spans: [Span; 3],
+    /// A power of two, up to `MAX_ROWS`, that divides the size in dimension 1.
+    pub row_multiple: u16,
     pub small_ids: bool,
     pub zero_offset: bool,
     /// A bit for each of the first 128 parameters that points to an object smaller than `MAX_ANCHORED_BYTES`.
@@ -111,6 +113,7 @@ impl Facts {
             } else {
                 range.global_size.map(|size| Span::of(size, widest))
             },
+            row_multiple: 1 << range.global_size[1].trailing_zeros().min(MAX_ROWS.ilog2()),
             small_ids: (0..3).all(|axis| range.global_size[axis].saturating_add(range.global_offset[axis]) < SMALL_IDS),
             zero_offset: range.global_offset == [0; 3],
             small,
@@ -126,7 +129,7 @@ impl Facts {
             any => any,
         };
         let spans = self.spans.map(|span| if span.lanes < 4 { Span { lanes: 2, is_even: false } } else { Span::ANY });
-        Self { group_size, spans, zero_offset: false, apart: 0, ..self.clone() }
+        Self { group_size, spans, row_multiple: 1, zero_offset: false, apart: 0, ..self.clone() }
     }
 
     pub fn is_small(&self, parameter: usize) -> bool {

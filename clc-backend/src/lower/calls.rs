@@ -4,7 +4,8 @@ use clc_ir::{AddressSpace, Args, Builder, Function, Op, Terminator, Type, Value,
 
 use crate::base::{Code, instructions, rewrite};
 
-/// Passes a short vector as its lanes, and returns one through private memory. Takes and leaves canonical loops.
+/// Passes a short vector as its lanes, and returns one through private memory. It must come before loops are made canonical, which
+/// would give blocks vectors as parameters.
 pub(crate) fn flatten_vectors(code: &mut Code) {
     for (_, callee) in &mut code.callees {
         flatten_definition(callee);
@@ -14,7 +15,6 @@ pub(crate) fn flatten_vectors(code: &mut Code) {
         let is_wide = |value: Value| function.ty(value).is_vector() || matches!(function[value].op, Op::Extract(_));
         if instructions(function).any(is_wide) {
             passes::simplify(function);
-            passes::canonicalise_loops(function);
         }
     }
 }

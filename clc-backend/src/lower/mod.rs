@@ -10,6 +10,7 @@ mod layout;
 mod private;
 mod regions;
 mod sampling;
+mod settle;
 mod source;
 
 pub(crate) use self::anchor::Anchors;
@@ -19,4 +20,5 @@ pub(crate) use self::ids::{derive_group_ids, swap_axes};
 pub(crate) use self::layout::lay_out;
 pub(crate) use self::private::interleave_private_memory;
 pub(crate) use self::regions::Regions;
+pub(crate) use self::settle::settle;
 pub(crate) use self::source::KernelSource;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use clc_ir::{Kernel, Module, passes};
+use clc_ir::{Kernel, Module};
 
 use super::sampling::fix_sampling;
 use crate::analysis::Survey;
@@ -26,7 +26,13 @@ impl KernelSource {
         Facts::of(launch, self.kernel(), &self.layout, self.survey.interests)
     }
 
-    /// Gives optimised code for one work-item, with canonical loops.
+    /// The bits of an argument that is one integer.
+    pub fn integer_argument(&self, launch: &Launch, index: usize) -> u64 {
+        let function = &self.module.functions[self.kernel().function];
+        self.layout.word(launch.arguments, index) & function.ty(function.params()[index]).scalar.all_ones()
+    }
+
+    /// Gives optimised code for one work-item.
     pub fn specialise(&self, facts: &Facts, keep_vectors: bool) -> Result<Code, CompileError> {
         let (kernel, target) = (self.kernel(), self.settings.backend.target());
         let mut function = self.module.functions[kernel.function].clone();
@@ -40,8 +46,6 @@ impl KernelSource {
         };
         let optimised =
             clc_ir::optimise(&self.module, function, &options).map_err(|error| CompileError(error.to_string()))?;
-        let mut code = Code { kernel: optimised.kernel, callees: optimised.callees };
-        code.functions_mut().for_each(passes::canonicalise_loops);
-        Ok(code)
+        Ok(Code { kernel: optimised.kernel, callees: optimised.callees })
     }
 }

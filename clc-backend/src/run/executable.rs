@@ -1,148 +1,164 @@
-//! One compiled variant of a kernel, and how to run it.
+//! Code for a launch, as the runtime sees it.
 
-use std::sync::Arc;
-
-use clc_ir::Module;
+use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use super::Host;
-use super::link::{HostLink, call_host, report_divergence};
-use super::watch::{Checks, Watch};
-use crate::base::{CompileError, Context, Launch, MARGIN};
-use crate::codegen::{self, MachineCode};
-use crate::lower::KernelSource;
-use crate::pipeline::Variant;
-use crate::vectorise::Walk;
+use super::cells::Cells;
+use super::compiled::Compiled;
+use super::tuner::Tuner;
+use crate::base::{Launch, MAX_LANES, Measuring};
 
-/// Takes the context, the scratch memory, a part of a row, and the row's two other coordinates.
-type Entry = unsafe extern "C" fn(*const Context, *mut u8, u64, u64, u64, u64);
+/// A launch that is sure to be shorter than this is not worth a look at the clock.
+const BRIEF_NANOSECONDS: u64 = 50_000;
+/// Candidates take turns within a launch that is longer than this.
+const LONG: Duration = Duration::from_millis(12);
+/// What the rivals in such a launch may take beyond the champion.
+const SPARE_STACK_BYTES: usize = 16 << 10;
+const SPARE_SCRATCH_BYTES: usize = 256 << 10;
 
-const SCRATCH_ALIGN: usize = 4096;
-
-/// Its machine code is freed when it is dropped.
+#[derive(Clone)]
 pub struct Executable {
-    pub(super) code: MachineCode,
-    /// Without its functions.
-    pub(super) variant: Variant,
-    module: Arc<Module>,
-    checks: Option<Arc<Checks>>,
-    /// The work-items in a vector, if the walk is by items.
-    lanes: u16,
-    nanoseconds_per_operation: f64,
+    code: Arc<Compiled>,
+    /// Whether a better candidate may yet be found, and if so, whether brief launches are timed too.
+    open: Option<Measuring>,
+    timing: Option<Arc<Timing>>,
+}
+
+/// The measuring of one launch.
+struct Timing {
+    tuner: Arc<Tuner>,
+    /// The units, if candidates take turns within the launch.
+    cells: Option<Cells>,
+    start: OnceLock<Instant>,
 }
 
 impl Executable {
-    pub(super) fn new(
-        source: &KernelSource,
-        mut variant: Variant,
-        checks: Option<Arc<Checks>>,
-    ) -> Result<Self, CompileError> {
-        let options = codegen::Options { perf_map: source.settings.perf_map };
-        let code =
-            codegen::compile(&std::mem::take(&mut variant.functions), &source.settings.backend.target(), options)?;
-        let (lanes, nanoseconds_per_operation) =
-            (variant.choices.0[0].lanes.count(), variant.choices.nanoseconds_per_operation());
-        Ok(Self { code, variant, module: source.module.clone(), checks, lanes, nanoseconds_per_operation })
+    pub(super) fn of(code: Arc<Compiled>) -> Self {
+        Self { code, open: None, timing: None }
     }
 
-    fn turned(&self, sizes: [u64; 3]) -> [u64; 3] {
-        self.variant.plan.turned(sizes)
+    /// The best code so far.
+    pub(super) fn best(tuner: &Tuner, launch: &Launch) -> Self {
+        let contest = tuner.contest();
+        let code = if contest.champion.suits(launch) { &contest.champion } else { &contest.general };
+        Self { open: (!contest.is_settled).then_some(tuner.kernel.source.settings.measuring), ..Self::of(code.clone()) }
     }
 
-    fn group_count(&self, launch: &Launch) -> [u64; 3] {
-        let range = &launch.range;
-        self.turned([0, 1, 2].map(|axis| {
-            if range.global_size[axis] == 1 { 1 } else { range.global_size[axis] / range.local_size[axis] }
-        }))
-    }
-
-    /// How many units there are along each axis.
-    fn grid(&self, launch: &Launch) -> [u64; 3] {
-        if self.variant.plan.walk == Walk::Groups {
-            return self.group_count(launch);
+    /// For a launch that is about to start, which is timed if that may lead to better code.
+    pub(super) fn starting(tuner: &Arc<Tuner>, launch: &Launch) -> Self {
+        let best = Self::best(tuner, launch);
+        let bound = best.cost_bound(launch);
+        if !best.awaits_measuring(bound) {
+            return best;
         }
-        let [columns, rows, layers] = self.turned(launch.range.global_size);
-        [((columns - 1) >> self.lanes.ilog2()) + 1, rows, layers]
+        let source = &tuner.kernel.source;
+        tuner.contest().notice_arguments(|index| source.integer_argument(launch, index));
+        let expected = Duration::from_nanos(tuner.last_nanoseconds.load(Relaxed).min(bound.unwrap_or(u64::MAX)));
+        let is_long = expected > LONG || (best.open == Some(Measuring::AtOnce) && expected > LONG / 64);
+        let cells = is_long.then(|| Cells::of(launch, &best.code, source.survey.interests.notices_groups())).flatten();
+        let code = match cells {
+            Some(_) => best.code,
+            None => {
+                tuner.bring_on_rival();
+                Some(tuner.contest().take_turn(false, |_| true)).filter(|code| code.suits(launch)).unwrap_or(best.code)
+            }
+        };
+        Self {
+            code,
+            open: None,
+            timing: Some(Arc::new(Timing { tuner: tuner.clone(), cells, start: OnceLock::new() })),
+        }
+    }
+
+    /// Whether a launch with this `cost_bound` should get its code from `KernelCode::compile` instead, as it starts.
+    pub fn awaits_measuring(&self, cost_bound: Option<u64>) -> bool {
+        self.open
+            .is_some_and(|when| when == Measuring::AtOnce || cost_bound.is_none_or(|time| time > BRIEF_NANOSECONDS))
+    }
+
+    fn cells(&self) -> Option<(&Tuner, &Cells)> {
+        self.timing.as_deref().and_then(|timing| Some((&*timing.tuner, timing.cells.as_ref()?)))
     }
 
     /// How many pieces the launch has. They may run in any order, on any threads.
     pub fn units(&self, launch: &Launch) -> u64 {
-        self.grid(launch).into_iter().fold(1, u64::saturating_mul)
-    }
-
-    /// Where the `local` arguments start, and where private memory does.
-    fn scratch_offsets(&self, launch: &Launch) -> [usize; 2] {
-        let local = self.variant.scratch.bytes().next_multiple_of(128);
-        [local, (local + launch.local_bytes + MARGIN).next_multiple_of(SCRATCH_ALIGN)]
+        self.cells().map_or_else(|| self.code.units(launch), |(_, cells)| cells.count())
     }
 
     /// The scratch memory that each thread needs.
     pub fn scratch_bytes(&self, launch: &Launch) -> usize {
-        let Variant { plan, private_bytes, barriers, .. } = &self.variant;
-        // With barriers, the whole group's private memory is alive at once, and not just one vector's.
-        let items = if barriers.len() > 1 {
-            plan.padded_items(self.turned(launch.range.local_size))
-        } else {
-            self.lanes.into()
-        };
-        self.scratch_offsets(launch)[1] + items * private_bytes
+        let widest = || (usize::from(MAX_LANES) * self.code.variant.private_bytes).min(16 * SPARE_SCRATCH_BYTES);
+        self.code.scratch_bytes(launch) + self.cells().map_or(0, |_| SPARE_SCRATCH_BYTES + widest())
     }
 
     /// A rough upper bound on the whole launch's time on one thread, in nanoseconds, if one is known.
     pub fn cost_bound(&self, launch: &Launch) -> Option<u64> {
-        let [columns, rows, layers] = self.turned(launch.range.global_size).map(|size| size as f64);
-        let items = columns.max(self.lanes.into()) * rows * layers;
-        Some((items * self.variant.bound.as_ref()?.evaluate(Some(launch))? * self.nanoseconds_per_operation) as u64)
+        self.code.cost_bound(launch)
     }
 
     /// The most stack that `run` takes.
     pub fn stack_bytes(&self) -> usize {
-        self.code.stack_bytes()
+        self.code.code.stack_bytes() + self.cells().map_or(0, |_| SPARE_STACK_BYTES)
     }
 
     /// Runs some of the launch's units on this thread. The caller sets the floating-point control word.
     ///
     /// # Safety
-    /// This variant was given for this launch, whose addresses are valid. `scratch` has `scratch_bytes`, is aligned to
-    /// 4096 bytes, and is used by nothing else meanwhile. The kernel is trusted to stay inside its memory.
-    pub unsafe fn run(&self, launch: &Launch, units: std::ops::Range<u64>, scratch: *mut u8, host: &dyn Host) {
-        let (range, module, variant) = (&launch.range, &*self.module, &self.variant);
-        let [local_arguments, private_memory] = self.scratch_offsets(launch).map(|offset| scratch.wrapping_add(offset));
-        let watch = |checks| Watch::new(checks, module, launch, host, local_arguments, variant.private_bytes);
-        let link = HostLink { host, module, variant, watch: self.checks.as_deref().map(watch) };
-        let context = Context {
-            global_size: self.turned(range.global_size),
-            global_offset: self.turned(range.global_offset),
-            local_size: self.turned(range.local_size),
-            group_count: self.group_count(launch),
-            dimensions: range.dimensions,
-            arguments: launch.arguments.as_ptr(),
-            limits: link.watch.as_ref().map_or(std::ptr::null(), Watch::limits),
-            local_arguments,
-            private_memory,
-            host: (&raw const link).cast(),
-            call_host,
-            report_divergence,
+    /// This code was given for this launch, whose addresses are valid, and the units are among its `units`. `scratch` has
+    /// `scratch_bytes`, is aligned to 4096 bytes, and is used by nothing else meanwhile. The kernel is trusted to stay
+    /// inside its memory.
+    pub unsafe fn run(&self, launch: &Launch, units: Range<u64>, scratch: *mut u8, host: &dyn Host) {
+        if let Some(timing) = &self.timing {
+            timing.start.get_or_init(Instant::now);
+        }
+        let Some((tuner, cells)) = self.cells() else {
+            // SAFETY: the caller vouches for everything.
+            return unsafe { self.code.run_units(launch, units, scratch, host) };
         };
-        // SAFETY: function 0 is the one that `group::Driver` builds, with these parameters.
-        let entry = unsafe { std::mem::transmute::<*const u8, Entry>(self.code.address(0)) };
-        let [columns, rows, _] = self.grid(launch);
-        let (scale, row_end) = match self.variant.plan.walk {
-            Walk::Items => (self.lanes.into(), context.global_size[0]),
-            Walk::Groups => (1, columns),
+        let fits = |code: &Compiled| {
+            cells.cut_no_unit(launch, code)
+                && code.suits(launch)
+                && code.scratch_bytes(launch) <= self.scratch_bytes(launch)
+                && code.code.stack_bytes() <= self.stack_bytes()
         };
-        let (mut x, mut y, mut z) = match units.start {
-            0 => (0, 0, 0),
-            start => (start % columns, start / columns % rows, start / columns / rows),
+        let mut last: Option<(Arc<Compiled>, Duration, f64)> = None;
+        for items in units.map(|number| Some(cells.items(number))).chain([None]) {
+            let mut next = None;
+            host.uninterrupted(&mut || {
+                if let Some((code, time, count)) = last.take() {
+                    tuner.record(&code, true, time, count, host);
+                }
+                if items.is_some() {
+                    tuner.bring_on_rival();
+                    next = Some(tuner.contest().take_turn(true, fits));
+                }
+            });
+            let Some(items) = items else { return };
+            // Another launch may have found a champion that this one has no room for.
+            let code = next.filter(|code| fits(code)).unwrap_or_else(|| self.code.clone());
+            let (count, start) = (items.iter().map(|range| (range.end - range.start) as f64).product(), Instant::now());
+            // SAFETY: the caller vouches for the launch and the scratch memory, in which this code fits.
+            unsafe { code.run_items(launch, items, scratch, host) };
+            last = Some((code, start.elapsed(), count));
+        }
+    }
+
+    /// Call it once all of the launch's units have run.
+    pub fn finish(&self, launch: &Launch, host: &dyn Host) {
+        let Some((timing, start)) = self.timing.as_deref().and_then(|timing| Some((timing, timing.start.get()?)))
+        else {
+            return;
         };
-        let mut left = units.end.saturating_sub(units.start);
-        while left > 0 {
-            let count = left.min(columns - x);
-            // SAFETY: the caller vouches for the launch and the scratch memory, and the part lies within the row.
-            unsafe {
-                entry(&raw const context, scratch, x * scale, ((x + count).saturating_mul(scale)).min(row_end), y, z)
-            };
-            left -= count;
-            (x, y, z) = if y + 1 == rows { (0, 0, z + 1) } else { (0, y + 1, z) };
+        let time = start.elapsed();
+        timing.tuner.last_nanoseconds.store(time.as_nanos() as u64, Relaxed);
+        if timing.cells.is_none() {
+            host.uninterrupted(&mut || {
+                let items = launch.range.global_size.iter().map(|&size| size as f64).product();
+                timing.tuner.record(&self.code, false, time, items, host);
+            });
         }
     }
 }

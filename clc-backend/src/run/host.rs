@@ -12,7 +12,11 @@ pub trait Host: Sync {
     /// Checked code has found a fault, and the launch should fail. It is described only the first time at each site.
     fn fault(&self, first_at_site: Option<&Fault>);
 
-    /// Runs `work`, which takes a lock, so that no `fork` can catch it half done.
+    /// A candidate has been measured against the kernel's best code so far. `describe` gives a line on the outcome.
+    fn measured(&self, _describe: &dyn Fn() -> String) {}
+
+    /// Runs `work`, which takes locks and may compile, in the standard floating-point state, and so that no `fork` can
+    /// catch it half done.
     fn uninterrupted(&self, work: &mut dyn FnMut()) {
         work();
     }

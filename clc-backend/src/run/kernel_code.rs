@@ -4,25 +4,24 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use clc_ir::{Kernel, Module};
 
+use super::compiled::{Compilable, Compiled};
+use super::stack::on_own_stack;
+use super::tuner::Tuner;
 use super::watch::Checks;
 use super::{Executable, Explanation, Resources, report};
 use crate::analysis::Survey;
-use crate::base::{ArgumentLayout, CompileError, Facts, Launch, MAX_LANES, Settings};
+use crate::base::{ArgumentLayout, CompileError, Facts, Launch, MAX_LANES, Settings, Tuning};
 use crate::lower::{KernelSource, check};
-use crate::pipeline;
 
 /// After this many variants, launches that differ only in their sizes share one.
 const SPECIAL_VARIANTS: usize = 12;
 /// Past this many, the oldest is dropped.
 const MAX_VARIANTS: usize = 32;
-/// Only what is touched of this is ever committed.
-const COMPILER_STACK_BYTES: usize = 16 << 20;
 
 pub struct KernelCode {
-    pub(crate) source: KernelSource,
+    kernel: Arc<Compilable>,
     resources: Resources,
-    checks: Option<Arc<Checks>>,
-    variants: RwLock<Vec<(Facts, Arc<Executable>)>>,
+    variants: RwLock<Vec<Arc<Tuner>>>,
     /// Held while compiling, so that launches which need the same variant make it once.
     compiling: Mutex<()>,
 }
@@ -47,21 +46,28 @@ impl KernelCode {
         let resources = Resources::surveyed(&survey, settings);
         resources.check_limits(&kernel.name)?;
         let (module, index, checks) = match settings.check.then(|| check::instrument(module, kernel)) {
-            Some((checked, objects)) => {
-                (Arc::new(checked), 0, Some(Arc::new(Checks { objects, reported: Mutex::default() })))
-            }
+            Some((checked, objects)) => (Arc::new(checked), 0, Some(Checks { objects, reported: Mutex::default() })),
             None => (module.clone(), index, None),
         };
         let source = KernelSource { module, index, layout, survey, settings };
-        Ok(Self { source, resources, checks, variants: RwLock::default(), compiling: Mutex::new(()) })
+        Ok(Self {
+            kernel: Arc::new(Compilable { source, checks }),
+            resources,
+            variants: RwLock::default(),
+            compiling: Mutex::new(()),
+        })
+    }
+
+    pub(crate) fn source(&self) -> &KernelSource {
+        &self.kernel.source
     }
 
     pub fn kernel(&self) -> &Kernel {
-        self.source.kernel()
+        self.source().kernel()
     }
 
     pub fn layout(&self) -> &ArgumentLayout {
-        &self.source.layout
+        &self.source().layout
     }
 
     pub fn resources(&self) -> Resources {
@@ -75,7 +81,7 @@ impl KernelCode {
         global_size.map(|size| {
             let power_of_two = 1 << size.trailing_zeros().min(room.ilog2());
             // Without a power of two that fills vectors, any large divisor will do, if the kernel can tell.
-            let is_poor = power_of_two < room.min(size).min(16) && self.source.survey.interests.notices_groups();
+            let is_poor = power_of_two < room.min(size).min(16) && self.source().survey.interests.notices_groups();
             let chosen = if is_poor {
                 (1..=room.min(size)).rfind(|divisor| size % divisor == 0).unwrap_or(1)
             } else {
@@ -87,53 +93,52 @@ impl KernelCode {
     }
 
     /// Gives the facts to compile for if no variant suits.
-    fn find(&self, facts: Facts) -> Result<Arc<Executable>, Facts> {
+    fn find<T>(&self, launch: &Launch, take: impl Fn(&Arc<Tuner>) -> T) -> Result<T, Facts> {
         let variants = self.variants.read().unwrap_or_else(PoisonError::into_inner);
-        let find =
-            |facts: Facts| variants.iter().find(|(own, _)| *own == facts).map(|(_, found)| found.clone()).ok_or(facts);
-        find(facts)
+        let find = |facts: Facts| variants.iter().find(|tuner| tuner.facts == facts).map(&take).ok_or(facts);
+        find(self.source().facts(launch))
             .or_else(|facts| if variants.len() < SPECIAL_VARIANTS { Err(facts) } else { find(facts.generalised()) })
     }
 
-    /// Code already made that suits the launch. Quick.
-    pub fn cached(&self, launch: &Launch) -> Option<Arc<Executable>> {
-        self.find(self.source.facts(launch)).ok()
-    }
-
-    /// Code that suits the launch, made now if there is none. Needs little stack, and never panics.
-    pub fn compile(&self, launch: &Launch) -> Result<Arc<Executable>, CompileError> {
+    fn variant(&self, launch: &Launch) -> Result<Arc<Tuner>, CompileError> {
         let _compiling = self.compiling.lock().unwrap_or_else(PoisonError::into_inner);
-        let facts = match self.find(self.source.facts(launch)) {
+        let tuner = match self.find(launch, Arc::clone) {
             Ok(found) => return Ok(found),
-            Err(facts) => facts,
+            Err(facts) => Arc::new(Tuner::new(&self.kernel, facts, launch)?),
         };
-        let make = || Executable::new(&self.source, pipeline::variant(&self.source, &facts)?, self.checks.clone());
-        let executable = Arc::new(on_own_stack(make)?);
         let mut variants = self.variants.write().unwrap_or_else(PoisonError::into_inner);
         if variants.len() == MAX_VARIANTS {
             variants.remove(0);
         }
-        variants.push((facts, executable.clone()));
-        Ok(executable)
+        variants.push(tuner.clone());
+        Ok(tuner)
+    }
+
+    /// Code already made that suits the launch. Quick.
+    pub fn cached(&self, launch: &Launch) -> Option<Executable> {
+        self.find(launch, |tuner| Executable::best(tuner, launch)).ok()
+    }
+
+    /// Code for a launch that is about to start, made now if need be. Needs little stack, and never panics.
+    pub fn compile(&self, launch: &Launch) -> Result<Executable, CompileError> {
+        Ok(Executable::starting(&self.variant(launch)?, launch))
+    }
+
+    /// The model's code for a launch, and then every rival that it might meet, each with its description. For tests.
+    pub fn candidates(&self, launch: &Launch) -> Result<Vec<(String, Executable)>, CompileError> {
+        let facts = &self.source().facts(launch);
+        on_own_stack(|| {
+            let first = Compiled::new(&self.kernel, facts, &Tuning::default())?;
+            let rivals = first.rivals(&self.kernel.telling_values(&first, launch));
+            let others = rivals.iter().map(|tuning| Compiled::new(&self.kernel, facts, tuning));
+            let describe =
+                |code: Compiled| (report::describe_code(self.source(), &code.variant), Executable::of(Arc::new(code)));
+            [Ok(first)].into_iter().chain(others).map(|code| code.map(describe)).collect()
+        })
     }
 
     /// Compiles for a large launch with this group size and buffers that do not overlap, and shows the result.
     pub fn explain(&self, group_size: [u64; 3]) -> Result<Explanation, CompileError> {
-        on_own_stack(|| report::explain(&self.source, group_size))
+        on_own_stack(|| report::explain(&self.kernel, group_size))
     }
-}
-
-/// Runs the compiler on a thread of its own, where a deep recursion or a panic harms nobody.
-fn on_own_stack<T: Send>(work: impl FnOnce() -> Result<T, CompileError> + Send) -> Result<T, CompileError> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(COMPILER_STACK_BYTES).spawn_scoped(scope, work);
-        thread
-            .map_err(|error| CompileError(format!("the compiler's thread could not start: {error}")))?
-            .join()
-            .unwrap_or_else(|panic| {
-                let message =
-                    panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-                Err(CompileError(format!("internal error in the code generator: {}", message.unwrap_or("no message"))))
-            })
-    })
 }

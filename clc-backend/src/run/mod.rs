@@ -1,6 +1,10 @@
 //! Compiled variants, their cache, and the host's side of a running kernel.
 
 mod barriers;
+mod cells;
+mod compiled;
+mod contest;
+mod duel;
 mod executable;
 mod fault;
 mod host;
@@ -8,6 +12,8 @@ mod kernel_code;
 mod link;
 mod report;
 mod resources;
+mod stack;
+mod tuner;
 mod watch;
 
 pub use self::executable::Executable;

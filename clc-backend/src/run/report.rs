@@ -1,11 +1,13 @@
 //! Shows what the back end makes of a kernel, and why.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
 use clc_ir::{Module, ParameterKind, Position};
 
-use super::Executable;
-use crate::base::{Backend, CompileError, Extent, Lanes, Launch, Range};
+use super::compiled::{Compilable, Compiled};
+use super::contest::Verdict;
+use crate::base::{Backend, CompileError, Extent, Lanes, Launch, Range, Tuning};
 use crate::lower::KernelSource;
 use crate::pipeline::{self, Variant};
 use crate::vectorise::{Choice, Restraint, Walk};
@@ -20,19 +22,54 @@ pub struct Explanation {
     pub report: String,
 }
 
-pub(crate) fn explain(source: &KernelSource, local_size: [u64; 3]) -> Result<Explanation, CompileError> {
-    let kernel = source.kernel();
+pub(super) fn explain(compilable: &Arc<Compilable>, local_size: [u64; 3]) -> Result<Explanation, CompileError> {
+    let (source, kernel) = (&compilable.source, compilable.source.kernel());
     let dimensions = local_size.iter().rposition(|&size| size > 1).unwrap_or(0) + 1;
     let global_size = [0, 1, 2].map(|axis| if axis < dimensions { local_size[axis] * GROUPS } else { 1 });
     let range = Range { global_size, global_offset: [0; 3], local_size, dimensions: dimensions as u32 };
     let (arguments, extents) = (vec![0; source.layout.bytes], vec![Extent::ASSUMED; kernel.parameters.len()]);
     let launch = Launch { range, arguments: &arguments, extents: &extents, local_bytes: 0, threads: 1 };
-    let variant = pipeline::variant(source, &source.facts(&launch))?;
+    let variant = pipeline::variant(source, &source.facts(&launch), &Tuning::default())?;
     let ir = variant.functions.iter().map(|function| format!("{function}\n")).collect();
-    let Executable { code, variant, .. } = Executable::new(source, variant, None)?;
+    let compiled = Compiled::emit(compilable, variant)?;
     let mut report = String::new();
-    write_report(&mut report, source, &variant, local_size).map_err(|error| CompileError(error.to_string()))?;
-    Ok(Explanation { ir, machine_code: code.disassembly(), report })
+    write_report(&mut report, source, &compiled.variant, local_size)
+        .map_err(|error| CompileError(error.to_string()))?;
+    let rivals = compiled.rivals(&compilable.telling_values(&compiled, &launch));
+    if !rivals.is_empty() {
+        let changes = rivals.iter().map(|rival| describe_tuning(source, rival, &compiled.variant.tuning).join(", "));
+        report += &format!("  if it proves hot, these are measured: {}\n", changes.collect::<Vec<_>>().join("; "));
+    }
+    Ok(Explanation { ir, machine_code: compiled.code.disassembly(), report })
+}
+
+/// How one tuning differs from another.
+fn describe_tuning(source: &KernelSource, tuning: &Tuning, from: &Tuning) -> Vec<String> {
+    let Tuning { keep_vectors, axis, lanes, known, unrolls, streams, by_columns } = tuning;
+    let vectors = |kept: bool| format!("its own vectors {}", if kept { "kept" } else { "split" });
+    let names: Vec<&str> = known.iter().map(|&(index, _)| source.kernel().parameters[index].name.as_str()).collect();
+    let changes = [
+        lanes.map(|lanes| format!("width {lanes}")),
+        axis.filter(|_| *axis != from.axis).map(|axis| format!("along dimension {axis}")),
+        keep_vectors.filter(|_| *keep_vectors != from.keep_vectors).map(vectors),
+        (!names.is_empty()).then(|| format!("code for the value of {}", names.join(" and "))),
+        unrolls.then(|| "short loops unrolled".into()),
+        streams.then(|| "streaming stores".into()),
+        by_columns.then(|| "column by column".into()),
+    ];
+    changes.into_iter().flatten().collect()
+}
+
+pub(super) fn describe_code(source: &KernelSource, variant: &Variant) -> String {
+    let tuning = Tuning { lanes: variant.choices.heaviest().map(|choice| choice.lanes), ..variant.tuning.clone() };
+    let plain = Tuning { keep_vectors: Some(false), axis: Some(0), ..Tuning::default() };
+    describe_tuning(source, &tuning, &plain).join(", ")
+}
+
+pub(super) fn describe_verdict(source: &KernelSource, Verdict { rival, ratio, has_won }: &Verdict) -> String {
+    let (name, code) = (&source.kernel().name, describe_code(source, &rival.variant));
+    let outcome = if *has_won { "kept" } else { "dropped" };
+    format!("kernel `{name}` with {code} takes {ratio:.2} times as long as the best so far: {outcome}")
 }
 
 fn write_report(out: &mut String, source: &KernelSource, variant: &Variant, [x, y, z]: [u64; 3]) -> std::fmt::Result {
@@ -54,7 +91,7 @@ fn write_report(out: &mut String, source: &KernelSource, variant: &Variant, [x, 
             0 => write!(out, "  from the start: ")?,
             _ => write!(out, "  after the barrier at {}: ", place(&source.module, choice.position))?,
         }
-        writeln!(out, "width {}, {}", describe(choice.lanes), reason_for(source, variant, choice))?;
+        writeln!(out, "width {}, {}", choice.lanes, reason_for(source, variant, choice))?;
         let mut lines: Vec<Position> =
             choice.prices.gathers.iter().map(|position| Position { column: 0, ..*position }).collect();
         lines.sort_unstable();
@@ -82,15 +119,8 @@ fn reason_for(source: &KernelSource, variant: &Variant, choice: &Choice) -> Stri
         "as FERROCL_WIDTH asks".into()
     } else {
         let prices: Vec<String> =
-            options.iter().map(|&(lanes, cycles)| format!("{cycles:.1} at {}", lanes.count())).collect();
+            choice.prices.all().map(|(lanes, cycles)| format!("{cycles:.1} at {lanes}")).collect();
         format!("by the estimated cycles for each work-item: {}", prices.join(", "))
-    }
-}
-
-fn describe(lanes: Lanes) -> String {
-    match lanes.rows {
-        1 => lanes.columns.to_string(),
-        rows => format!("{} ({rows} rows of {})", lanes.count(), lanes.columns),
     }
 }
 

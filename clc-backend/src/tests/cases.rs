@@ -10,7 +10,7 @@ use crate::analysis::{Survey, Waiting};
 use crate::base::{Code, Lanes, ScratchLayout};
 use crate::lower::{self, KernelSource, Regions};
 use crate::vectorise::{self, Situation};
-use crate::{ArgumentLayout, Backend, Extent, Launch, Range, Settings};
+use crate::{ArgumentLayout, Backend, Extent, Launch, Measuring, Range, Settings};
 
 const DASHES: &str = "// ----\n";
 
@@ -37,7 +37,8 @@ fn source(text: &str) -> KernelSource {
     };
     let (layout, survey) = (ArgumentLayout::of(&kernel), Survey::of(&module, &kernel));
     module.kernels.push(kernel);
-    let settings = Settings { backend: Backend::Avx2, width: None, check: false, perf_map: false };
+    let settings =
+        Settings { backend: Backend::Avx2, width: None, measuring: Measuring::Never, check: false, perf_map: false };
     KernelSource { module: Arc::new(module), index: 0, layout, survey, settings }
 }
 
@@ -52,7 +53,8 @@ fn output(text: &str) -> Vec<Function> {
     code.functions_mut().for_each(passes::canonicalise_loops);
     let (summaries, scratch) = (code.summaries(), &mut ScratchLayout::new());
     let (mut program, _) = lower::lay_out(source, facts, &mut code, summaries, scratch);
-    let situation = Situation { source, facts, program: &program, may_widen: step != "cut" };
+    let situation =
+        Situation { source, facts, tuning: &Default::default(), program: &program, may_widen: step != "cut" };
     let plan = vectorise::choose_walk(situation, &code.kernel, Waiting::Never);
     vectorise::reshape(situation, &plan, &mut code);
     if step == "reshape" {
@@ -64,7 +66,7 @@ fn output(text: &str) -> Vec<Function> {
     }
     assert_eq!(step, "widen");
     let lanes = vec![Lanes { columns: 8, rows: 1 }; regions.regions.len()];
-    let situation = Situation { source, facts, program: &program, may_widen: true };
+    let situation = Situation { source, facts, tuning: &Default::default(), program: &program, may_widen: true };
     vectorise::widen_all(situation, &plan, regions, code.callees, &lanes, scratch)
 }
 

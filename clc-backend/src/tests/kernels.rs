@@ -4,7 +4,7 @@ use clc_frontend::CompileOptions;
 use clc_ir::ParameterKind;
 
 use crate::pipeline::{self, Variant};
-use crate::{Backend, Extent, KernelCode, Launch, Range, Settings};
+use crate::{Backend, Extent, KernelCode, Launch, Measuring, Range, Settings};
 
 /// `CL_RGBA` of `CL_UNORM_INT8`, as the runtime packs it.
 const RGBA8: u64 = 0x10b5 | 0x10d2 << 16 | 8 << 32 | 4 << 40;
@@ -18,7 +18,7 @@ fn sizes(source: &str, name: &str) -> Option<[u64; 3]> {
 pub(super) fn variant(source: &str, backend: Backend) -> Variant {
     let options = CompileOptions::parse("").unwrap();
     let program = clc_frontend::build(clc_frontend::SourceFile::unnamed(source.as_bytes()), &options).product.unwrap();
-    let settings = Settings { backend, width: None, check: false, perf_map: false };
+    let settings = Settings { backend, width: None, measuring: Measuring::Never, check: false, perf_map: false };
     let code = KernelCode::of_module(program.module().unwrap(), settings).remove(0).unwrap();
     let mut arguments = vec![0; code.layout().bytes];
     for (parameter, &offset) in code.kernel().parameters.iter().zip(&code.layout().offsets) {
@@ -31,5 +31,5 @@ pub(super) fn variant(source: &str, backend: Backend) -> Variant {
     let range = Range { global_size, global_offset: [0; 3], local_size, dimensions: 3 };
     let extents = vec![Extent::ASSUMED; code.kernel().parameters.len()];
     let launch = Launch { range, arguments: &arguments, extents: &extents, local_bytes: 0, threads: 2 };
-    pipeline::variant(&code.source, &code.source.facts(&launch)).unwrap()
+    pipeline::variant(code.source(), &code.source().facts(&launch), &Default::default()).unwrap()
 }

@@ -4,7 +4,7 @@ use clc_ir::{FuncId, Function};
 
 use super::walk::{Walk, WalkPlan};
 use crate::analysis::Program;
-use crate::base::{Facts, GroupSize};
+use crate::base::{Facts, GroupSize, Tuning};
 use crate::lower::{Anchors, KernelSource, derive_group_ids, swap_axes};
 
 /// What every choice for one variant starts from.
@@ -12,6 +12,7 @@ use crate::lower::{Anchors, KernelSource, derive_group_ids, swap_axes};
 pub(crate) struct Situation<'a> {
     pub source: &'a KernelSource,
     pub facts: &'a Facts,
+    pub tuning: &'a Tuning,
     pub program: &'a Program,
     pub may_widen: bool,
 }

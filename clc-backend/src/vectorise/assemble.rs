@@ -3,7 +3,9 @@
 use clc_ir::{FuncId, Function, passes};
 
 use super::group::Driver;
-use super::reshape::{merge_lane_tests, pack_narrow_accesses, split_crowded_loops, unroll_row_walks};
+use super::reshape::{
+    merge_lane_tests, pack_narrow_accesses, split_crowded_loops, unroll_row_walks, unroll_short_loops,
+};
 use super::widen::Unit;
 use super::{Situation, WalkPlan};
 use crate::base::{Code, Lanes, ScratchLayout};
@@ -17,6 +19,9 @@ pub(crate) fn reshape(situation: Situation, plan: &WalkPlan, code: &mut Code) {
         }
         pack_narrow_accesses(situation.program, &mut code.kernel);
         split_crowded_loops(situation.program, &mut code.kernel);
+    }
+    if situation.tuning.unrolls {
+        unroll_short_loops(&mut code.kernel);
     }
 }
 

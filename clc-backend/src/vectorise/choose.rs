@@ -6,7 +6,7 @@ use super::Situation;
 use super::walk::WalkPlan;
 use super::width::{Prices, Wanted};
 use crate::analysis::{Order, Program, Role, Shape, Waiting};
-use crate::base::{Backend, Code, CompileError, Lanes};
+use crate::base::{Backend, Code, CompileError, Lanes, Tuning};
 use crate::lower::{KernelSource, Regions};
 
 /// About what one scalar operation takes when its operands are in the cache.
@@ -23,9 +23,13 @@ const MIN_TANGLED_BLOCKS: usize = 64;
 /// `make` is told whether to keep them.
 pub(crate) fn with_best_vectors<V>(
     source: &KernelSource,
+    tuning: &Tuning,
     make: impl Fn(bool) -> Result<V, CompileError>,
     choices: impl Fn(&V) -> &Choices,
 ) -> Result<V, CompileError> {
+    if let Some(keep_vectors) = tuning.keep_vectors {
+        return make(keep_vectors);
+    }
     let (work, settings) = (source.survey.work, source.settings);
     let is_comparable = work.lanes() <= MAX_SPLIT_LANES && source.kernel().optimise;
     let is_wide = work.wide_share() > if is_comparable { 0.5 } else { 2.0 / 3.0 };
@@ -79,6 +83,9 @@ pub(crate) fn choose_walk(situation: Situation, kernel: &Function, waiting: Wait
     if waiting != Waiting::Never {
         return WalkPlan::in_order(facts, interests);
     }
+    if let Some(axis) = situation.tuning.axis {
+        return WalkPlan::along(axis, facts, interests);
+    }
     let price = |plan: &WalkPlan| {
         let mut function = kernel.clone();
         situation.adapt(plan, [(None, &mut function)].into_iter());
@@ -116,7 +123,8 @@ pub(crate) struct Choices(pub Vec<Choice>);
 
 impl Choices {
     pub fn of(situation: Situation, plan: &WalkPlan, regions: &Regions) -> Self {
-        let (program, forced) = (situation.program, situation.source.settings.width);
+        let Situation { program, tuning, source, .. } = situation;
+        let forced = tuning.lanes.or(source.settings.width.map(|columns| Lanes { columns, rows: 1 }));
         let wanted = match forced {
             _ if !situation.may_widen => Wanted::None,
             Some(_) => Wanted::Every,
@@ -139,8 +147,14 @@ impl Choices {
         self.0.iter().map(|choice| choice.lanes).collect()
     }
 
+    /// That of the region which is estimated to take longest.
+    pub fn heaviest(&self) -> Option<&Choice> {
+        let cycles = |choice: &Choice| choice.prices.cycles(choice.lanes).unwrap_or(0.0);
+        self.0.iter().max_by(|a, b| cycles(a).total_cmp(&cycles(b)))
+    }
+
     /// Estimated, for each work-item.
-    fn cycles(&self) -> f32 {
+    pub fn cycles(&self) -> f32 {
         self.0.iter().filter_map(|choice| choice.prices.cycles(choice.lanes)).sum()
     }
 

@@ -2,6 +2,7 @@
 
 mod adapt;
 mod assemble;
+mod candidates;
 mod choose;
 mod group;
 mod reshape;
@@ -11,6 +12,7 @@ mod width;
 
 pub(crate) use self::adapt::Situation;
 pub(crate) use self::assemble::{reshape, widen_all};
+pub(crate) use self::candidates::Prospects;
 pub(crate) use self::choose::{Choice, Choices, Restraint, choose_walk, with_best_vectors};
 #[cfg(test)]
 pub(crate) use self::reshape::merge_lane_tests;

@@ -2,12 +2,10 @@
 
 use clc_ir::{BinaryOp, Builder, Query, Value};
 
-use crate::base::{Facts, GENERIC_LANES, GroupSize, Interests, Lanes, MAX_GROUP_SIZE, MAX_LANES, Span};
+use crate::base::{Facts, GENERIC_LANES, GroupSize, Interests, Lanes, MAX_GROUP_SIZE, MAX_LANES, MAX_ROWS, Span};
 
 /// Shorter rows do not pay as vectors.
 const MIN_COLUMNS: u16 = 4;
-/// Each row repeats the scalar arithmetic of addresses.
-const MAX_ROWS: u16 = 4;
 /// Where groups are smaller, and only their ids are wanted, a vector spans several of them.
 const MIN_GROUP: u32 = 16;
 
@@ -26,6 +24,8 @@ pub(crate) struct WalkPlan {
     pub axis: u8,
     pub group_size: GroupSize,
     span: Span,
+    /// How many rows a tile may have.
+    tile_rows: u16,
     zero_offset: bool,
 }
 
@@ -36,7 +36,8 @@ impl WalkPlan {
             size.swap(0, axis.into());
         }
         let span = facts.spans[usize::from(axis)];
-        let mut plan = Self { walk: Walk::Groups, axis, group_size, span, zero_offset: facts.zero_offset };
+        let mut plan =
+            Self { walk: Walk::Groups, axis, group_size, span, tile_rows: 1, zero_offset: facts.zero_offset };
         let is_worth_keeping = match group_size {
             GroupSize::Known([columns, ..]) => {
                 columns >= MIN_GROUP || plan.layouts().any(|lanes| u32::from(lanes.count()) >= MIN_GROUP)
@@ -46,6 +47,12 @@ impl WalkPlan {
         if !interests.needs_groups && !is_worth_keeping {
             plan.walk = Walk::Items;
         }
+        plan.tile_rows = match (plan.walk, group_size) {
+            _ if interests.needs_groups => 1,
+            (Walk::Items, _) if axis == 0 => facts.row_multiple,
+            (Walk::Groups, GroupSize::Known([_, rows, _])) => 1 << rows.trailing_zeros().min(MAX_ROWS.ilog2()),
+            (Walk::Items, _) | (Walk::Groups, GroupSize::Any { .. }) => 1,
+        };
         plan
     }
 
@@ -64,6 +71,14 @@ impl WalkPlan {
     pub fn layouts(&self) -> impl Iterator<Item = Lanes> + use<> {
         let plan = *self;
         (MIN_COLUMNS.ilog2()..=MAX_LANES.ilog2()).filter_map(move |power| plan.layout(1 << power))
+    }
+
+    /// The layouts that take the same part of several rows, which pay where those load the same.
+    pub fn tiles(&self) -> impl Iterator<Item = Lanes> + use<> {
+        let (plan, one_row) = (*self, self.layouts().filter(|lanes| lanes.rows == 1));
+        let tiles = one_row
+            .flat_map(move |lanes| (1..=plan.tile_rows.ilog2()).map(move |power| Lanes { rows: 1 << power, ..lanes }));
+        tiles.filter(move |&tile| tile.count() <= MAX_LANES && plan.layout(tile.count()) != Some(tile))
     }
 
     fn layout(&self, count: u16) -> Option<Lanes> {

@@ -16,6 +16,8 @@ pub(crate) struct Transfer {
     /// From the leader's address to the lowest member's.
     pub displacement: i64,
     pub means: Means,
+    /// Every row of lanes loads the same, so the means serve for one row, and the others get copies.
+    pub is_common_to_rows: bool,
     /// The memory of later rounds is asked for in advance.
     pub prefetch: Option<Leap>,
     pub row_walk: Option<RowWalk>,
@@ -64,8 +66,7 @@ impl AccessPlan {
             is_real_address(function.ty(pointer))
                 && shapes.get(pointer).stride().is_none_or(|stride| stride.unsigned_abs() > size.into())
         };
-        let mut this = Self::default();
-        this.numbers = SecondaryMap::with_default(u32::MAX);
+        let mut this = Self { numbers: SecondaryMap::with_default(u32::MAX), ..Self::default() };
         for group in find_adjacent(analysed, is_sparse) {
             this.add(analysed, &group);
         }
@@ -91,7 +92,18 @@ impl AccessPlan {
             let members = from_lowest(part);
             members.iter().for_each(|&(member, _)| self.numbers[member] = self.transfers.len() as u32);
             let means = means(analysed, &members, leader);
-            self.transfers.push(Transfer { members, leader, displacement, means, prefetch: prefetch.take(), row_walk });
+            let is_common_to_rows = matches!(means, Means::Direct(..) | Means::Scattered(_))
+                && !function[leader].has_effect()
+                && analysed.is_common_to_rows(pointer);
+            self.transfers.push(Transfer {
+                members,
+                leader,
+                displacement,
+                means,
+                is_common_to_rows,
+                prefetch: prefetch.take(),
+                row_walk,
+            });
         }
         self.led[leader] = (first, self.transfers.len() as u32);
     }

@@ -28,7 +28,7 @@ pub(crate) struct Given<'a> {
 impl Given<'_> {
     fn query(&self, query: Query) -> Shape {
         match query {
-            Query::GlobalId(0) | Query::LocalId(0) => Shape::strided(1, false),
+            Query::GlobalId(0) | Query::LocalId(0) => Shape::strided((self.lanes.columns > 1).into(), false),
             Query::GlobalId(_) | Query::LocalId(_) => Shape::strided(0, self.lanes.rows > 1),
             _ => Shape::UNIFORM,
         }

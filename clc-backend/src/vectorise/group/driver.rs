@@ -57,8 +57,10 @@ impl Driver<'_, '_> {
         let start = self.start(out, frame, analysed.function);
         let offsets = [0, 1, 2].map(|dimension| self.query(out, frame, Query::GlobalOffset(dimension)));
         counted_loop(out, Count::Between(begin, end), lanes.columns, |out, x| {
-            let global = [(0, x), (1, y), (2, z)]
+            let mut global = [(0, x), (1, y), (2, z)]
                 .map(|(dimension, index)| one(out.binary(BinaryOp::Add, offsets[dimension], index)));
+            global[1] =
+                (0..lanes.rows).map(|row| out.binary_constant(BinaryOp::Add, global[1][0], row.into())).collect();
             let unused = one(out.function.undef(Type::I64));
             let ids = Ids { global, local: [(); 3].map(|()| unused.clone()), group: [(); 3].map(|()| unused.clone()) };
             let mask = if has_tail { tail_mask(out, *lanes, x, end) } else { None };

@@ -54,7 +54,7 @@ impl Widener<'_, '_, '_> {
         stride: i64,
         is_signed: bool,
     ) -> Option<Value> {
-        let steps = i64::from(self.site.lanes.columns - 1);
+        let steps = i64::from(self.lanes.columns - 1);
         let rise = self.analysed.likely_stride(inst.args[0]).unwrap_or(0) * steps;
         let mut guard = None;
         for start in &mut operands[0] {
@@ -80,7 +80,7 @@ impl Widener<'_, '_, '_> {
     }
 
     fn test_every_lane(&mut self, value: Value, stride: i64) -> Run {
-        let (vector, lanes) = (self.vector(value), self.site.lanes);
+        let (vector, lanes) = (self.vector(value), self.lanes);
         let rows: Rows = (0..lanes.rows).map(|row| self.out.extract(vector, row * lanes.columns)).collect();
         let expected = self.spread(&rows, stride);
         let equal = self.out.compare(Comparison::Eq, vector, expected);

@@ -105,7 +105,7 @@ impl Widener<'_, '_, '_> {
     }
 
     fn signature(&self, callee: FuncId, args: &[Value]) -> Signature {
-        let lanes = self.site.lanes;
+        let lanes = self.lanes;
         let with = |keep: &dyn Fn(Value) -> bool| {
             let shape = |&arg: &Value| if keep(arg) || lanes == Lanes::ONE { self.shape(arg) } else { Shape::VARYING };
             Signature { callee, lanes, is_masked: self.mask.is_some(), shapes: args.iter().map(shape).collect() }

@@ -23,7 +23,7 @@ impl Widener<'_, '_, '_> {
         if let Some(&shared) = self.site.carried.get(&index) {
             return Wide::uniform(shared);
         }
-        let (slot, lanes) = (self.unit.program.carried[index as usize], self.site.lanes);
+        let (slot, lanes) = (self.unit.program.carried[index as usize], self.lanes);
         let address = slot.address(self.out, self.site.frame, self.site.item);
         let rows = match self.shape(value) {
             Shape::VARYING => return Wide::varying(self.out.load(self.wide_type(slot.ty), address, 1)),

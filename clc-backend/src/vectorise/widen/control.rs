@@ -102,7 +102,7 @@ impl Widener<'_, '_, '_> {
         let (shape, ty) = (self.shape(value), self.source.ty(value));
         let rows = match shape {
             Shape::VARYING => 0,
-            _ if shape.is_per_row() => self.site.lanes.rows,
+            _ if shape.is_per_row() => self.lanes.rows,
             _ => 1,
         };
         let wide_type = self.wide_type(ty);

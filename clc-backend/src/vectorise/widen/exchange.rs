@@ -14,7 +14,7 @@ impl Widener<'_, '_, '_> {
     /// The lanes that one register holds of an access.
     fn exchange_lanes(&self, access: Value) -> u16 {
         let bits = accessed_type(self.source, access).scalar.bits().max(32);
-        self.site.lanes.columns.min((self.unit.program.target.register_bits / bits).max(4) as u16)
+        self.lanes.columns.min((self.unit.program.target.register_bits / bits).max(4) as u16)
     }
 
     /// Whether the indices start at the beginning of an aligned run.
@@ -27,7 +27,7 @@ impl Widener<'_, '_, '_> {
     }
 
     pub(super) fn exchanged(&mut self, access: Value, exchange: &Exchange) -> Option<Value> {
-        let (inst, lanes, count) = (&self.source[access], self.site.lanes, self.exchange_lanes(access));
+        let (inst, lanes, count) = (&self.source[access], self.lanes, self.exchange_lanes(access));
         let (starts, distance) = (self.wide(exchange.index).rows, self.scalar(exchange.distance));
         let between_runs = self.out.binary_constant(BinaryOp::And, distance, !u64::from(count - 1));
         let low = self.out.resize(distance, Scalar::I32, false);

@@ -9,7 +9,7 @@ use crate::base::accessed_type;
 impl Widener<'_, '_, '_> {
     /// `rows` are the addresses of each row's first record.
     pub(super) fn interleaved(&mut self, group: &Group, rows: &[Value], interleaving: Interleaving) -> Vec<Value> {
-        let lanes = self.site.lanes;
+        let lanes = self.lanes;
         let element = accessed_type(self.source, group[0].0);
         let size = i64::from(element.bytes());
         if self.source[group[0].0].op.has_effect() {
@@ -36,7 +36,7 @@ impl Widener<'_, '_, '_> {
 
     /// The records of one row, without touching the last `tail` fields.
     fn load_row(&mut self, element: Type, row: Value, fields: u16, tail: u16) -> Value {
-        let columns = self.site.lanes.columns;
+        let columns = self.lanes.columns;
         if tail == 0 {
             return self.out.load(element.with_lanes(fields * columns), row, 1);
         }

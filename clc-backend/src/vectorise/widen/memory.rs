@@ -13,12 +13,19 @@ impl Widener<'_, '_, '_> {
             if let Some(leap) = &transfer.prefetch {
                 self.prefetch(self.source[value].args[0], leap);
             }
-            let loaded = match &transfer.means {
-                Means::PrivateWord | Means::PrivateScattered => return self.private_access(transfer),
-                Means::Scalar => return self.shared_access(value),
-                Means::Direct(direct, otherwise) => self.direct(transfer, direct, otherwise),
-                Means::Scattered(scattering) => self.scattered(transfer, scattering),
+            let make = |this: &mut Self| match &transfer.means {
+                Means::Direct(direct, otherwise) => this.direct(transfer, direct, otherwise),
+                Means::Scattered(scattering) => this.scattered(transfer, scattering),
+                Means::PrivateWord | Means::PrivateScattered => {
+                    this.private_access(transfer);
+                    Vec::new()
+                }
+                Means::Scalar => {
+                    this.shared_access(value);
+                    Vec::new()
+                }
             };
+            let loaded = if transfer.is_common_to_rows { self.once_for_all_rows(make) } else { make(self) };
             for (&(member, _), vector) in transfer.members.iter().zip(loaded) {
                 self.values[member] = Wide::varying(vector);
             }
@@ -108,7 +115,7 @@ impl Widener<'_, '_, '_> {
 
     /// An access that steps by 0, or by one element up or down.
     fn consecutive(&mut self, access: Value, rows: &[Value], stride: i64) -> Option<Value> {
-        let (inst, lanes) = (&self.source[access], self.site.lanes);
+        let (inst, lanes) = (&self.source[access], self.lanes);
         if stride == 0 {
             let loaded = self.load_rows(rows, inst.ty, inst.flags);
             return Some(self.spread(&loaded, 0));

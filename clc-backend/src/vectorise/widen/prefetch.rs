@@ -13,7 +13,7 @@ const MAX_LINES: i64 = 8;
 impl Widener<'_, '_, '_> {
     pub(super) fn prefetch(&mut self, pointer: Value, leap: &Leap) {
         let stride = self.shape(pointer).stride().unwrap_or(0);
-        let lines = (stride.saturating_mul(self.site.lanes.columns.into()) as u64).div_ceil(CACHE_LINE as u64) as i64;
+        let lines = (stride.saturating_mul(self.lanes.columns.into()) as u64).div_ceil(CACHE_LINE as u64) as i64;
         if lines > MAX_LINES {
             return;
         }

@@ -42,13 +42,37 @@ impl Widener<'_, '_, '_> {
         let wide = self.wide(value);
         match self.shape(value).stride() {
             Some(stride) => self.spread(&wide.rows, stride),
-            None => wide.vector.expect("a value without an exact stride has a vector"),
+            None if self.lanes == self.site.lanes => wide.vector.expect("a value without a stride has a vector"),
+            None => self.merged_rows(wide.vector.expect("a value without a stride has a vector")),
         }
+    }
+
+    /// For each column, the value that its active lanes have in common.
+    fn merged_rows(&mut self, vector: Value) -> Value {
+        let first = self.row_of(vector, 0);
+        let Some(mask) = self.mask_of_rows else { return first };
+        (1..self.site.lanes.rows.into()).fold(first, |merged, row| {
+            let [is_active, own] = [mask, vector].map(|whole| self.row_of(whole, row));
+            self.out.select(is_active, own, merged)
+        })
+    }
+
+    /// Has `load` work on one row, in which a lane is active if any of its column is, and repeats what it gives.
+    pub(super) fn once_for_all_rows(&mut self, load: impl FnOnce(&mut Self) -> Vec<Value>) -> Vec<Value> {
+        let (rows, mask) = (usize::from(self.lanes.rows), self.mask);
+        let any_row = mask.and_then(|mask| {
+            let parts: Rows = (0..rows).map(|row| self.row_of(mask, row)).collect();
+            parts.into_iter().reduce(|a, b| self.out.binary(BinaryOp::Or, a, b))
+        });
+        (self.lanes.rows, self.mask, self.mask_of_rows) = (1, any_row, mask);
+        let loaded = load(self);
+        (self.lanes, self.mask) = (self.site.lanes, mask);
+        loaded.into_iter().map(|row| self.out.build(&vec![row; rows])).collect()
     }
 
     /// The vector whose rows start at `rows`.
     pub(super) fn spread(&mut self, rows: &[Value], stride: i64) -> Value {
-        let lanes = self.site.lanes;
+        let lanes = self.lanes;
         let starts = match *rows {
             [start] => self.out.splat(start, lanes.count()),
             _ => {
@@ -76,7 +100,7 @@ impl Widener<'_, '_, '_> {
         }
         let mut rows = self.wide(value).rows;
         if shape.is_per_row() && rows.len() == 1 {
-            rows.resize(self.site.lanes.rows.into(), rows[0]);
+            rows.resize(self.lanes.rows.into(), rows[0]);
         }
         Wide::from_rows(rows)
     }
@@ -127,7 +151,7 @@ impl Widener<'_, '_, '_> {
 
     /// The part of a vector that belongs to one row.
     pub(super) fn row_of(&mut self, vector: Value, row: usize) -> Value {
-        let columns = self.site.lanes.columns;
+        let columns = self.lanes.columns;
         self.slice(vector, row as u16 * columns, columns)
     }
 

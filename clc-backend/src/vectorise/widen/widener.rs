@@ -92,6 +92,10 @@ pub(super) struct Widener<'w, 'f, 'p> {
     pub values: SecondaryMap<Value, Wide>,
     /// Of the block being widened.
     pub mask: Mask,
+    /// Those of the site, or one of its rows while a load that they have in common is made.
+    pub lanes: Lanes,
+    /// Meanwhile, the mask of all the rows.
+    pub mask_of_rows: Mask,
 }
 
 /// Appends the widened function at the builder's block, and leaves the builder where it has returned. Gives the result,
@@ -99,7 +103,18 @@ pub(super) struct Widener<'w, 'f, 'p> {
 pub(crate) fn widen(out: &mut Builder, unit: &mut Unit, analysed: &Analysed, site: &Site) -> Option<Value> {
     let (source, accesses) = (analysed.function, &AccessPlan::of(analysed));
     let values = SecondaryMap::with_capacity(source.values.len());
-    let mut widener = Widener { out, unit, site, source, analysed, accesses, values, mask: site.mask };
+    let mut widener = Widener {
+        out,
+        unit,
+        site,
+        source,
+        analysed,
+        accesses,
+        values,
+        mask: site.mask,
+        lanes: site.lanes,
+        mask_of_rows: None,
+    };
     for (&param, wide) in source.params().iter().zip(site.params) {
         widener.values[param] = wide.clone();
     }
@@ -112,7 +127,7 @@ impl Widener<'_, '_, '_> {
     }
 
     pub fn width(&self) -> u16 {
-        self.site.lanes.count()
+        self.lanes.count()
     }
 
     /// With one lane, the source may have vectors of its own.

@@ -14,6 +14,7 @@ const CACHE_WAYS: f32 = 8.0;
 pub(super) fn issue(analysed: &Analysed, transfer: &Transfer, access: Value, lanes: Lanes) -> f32 {
     let Analysed { function, shapes, likely, program, .. } = analysed;
     let ty = accessed_type(function, access);
+    let lanes = if transfer.is_common_to_rows { Lanes { rows: 1, ..lanes } } else { lanes };
     let (pieces, count) = (pieces(&program.target, lanes, ty), f32::from(lanes.count()));
     let lane_by_lane = |fields: usize| {
         let lane = if function[access].op.has_effect() { SCATTER } else { GATHER };

@@ -30,6 +30,8 @@ pub(crate) enum Wanted {
 #[derive(Clone, Debug)]
 pub(crate) struct Prices {
     pub options: Vec<(Lanes, f32)>,
+    /// The tiles, if they save loads in a loop.
+    pub tiles: Vec<(Lanes, f32)>,
     /// Where vectors need gathers or scatters.
     pub gathers: Vec<Position>,
 }
@@ -60,16 +62,29 @@ impl Prices {
         let ((accesses, one_row), several_rows) = (analyse(1), LazyCell::new(|| analyse(2)));
         let estimate = Estimate::new(&one_row, &accesses);
         let mut options = vec![(Lanes::ONE, estimate.cycles(Lanes::ONE))];
-        for lanes in plan.layouts().filter(|lanes| is_candidate(lanes) && !one_row.shapes.divergence.is_tangled()) {
-            let cycles = match lanes.rows {
-                1 => estimate.cycles(lanes),
-                _ => Estimate::new(&several_rows.1, &several_rows.0).cycles(lanes),
-            };
-            options.push((lanes, cycles / f32::from(lanes.count()) / plan.occupancy(lanes)));
-        }
+        let is_candidate = |lanes: &Lanes| is_candidate(lanes) && !one_row.shapes.divergence.is_tangled();
+        let in_rows = LazyCell::new(|| Estimate::new(&several_rows.1, &several_rows.0));
+        let price = |lanes: Lanes| {
+            let cycles = if lanes.rows == 1 { estimate.cycles(lanes) } else { in_rows.cycles(lanes) };
+            (lanes, cycles / f32::from(lanes.count()) / plan.occupancy(lanes))
+        };
+        options.extend(plan.layouts().filter(is_candidate).map(price));
+        let saves_loads = || {
+            let (accesses, analysed) = &*several_rows;
+            accesses.transfers().iter().any(|each| each.is_common_to_rows && analysed.loop_of(each.leader).is_some())
+        };
+        // A tile's registers mostly hold sums, so it may have more of them than a row may.
+        let is_fit = |tile: &Lanes| {
+            is_candidate(&Lanes { rows: tile.rows / 2, ..*tile }) && tile.columns >= register.min(widest)
+        };
+        let tiles = plan.tiles().filter(|tile| !order.loops.is_empty() && is_fit(tile));
+        let mut tiles: Vec<Lanes> = tiles.collect();
+        tiles.sort_by_key(|tile| tile.count());
+        let tiles =
+            if !tiles.is_empty() && saves_loads() { tiles.into_iter().map(price).collect() } else { Vec::new() };
         let scattered = accesses.transfers().iter().filter(|transfer| transfer.is_scattered());
         let gathers = scattered.flat_map(|transfer| &transfer.members).map(|&(member, _)| function[member].position);
-        Self { options, gathers: gathers.collect() }
+        Self { options, tiles, gathers: gathers.collect() }
     }
 
     /// The prices of running several regions with one layout.
@@ -77,20 +92,26 @@ impl Prices {
         let total = |&(lanes, _): &(Lanes, f32)| {
             Some((lanes, all.iter().map(|prices| prices.cycles(lanes)).sum::<Option<f32>>()?))
         };
-        Self { options: all[0].options.iter().filter_map(total).collect(), gathers: Vec::new() }
+        let [options, tiles] = [&all[0].options, &all[0].tiles].map(|list| list.iter().filter_map(total).collect());
+        Self { options, tiles, gathers: Vec::new() }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = (Lanes, f32)> + '_ {
+        self.options.iter().chain(&self.tiles).copied()
     }
 
     pub fn cycles(&self, lanes: Lanes) -> Option<f32> {
-        self.options.iter().find(|option| option.0 == lanes).map(|option| option.1)
+        self.all().find(|option| option.0 == lanes).map(|option| option.1)
     }
 
-    /// The cheapest, or the widest of at most `forced` lanes.
-    pub fn choose(&self, forced: Option<u16>) -> (Lanes, f32) {
-        let better = |best: (Lanes, f32), next: (Lanes, f32)| match forced {
-            Some(count) if next.0.count() <= count => next,
-            None if next.1 < best.1 * WORTHWHILE => next,
-            _ => best,
+    /// The cheapest, or else `forced`, or the widest that has no more lanes.
+    pub fn choose(&self, forced: Option<Lanes>) -> (Lanes, f32) {
+        let Some(forced) = forced else {
+            return self
+                .all()
+                .fold(self.options[0], |best, next| if next.1 < best.1 * WORTHWHILE { next } else { best });
         };
-        self.options.iter().copied().fold(self.options[0], better)
+        let narrower = self.options.iter().copied().rfind(|option| option.0.count() <= forced.count());
+        self.all().find(|option| option.0 == forced).or(narrower).unwrap_or(self.options[0])
     }
 }

@@ -59,6 +59,17 @@ fn calls_that_remain_take_a_mask_and_the_ids() {
 }
 
 #[test]
+fn a_call_may_return_a_vector_from_several_places() {
+    at_every_width(|| {
+        check_with(
+            "__attribute__((noinline)) int8 pick(int x, int8 v) { if (x & 1) return v; return (int8)(1); }",
+            "int8 v = pick(x, (int8)(0, 1, 2, 3, 4, 5, 6, 7) + x); out[i] = v.s0 + 100 * v.s7;",
+            |item| if item.x() & 1 == 1 { 101 * item.x() + 700 } else { 101 },
+        );
+    });
+}
+
+#[test]
 fn a_loop_with_more_chains_than_registers_gives_each_its_result() {
     at_every_width(|| {
         check(

@@ -1,0 +1,29 @@
+//! The point at which candidates part. Every rounding is settled before it, so nothing after it changes a result.
+
+use clc_ir::{Flags, Value, passes};
+
+use crate::base::{Code, Tuning, rewrite};
+
+/// Takes away the licence to rearrange floating-point arithmetic, and only then makes constants of known arguments.
+pub(crate) fn settle(code: &mut Code, tuning: &Tuning) {
+    for inst in code.functions_mut().flat_map(|function| function.values.values_mut()) {
+        if inst.flags.contains(Flags::RELAXED) {
+            inst.flags = inst.flags & Flags::VOLATILE;
+        }
+    }
+    if tuning.known.is_empty() {
+        return;
+    }
+    let kernel = &mut code.kernel;
+    let known = tuning.known.iter().map(|&(index, bits)| {
+        let param = kernel.params()[index];
+        (param, kernel.constant(kernel.ty(param), bits))
+    });
+    let known: Vec<(Value, Value)> = known.collect();
+    rewrite(kernel, &known, |_, _| None);
+    passes::simplify(kernel);
+    // A branch that has folded may have held a function's last call.
+    let called = code.summaries();
+    let called: rustc_hash::FxHashSet<_> = called.callees_first().iter().collect();
+    code.callees.retain(|(id, _)| called.contains(id));
+}
