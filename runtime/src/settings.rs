@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-use clc_backend::{Backend, Target};
+use clc_backend::{Backend, Measuring, Target};
 
 use crate::fork_gate::Lazy;
 use crate::{system, warn};
@@ -30,6 +30,8 @@ pub struct Settings {
     threads: Option<usize>,
     pub device_type: DeviceType,
     pub log: bool,
+    /// Print the outcome of each measuring of one candidate against another.
+    pub reports_measuring: bool,
     pub leaks: LeakReport,
     /// The file that reports of faults are added to.
     pub fault_log: Option<PathBuf>,
@@ -66,9 +68,16 @@ impl Settings {
             LeakReport::Json(path) => format!("json:{}", path.display()),
             other => switch(*other == LeakReport::Text),
         };
+        let measuring = match self.code.measuring {
+            Measuring::Never => "0",
+            Measuring::WhenHot if self.reports_measuring => "report",
+            Measuring::WhenHot => "1",
+            Measuring::AtOnce => "at-once",
+        };
         vec![
             ("FERROCL_BACKEND", self.code.backend.name().into()),
             ("FERROCL_WIDTH", self.code.width.map_or("chosen for each kernel".into(), |width| width.to_string())),
+            ("FERROCL_MEASURE", measuring.into()),
             ("FERROCL_THREADS", thread_count().to_string()),
             ("FERROCL_DEVICE_TYPE", if self.device_type == DeviceType::Gpu { "gpu" } else { "cpu" }.into()),
             ("FERROCL_LOG", switch(self.log)),
@@ -87,7 +96,15 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn settings(&mut self) -> Settings {
+        let measuring = self.read("FERROCL_MEASURE", "0, 1, report or at-once", |text| match text {
+            "0" => Some((Measuring::Never, false)),
+            "1" | "report" => Some((Measuring::WhenHot, text == "report")),
+            "at-once" => Some((Measuring::AtOnce, false)),
+            _ => None,
+        });
+        let (measuring, reports_measuring) = measuring.unwrap_or_default();
         let code = clc_backend::Settings {
+            measuring,
             backend: self.backend(),
             check: self.switch("FERROCL_CHECK"),
             perf_map: self.switch("FERROCL_PERF_MAP"),
@@ -112,6 +129,7 @@ impl Reader<'_> {
             code,
             threads,
             device_type: device_type.unwrap_or(DeviceType::Cpu),
+            reports_measuring,
             log: self.switch("FERROCL_LOG"),
             leaks: leaks.unwrap_or(LeakReport::Off),
             fault_log: self.read_bytes("FERROCL_FAULT_LOG", "a path", absolute_path),
@@ -179,7 +197,7 @@ mod tests {
 
     #[test]
     fn a_bad_value_gets_one_line_that_names_the_variable() {
-        for name in ["THREADS", "BACKEND", "DEVICE_TYPE", "LEAKS", "LOG", "CHECK", "PERF_MAP", "WIDTH"] {
+        for name in ["THREADS", "BACKEND", "DEVICE_TYPE", "LEAKS", "LOG", "CHECK", "PERF_MAP", "WIDTH", "MEASURE"] {
             for value in ["-1", "two\nlines", "json:", "99999"] {
                 let name = format!("FERROCL_{name}");
                 let (_, complaints) = read(&name, value);

@@ -93,7 +93,13 @@ impl RandomKernel {
         let buffers = self.plan.buffers();
         let in_reference = |problem| format!("unoptimised scalar code: {problem}");
         let plain = run::build(&self.source, false).map_err(in_reference)?;
-        let settings = |backend, width, check| Settings { backend, width, check, perf_map: false };
+        let settings = |backend, width, check| Settings {
+            backend,
+            width,
+            measuring: clc_backend::Measuring::Never,
+            check,
+            perf_map: false,
+        };
         let expected = run::compiled(&self.plan, &buffers, &plain, settings(Backend::Scalar, None, false))
             .map_err(in_reference)?;
         oracle.map_or(Ok(()), |oracle| oracle.judge(self, &buffers, &expected))?;

@@ -8,7 +8,7 @@ use clc_ir::HostCall;
 
 use super::{Failure, fault_report};
 use crate::printf::Printer;
-use crate::{fork_gate, system};
+use crate::{fork_gate, settings, system, warn};
 
 /// One launch's side of its host calls. Every launch makes one, so that must cost nothing.
 #[derive(Default)]
@@ -43,7 +43,13 @@ impl Host for HostCalls {
 
     fn uninterrupted(&self, work: &mut dyn FnMut()) {
         let _no_fork = fork_gate::hold();
-        work();
+        system::with_standard_floats(work);
+    }
+
+    fn measured(&self, describe: &dyn Fn() -> String) {
+        if settings().reports_measuring {
+            warn(describe());
+        }
     }
 
     fn fault(&self, first_at_site: Option<&Fault>) {

@@ -31,7 +31,7 @@ pub enum LaunchError {
 pub(crate) struct Precedent {
     device: usize,
     range: Range,
-    executable: Arc<Executable>,
+    executable: Executable,
     plan: Plan,
 }
 
@@ -44,10 +44,10 @@ pub struct KernelLaunch {
     extents: SmallVec<[Extent; 6]>,
     local_bytes: usize,
     operands: Operands,
-    /// Present if there was code for the launch when it was enqueued.
-    ready: Option<(Arc<Executable>, Plan)>,
+    /// Present if the code for the launch could be chosen when it was enqueued.
+    ready: Option<(Executable, Plan)>,
     /// Otherwise, `prepare` sets this.
-    compiled: OnceLock<(Arc<Executable>, Plan)>,
+    compiled: OnceLock<(Executable, Plan)>,
     host_calls: HostCalls,
 }
 
@@ -102,7 +102,8 @@ impl KernelLaunch {
 
     fn look_for_code(&self) -> Option<Precedent> {
         let executable = self.code().cached(&self.as_launch())?;
-        Some(Precedent { device: self.device, range: self.range, plan: self.plan_of(&executable)?, executable })
+        let plan = self.plan_of(&executable).filter(|plan| !executable.awaits_measuring(plan.nanoseconds))?;
+        Some(Precedent { device: self.device, range: self.range, plan, executable })
     }
 
     fn code(&self) -> &KernelCode {
@@ -161,6 +162,9 @@ impl Work for KernelLaunch {
     }
 
     fn finish(&self) -> Result<(), Failure> {
+        if let Some((executable, _)) = self.compiled.get() {
+            executable.finish(&self.as_launch(), &self.host_calls);
+        }
         self.host_calls.finish()
     }
 }

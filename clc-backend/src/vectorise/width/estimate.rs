@@ -109,6 +109,12 @@ impl<'a> Estimate<'a> {
         self.pressures.iter_mut().zip(read_only).for_each(|(pressure, read_only)| *pressure += read_only / 4.0);
     }
 
+    /// Whether some loop changes many more values than there are registers.
+    pub fn is_crowded(&self, lanes: Lanes) -> bool {
+        let most = self.pressures[1..].iter().copied().fold(0.0, f32::max);
+        most * self.pieces(lanes, Type::I32) > 2.0 * self.program.target.registers as f32
+    }
+
     pub fn cycles(&self, lanes: Lanes) -> f32 {
         let Analysed { function, order, shapes, .. } = self.analysed;
         let registers = self.program.target.registers as f32 - 3.0;

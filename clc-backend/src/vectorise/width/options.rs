@@ -77,7 +77,7 @@ impl Prices {
         let is_fit = |tile: &Lanes| {
             is_candidate(&Lanes { rows: tile.rows / 2, ..*tile }) && tile.columns >= register.min(widest)
         };
-        let tiles = plan.tiles().filter(|tile| !order.loops.is_empty() && is_fit(tile));
+        let tiles = plan.tiles().filter(|tile| !order.loops.is_empty() && is_fit(tile) && !estimate.is_crowded(*tile));
         let mut tiles: Vec<Lanes> = tiles.collect();
         tiles.sort_by_key(|tile| tile.count());
         let tiles =
