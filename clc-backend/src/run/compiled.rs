@@ -39,7 +39,7 @@ pub(super) struct Compiled {
     pub code: MachineCode,
     /// Without its functions.
     pub variant: Variant,
-    kernel: Arc<Compilable>,
+    pub kernel: Arc<Compilable>,
     /// Of a vector, if the walk is by items.
     lanes: Lanes,
     nanoseconds_per_operation: f64,

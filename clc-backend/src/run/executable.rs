@@ -5,10 +5,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::Host;
 use super::cells::Cells;
 use super::compiled::Compiled;
 use super::tuner::Tuner;
+use super::{Host, report};
 use crate::base::{Launch, MAX_LANES, Measuring};
 
 /// A launch that is sure to be shorter than this is not worth a look at the clock.
@@ -81,6 +81,13 @@ impl Executable {
 
     fn cells(&self) -> Option<(&Tuner, &Cells)> {
         self.timing.as_deref().and_then(|timing| Some((&*timing.tuner, timing.cells.as_ref()?)))
+    }
+
+    /// Lines on each region's width, and on the source lines that need gathers.
+    pub fn report(&self) -> String {
+        let mut text = String::new();
+        report::write_widths(&mut text, &self.code.kernel.source, &self.code.variant).expect("a string takes any text");
+        text
     }
 
     /// How many pieces the launch has. They may run in any order, on any threads.

@@ -92,20 +92,23 @@ impl KernelCode {
         })
     }
 
-    /// Gives the facts to compile for if no variant suits.
-    fn find<T>(&self, launch: &Launch, take: impl Fn(&Arc<Tuner>) -> T) -> Result<T, Facts> {
+    /// Leaves `facts` as those to compile for, if no variant suits.
+    fn find<T>(&self, facts: &mut Facts, take: impl Fn(&Arc<Tuner>) -> T) -> Option<T> {
         let variants = self.variants.read().unwrap_or_else(PoisonError::into_inner);
-        let find = |facts: Facts| variants.iter().find(|tuner| tuner.facts == facts).map(&take).ok_or(facts);
-        find(self.source().facts(launch))
-            .or_else(|facts| if variants.len() < SPECIAL_VARIANTS { Err(facts) } else { find(facts.generalised()) })
+        let find = |facts: &Facts| variants.iter().find(|tuner| tuner.facts == *facts).map(&take);
+        find(facts).or_else(|| {
+            *facts = (variants.len() >= SPECIAL_VARIANTS).then(|| facts.generalised())?;
+            find(facts)
+        })
     }
 
     fn variant(&self, launch: &Launch) -> Result<Arc<Tuner>, CompileError> {
         let _compiling = self.compiling.lock().unwrap_or_else(PoisonError::into_inner);
-        let tuner = match self.find(launch, Arc::clone) {
-            Ok(found) => return Ok(found),
-            Err(facts) => Arc::new(Tuner::new(&self.kernel, facts, launch)?),
-        };
+        let mut facts = self.source().facts(launch);
+        if let Some(found) = self.find(&mut facts, Arc::clone) {
+            return Ok(found);
+        }
+        let tuner = Arc::new(Tuner::new(&self.kernel, facts, launch)?);
         let mut variants = self.variants.write().unwrap_or_else(PoisonError::into_inner);
         if variants.len() == MAX_VARIANTS {
             variants.remove(0);
@@ -116,7 +119,7 @@ impl KernelCode {
 
     /// Code already made that suits the launch. Quick.
     pub fn cached(&self, launch: &Launch) -> Option<Executable> {
-        self.find(launch, |tuner| Executable::best(tuner, launch)).ok()
+        self.find(&mut self.source().facts(launch), |tuner| Executable::best(tuner, launch))
     }
 
     /// Code for a launch that is about to start, made now if need be. Needs little stack, and never panics.

@@ -86,6 +86,11 @@ fn write_report(out: &mut String, source: &KernelSource, variant: &Variant, [x, 
     if variant.private_bytes > 0 {
         writeln!(out, "  {} bytes of each work-item's private data stay in memory", variant.private_bytes)?;
     }
+    write_widths(out, source, variant)
+}
+
+/// Each region's width, and the lines that need gathers.
+pub(super) fn write_widths(out: &mut String, source: &KernelSource, variant: &Variant) -> std::fmt::Result {
     for (index, choice) in variant.choices.0.iter().enumerate() {
         match index {
             0 => write!(out, "  from the start: ")?,
@@ -115,6 +120,8 @@ fn reason_for(source: &KernelSource, variant: &Variant, choice: &Choice) -> Stri
         })
     } else if options.len() == 1 {
         "since the groups are too small, or the private data too large, for more".into()
+    } else if variant.tuning.lanes.is_some() {
+        "by measurement".into()
     } else if source.settings.width.is_some() {
         "as FERROCL_WIDTH asks".into()
     } else {
