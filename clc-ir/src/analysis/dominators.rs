@@ -1,8 +1,11 @@
 //! Dominators and post-dominators, by Lengauer and Tarjan's algorithm. The simpler iterations take quadratic time on a
 //! ladder of `goto`s.
 
+use std::sync::OnceLock;
+
 use super::cfg::Cfg;
 use super::lists::{Lists, NONE};
+use super::tree::GrowingTree;
 use crate::{Block, EntityRef, Function};
 
 /// The parent of each node in the dominator tree. Each edge is a target and a source, and all nodes are reached from 0.
@@ -93,8 +96,6 @@ fn least_above(visits: &mut [Visit], start: u32, path: &mut Vec<u32>) -> u32 {
 #[derive(Clone, Copy, Debug, Default)]
 struct Node {
     parent: Option<Block>,
-    /// An ancestor, so spaced that any other is a logarithmic number of steps away. The entry's is itself.
-    jump: Option<Block>,
     depth: u32,
     /// Its subtree's range in a preorder walk; empty for an unreachable block.
     start: u32,
@@ -105,6 +106,8 @@ struct Node {
 pub struct Dominators {
     nodes: Vec<Node>,
     preorder: Vec<Block>,
+    /// Of the places in `preorder`. Few users climb, so it is made when one does.
+    tree: OnceLock<GrowingTree>,
 }
 
 impl Dominators {
@@ -122,21 +125,17 @@ impl Dominators {
         let mut nodes = vec![Node { start: NONE, ..Node::default() }; function.blocks.len()];
         let mut preorder = order.to_vec();
         let mut next_start = vec![1; order.len()];
-        nodes[order[0].index()] = Node { parent: None, jump: Some(order[0]), depth: 0, start: 0, size: sizes[0] };
+        nodes[order[0].index()] = Node { parent: None, depth: 0, start: 0, size: sizes[0] };
         for node in 1..order.len() {
             let parent = parents[node] as usize;
             let start = next_start[parent];
             next_start[parent] += sizes[node];
             next_start[node] = start + 1;
-            let leap = |node: Node| node.jump.map_or(node, |jump| nodes[jump.index()]);
-            let near = nodes[order[parent].index()];
-            let (far, depth) = (leap(near), near.depth + 1);
-            let jump =
-                if near.depth - far.depth == far.depth - leap(far).depth { far.jump } else { Some(order[parent]) };
-            nodes[order[node].index()] = Node { parent: Some(order[parent]), jump, depth, start, size: sizes[node] };
+            let depth = nodes[order[parent].index()].depth + 1;
+            nodes[order[node].index()] = Node { parent: Some(order[parent]), depth, start, size: sizes[node] };
             preorder[start as usize] = order[node];
         }
-        Self { nodes, preorder }
+        Self { nodes, preorder, tree: OnceLock::new() }
     }
 
     /// The immediate dominator: none for the entry and for unreachable blocks.
@@ -173,11 +172,14 @@ impl Dominators {
 
     /// Climbs from a reachable block for as long as the next dominator passes a test, which must fail for every block
     /// above one that fails it.
-    pub fn highest(&self, mut block: Block, passes: impl Fn(Block) -> bool) -> Block {
-        while let Some(parent) = self.idom(block).filter(|&parent| passes(parent)) {
-            block = self.nodes[block.index()].jump.filter(|&jump| passes(jump)).unwrap_or(parent);
-        }
-        block
+    pub fn highest(&self, block: Block, passes: impl Fn(Block) -> bool) -> Block {
+        let place = |block: Block| self.nodes[block.index()].start;
+        let tree = self.tree.get_or_init(|| {
+            let mut tree = GrowingTree::new();
+            self.preorder.iter().filter_map(|&block| self.idom(block)).for_each(|parent| tree.add_leaf(place(parent)));
+            tree
+        });
+        self.preorder[tree.highest(place(block), |at| passes(self.preorder[at as usize])) as usize]
     }
 
     /// The deepest block that dominates two reachable blocks.

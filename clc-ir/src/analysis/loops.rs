@@ -5,6 +5,7 @@ use cranelift_entity::entity_impl;
 use super::cfg::Cfg;
 use super::dominators::Dominators;
 use super::lists::{Lists, NONE};
+use super::tree::GrowingTree;
 use crate::{Block, EntityRef, Function, PrimaryMap};
 
 /// Loops are numbered in preorder: each before those inside it.
@@ -29,6 +30,8 @@ pub struct Loops {
     order: Vec<Block>,
     /// Each block's place in `order` and its innermost loop.
     blocks: Vec<(u32, Option<Loop>)>,
+    /// The root is the function, and each loop has its number plus 1.
+    nesting: GrowingTree,
 }
 
 /// For each block, by its index in the `Cfg`: the header of the innermost loop that holds it and that it does not
@@ -92,7 +95,9 @@ impl Loops {
             blocks[block.index()] = (at, current);
             order.push(block);
         }
-        Self { loops, order, blocks }
+        let mut nesting = GrowingTree::new();
+        loops.values().for_each(|data| nesting.add_leaf(data.parent.map_or(0, |parent| parent.0 + 1)));
+        Self { loops, order, blocks, nesting }
     }
 
     pub fn len(&self) -> usize {
@@ -116,6 +121,12 @@ impl Loops {
     /// The innermost loop that holds a block.
     pub fn loop_of(&self, block: Block) -> Option<Loop> {
         self.blocks.get(block.index()).and_then(|&(_, innermost)| innermost)
+    }
+
+    /// The outermost loop that holds `from` and not `to`.
+    pub fn outermost_left(&self, from: Block, to: Block) -> Option<Loop> {
+        let innermost = self.loop_of(from).filter(|&id| !self.contains(id, to))?;
+        Some(Loop(self.nesting.highest(innermost.0 + 1, |at| at != 0 && !self.contains(Loop(at - 1), to)) - 1))
     }
 
     /// The loop that a block is the header of.

@@ -29,6 +29,11 @@ pub(crate) fn size(function: &Function, blocks: &[Block]) -> usize {
     blocks.iter().map(|&block| function[block].insts.len() + 1).sum()
 }
 
+/// How many arguments the edges of `blocks` may be given, beyond a few for each value, before memory serves better.
+pub(crate) fn affordable_arguments(function: &Function, blocks: &[Block]) -> usize {
+    30_000 + 4 * size(function, blocks)
+}
+
 /// How many times `blocks` use each value.
 pub(crate) fn use_counts(function: &Function, blocks: &[Block]) -> Vec<u32> {
     let mut counts = vec![0; function.values.len()];

@@ -5,8 +5,7 @@ use smallvec::SmallVec;
 
 use super::evaluate::evaluate;
 use super::table::{Key, Table};
-use super::tree::GrowingTree;
-use crate::analysis::Range;
+use crate::analysis::{GrowingTree, Range};
 use crate::{
     Args, BinaryOp, Block, Comparison, EntityRef, Flags, Function, Inst, Module, Op, Position, Query, Scalar, Type,
     UnaryOp, Value,
@@ -40,6 +39,7 @@ pub(crate) struct Folder<'a> {
     /// Meaningless for constants.
     pub(super) definitions: Vec<Definition>,
     table: Table,
+    /// The dominators of the blocks so far.
     tree: GrowingTree,
     /// For a condition and an outcome, a block throughout whose subtree the condition has that outcome.
     outcomes: FxHashMap<(Value, bool), Block>,
@@ -72,7 +72,7 @@ impl<'a> Folder<'a> {
 
     /// Moves to a new block, which these blocks and back edges alone lead to.
     pub fn start_block(&mut self, predecessors: impl Iterator<Item = Block>) {
-        let idom = predecessors.reduce(|a, b| self.tree.common(a, b)).unwrap_or(self.function.entry);
+        let idom = predecessors.map(Block::as_u32).reduce(|a, b| self.tree.common(a, b)).unwrap_or(0);
         self.tree.add_leaf(idom);
         self.block = self.function.add_block();
     }
@@ -87,9 +87,13 @@ impl<'a> Folder<'a> {
         self.definitions.resize(value.index() + 1, Definition { home: self.block, range });
     }
 
+    fn is_dominated_by(&self, block: Block) -> bool {
+        self.tree.is_at_or_above(block.as_u32(), self.block.as_u32())
+    }
+
     /// Whether the current block may use a value.
     pub fn is_available(&self, value: Value) -> bool {
-        self.op(value).is_constant() || self.tree.dominates(self.definitions[value.index()].home, self.block)
+        self.op(value).is_constant() || self.is_dominated_by(self.definitions[value.index()].home)
     }
 
     /// Records the outcome of the branch that leads to the current block.
@@ -113,7 +117,7 @@ impl<'a> Folder<'a> {
             Op::Const(bits) => Some(bits != 0),
             Op::Undef => Some(false),
             _ => [false, true].into_iter().find(|&outcome| {
-                self.outcomes.get(&(condition, outcome)).is_some_and(|&block| self.tree.dominates(block, self.block))
+                self.outcomes.get(&(condition, outcome)).is_some_and(|&block| self.is_dominated_by(block))
             }),
         }
     }

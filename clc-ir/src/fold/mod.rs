@@ -17,7 +17,6 @@ mod integer;
 mod matching;
 mod select;
 mod table;
-mod tree;
 mod vector;
 
 pub(crate) use evaluate::evaluate;

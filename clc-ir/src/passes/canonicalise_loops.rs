@@ -5,12 +5,14 @@
 //! - An edge that leaves a loop is the only one to its target.
 //! - Values leave a loop only as arguments of such edges.
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashMap;
 
-use super::edit::{funnel, split_edge};
-use crate::analysis::uses::homes;
-use crate::analysis::{Flow, Loop};
-use crate::{Block, Edge, EntityRef, Function, SecondaryMap, Terminator, Type, Value};
+use super::edit::{funnel, map_operands, split_edge};
+use crate::analysis::Flow;
+use crate::analysis::uses::{homes, operands};
+use crate::{Block, Edge, EntityRef, Function, Terminator, Type, Value};
 
 pub fn canonicalise_loops(function: &mut Function) {
     let order = function.reverse_postorder();
@@ -83,116 +85,49 @@ pub(super) fn add_loop_blocks(function: &mut Function, flow: Flow) -> Flow {
     if function.blocks.len() == count { flow } else { Flow::new(function) }
 }
 
-/// Carries values out of one loop.
+/// Carries values out of their loops.
 struct Carrier<'a> {
     flow: &'a Flow,
-    id: Loop,
-    /// The parameter that holds a value at a gate.
+    homes: Vec<Option<Block>>,
+    /// The parameter that holds a value at a gate: a block beyond a loop whose immediate dominator is in it.
     params: FxHashMap<(Block, Value), Value>,
-    /// Those among them whose arguments are still to be given, in the order of their making.
-    unfilled: std::collections::VecDeque<(Block, Value)>,
+    /// Those whose arguments are still to be given, in the order of their making.
+    unfilled: VecDeque<(Block, Value)>,
 }
 
 impl Carrier<'_> {
-    /// The highest dominator of a block beyond the loop that is beyond it too.
-    fn gate(&self, block: Block) -> Block {
+    /// What stands for a value in a block. Only the last loop that it leaves matters here: the edges to the gate ask
+    /// in turn about those inside.
+    fn value_in(&mut self, function: &mut Function, block: Block, value: Value) -> Value {
         let Flow { dominators, loops, .. } = self.flow;
-        dominators.highest(block, |above| {
-            dominators.dominates(loops.header(self.id), above) && !loops.contains(self.id, above)
-        })
-    }
-
-    /// What stands for a value of the loop in a block.
-    fn value_in(
-        &mut self,
-        function: &mut Function,
-        homes: &mut Vec<Option<Block>>,
-        block: Block,
-        value: Value,
-    ) -> Value {
-        if self.flow.loops.contains(self.id, block) {
+        let Some(left) = self.homes[value.index()].and_then(|home| loops.outermost_left(home, block)) else {
             return value;
-        }
-        let gate = self.gate(block);
+        };
+        let is_beyond = |above: Block| dominators.dominates(loops.header(left), above) && !loops.contains(left, above);
+        let gate = dominators.highest(block, is_beyond);
         *self.params.entry((gate, value)).or_insert_with(|| {
             self.unfilled.push_back((gate, value));
-            homes.push(Some(gate));
             function.add_param(gate, function.ty(value))
         })
     }
 }
 
-/// One operand of a block. Each is noted apart, as a block may use values from any number of loops.
-#[derive(Clone, Copy)]
-enum Operand {
-    Inst(Value, usize),
-    /// A branch's condition, or what is returned.
-    Terminator,
-    Edge(usize, usize),
-}
-
-impl Operand {
-    fn all(function: &Function, block: Block, mut each: impl FnMut(Self, Value)) {
-        let data = &function[block];
-        for &inst in &data.insts {
-            function[inst].args.iter().enumerate().for_each(|(at, &arg)| each(Self::Inst(inst, at), arg));
-        }
-        if let Terminator::Branch(value, _) | Terminator::Return(Some(value)) = data.terminator {
-            each(Self::Terminator, value);
-        }
-        for (index, edge) in data.terminator.edges().iter().enumerate() {
-            edge.args.iter().enumerate().for_each(|(at, &arg)| each(Self::Edge(index, at), arg));
-        }
-    }
-
-    fn set(self, function: &mut Function, block: Block, value: Value) {
-        match self {
-            Self::Inst(inst, at) => function[inst].args[at] = value,
-            Self::Edge(index, at) => function[block].terminator.edges_mut()[index].args[at] = value,
-            Self::Terminator => {
-                if let Terminator::Branch(own, _) | Terminator::Return(Some(own)) = &mut function[block].terminator {
-                    *own = value;
-                }
-            }
-        }
-    }
-}
-
-/// For each loop, the uses beyond it of values whose innermost loop it is.
-type LateUses = SecondaryMap<Loop, Vec<(Block, Operand, Value)>>;
-
-/// Loops go from the inside out, as the parameters that carry a value out of one may have to leave the next.
 fn pass_values_on_exits(function: &mut Function, flow: &Flow) {
-    let Flow { cfg, loops, .. } = flow;
-    let mut homes = homes(function, cfg.order());
-    let mut late = LateUses::new();
-    let note = |late: &mut LateUses, homes: &[Option<Block>], user: Block, operand: Operand, value: Value| {
-        if let Some(id) =
-            homes[value.index()].and_then(|home| loops.loop_of(home)).filter(|&id| !loops.contains(id, user))
-        {
-            late[id].push((user, operand, value));
-        }
-    };
+    let cfg = &flow.cfg;
+    let mut carrier =
+        Carrier { flow, homes: homes(function, cfg.order()), params: FxHashMap::default(), unfilled: VecDeque::new() };
+    let mut used = Vec::new();
     for &block in cfg.order() {
-        Operand::all(function, block, |operand, value| note(&mut late, &homes, block, operand, value));
+        used.extend(operands(function, block));
+        used.iter_mut().for_each(|value| *value = carrier.value_in(function, block, *value));
+        let mut carried = used.drain(..);
+        map_operands(function, block, |value| carried.next().unwrap_or(value));
     }
-    for id in loops.iter().rev() {
-        let mut carrier = Carrier { flow, id, params: Default::default(), unfilled: Default::default() };
-        for (user, operand, value) in std::mem::take(&mut late[id]) {
-            let carried = carrier.value_in(function, &mut homes, user, value);
-            operand.set(function, user, carried);
-            note(&mut late, &homes, user, operand, carried);
-        }
-        while let Some((gate, value)) = carrier.unfilled.pop_front() {
-            for from in cfg.predecessors(gate).chunk_by(|a, b| a == b).map(|same| same[0]) {
-                let arg = carrier.value_in(function, &mut homes, from, value);
-                for (index, edge) in function[from].terminator.edges_mut().iter_mut().enumerate() {
-                    if edge.block == gate {
-                        note(&mut late, &homes, from, Operand::Edge(index, edge.args.len()), arg);
-                        edge.args.push(arg);
-                    }
-                }
-            }
+    while let Some((gate, value)) = carrier.unfilled.pop_front() {
+        for from in cfg.predecessors(gate).chunk_by(|a, b| a == b).map(|same| same[0]) {
+            let arg = carrier.value_in(function, from, value);
+            let edges = function[from].terminator.edges_mut().iter_mut();
+            edges.filter(|edge| edge.block == gate).for_each(|edge| edge.args.push(arg));
         }
     }
 }

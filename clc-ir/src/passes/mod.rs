@@ -24,6 +24,7 @@ mod rotate_loops;
 mod scalarise;
 mod simplify;
 mod sink;
+mod spill;
 mod spread_arrays;
 mod thread_jumps;
 mod tidy;

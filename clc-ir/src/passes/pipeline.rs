@@ -22,6 +22,7 @@ use super::rebuild::{Original, rebuild};
 use super::relax::relax;
 use super::scalarise::{scalarise, split_new_vectors, split_vectors};
 use super::simplify::{clean_up, simplify_with};
+use super::spill::spill_costly_values;
 use super::spread_arrays::spread_arrays;
 use super::thread_jumps::thread_jumps;
 use super::tidy::tidy_blocks;
@@ -221,6 +222,7 @@ fn improve_loops(function: &mut Function, facts: Facts, keep_vectors: bool, surr
             hoist_memory(function, entry, &effects) || carry_stores(function, entry, &effects)
         };
         if round == 0 || !change_loops(function, &flow, &improve) {
+            spill_costly_values(function, &flow);
             tidy_blocks(function, &flow.cfg);
             return number_values(function);
         }

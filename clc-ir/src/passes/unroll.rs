@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::canonicalise_loops::close_loops;
 use super::rebuild::{LoopSite, Original, Policy, rebuild};
 use super::simplify::clean_up;
+use super::spill::costly_values;
 use crate::analysis::uses::{edges_to, homes};
 use crate::analysis::{Flow, Loop};
 use crate::fold::{Facts, evaluate};
@@ -228,7 +229,7 @@ pub(super) fn unroll_fully(function: &mut Function, facts: Facts, budget: &mut u
         return false;
     }
     let flow = super::canonicalise_loops::add_loop_blocks(function, flow);
-    if !make_plans(function, &flow, *budget).1 {
+    if !make_plans(function, &flow, *budget).1 || !costly_values(function, &flow).is_empty() {
         return false;
     }
     let flow = close_loops(function, flow);

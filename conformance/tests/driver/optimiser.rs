@@ -112,3 +112,24 @@ fn variables_too_many_to_be_values_keep_theirs() -> Result<()> {
     assert_eq!(run(&source, 1, 50)?, (0..ITEMS as i32).map(expected).collect::<Vec<i32>>());
     Ok(())
 }
+
+#[test]
+fn many_values_leave_a_loop_by_many_exits() -> Result<()> {
+    const COUNT: i32 = 250;
+    let each = |text: &dyn Fn(i32) -> String| (0..COUNT).map(text).collect::<String>();
+    let source = format!(
+        "kernel void k(global int *out, int n) {{ int x = out[get_global_id(0)]; {}
+            for (;; x += n) {{ {} {} }}
+            out[get_global_id(0)] = 0 {}; }}",
+        each(&|v| format!("int v{v};")),
+        each(&|v| if v % 2 == 0 { format!("v{v} = x ^ {v};") } else { format!("v{v} = x < {v};") }),
+        each(&|v| format!("if (x == {}) {{ out[get_global_id(0)] = {v}; break; }}", 100 + v)),
+        each(&|v| format!("+ (v{v} ? v{v} : 3)")),
+    );
+    let expected = |i: i32| {
+        let x = (i..).step_by(7).find(|&x| x >= 100).unwrap();
+        (0..COUNT).map(|v| if v % 2 == 0 { x ^ v } else { i32::from(x < v) }).map(|v| if v != 0 { v } else { 3 }).sum()
+    };
+    assert_eq!(run(&source, 1, 7)?, (0..ITEMS as i32).map(expected).collect::<Vec<i32>>());
+    Ok(())
+}

@@ -15,17 +15,13 @@ mod uses;
 use super::dead_code::remove_dead_code_in;
 use super::tidy::remove_trivial_params;
 use crate::Function;
-use crate::analysis::uses::size;
+use crate::analysis::uses::affordable_arguments;
 use crate::analysis::{Cfg, Dominators};
 use pieces::Pieces;
 use uses::Uses;
 
 /// A slot whose address is kept in another qualifies only once that one is promoted.
 const MAX_ROUNDS: usize = 8;
-
-/// How many arguments the edges of a function may be given: so many, and so many more for each instruction.
-const BASE_BUDGET: usize = 30_000;
-const BUDGET_PER_INSTRUCTION: usize = 4;
 
 /// Says whether it promoted any slot. Those that it did are left with no bytes.
 pub fn promote(function: &mut Function) -> bool {
@@ -37,7 +33,7 @@ pub(super) fn promote_affordable(function: &mut Function) -> bool {
     promote_with(function, |function, cfg| {
         let arguments: usize =
             cfg.order().iter().map(|&block| function[block].params.len() * cfg.predecessors(block).len()).sum();
-        (BASE_BUDGET + BUDGET_PER_INSTRUCTION * size(function, cfg.order())).saturating_sub(arguments)
+        affordable_arguments(function, cfg.order()).saturating_sub(arguments)
     })
 }
 

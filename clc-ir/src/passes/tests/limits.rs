@@ -71,3 +71,23 @@ fn nested_requests_to_unroll_stay_within_the_budget() {
     let kernel = optimise_first(&parse_module(&text).unwrap()).unwrap().kernel;
     assert!((512..100_000).contains(&size(&kernel, &kernel.reverse_postorder())));
 }
+
+#[test]
+fn many_values_times_many_exits_do_not_swell_a_function() {
+    const COUNT: usize = 600;
+    let mut text = "fn exits {\nentry(p: global):\njump head\nhead:\n".to_owned();
+    (0..COUNT).for_each(|n| writeln!(text, "x{n}: i32 = load 4 volatile p").unwrap());
+    for n in 0..COUNT {
+        writeln!(
+            text,
+            "y{n}: i32 = load 4 volatile p\nc{n}: bool = eq y{n}, 0:i32\nbranch c{n}, end, next{n}\nnext{n}:"
+        )
+        .unwrap();
+    }
+    text += "jump head\nend:\n";
+    (0..COUNT).for_each(|n| writeln!(text, "store 4 volatile p, x{n}").unwrap());
+    let mut kernel = optimise_first(&parse_module(&(text + "return\n}")).unwrap()).unwrap().kernel;
+    crate::passes::canonicalise_loops(&mut kernel);
+    let arguments: usize = kernel.reverse_postorder().iter().map(|&block| kernel[block].params.len()).sum();
+    assert!(arguments < COUNT * COUNT / 6, "{arguments}");
+}
