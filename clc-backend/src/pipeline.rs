@@ -48,11 +48,12 @@ fn make(source: &KernelSource, facts: &Facts, tuning: &Tuning, keep_vectors: boo
     let situation = Situation { source, facts, tuning, program: &program, may_widen: restraint.is_none() };
     let prospects = Prospects::of(situation, &code.kernel, restraint, waiting);
     let plan = vectorise::choose_walk(situation, &code.kernel, waiting);
-    vectorise::reshape(situation, &plan, &mut code);
-    let regions = Regions::cut(code.kernel, &mut program, &mut scratch, plan.max_items());
+    vectorise::adapt(situation, &plan, &mut code);
+    let mut regions = Regions::cut(code.kernel, &mut program, &mut scratch, plan.max_items());
     let barriers = regions.barriers.clone();
 
     let situation = Situation { source, facts, tuning, program: &program, may_widen: restraint.is_none() };
+    vectorise::reshape(situation, waiting, &mut regions);
     let choices = Choices::of(situation, &plan, &regions);
     let functions = vectorise::widen_all(situation, &plan, regions, code.callees, &choices.lanes(), &mut scratch);
     let (private_bytes, axis) = (program.private_bytes, Some(plan.axis));

@@ -1,6 +1,6 @@
 //! A kernel's functions, and walks over them. None takes time or memory for the rest of the module.
 
-use clc_ir::analysis::Summaries;
+use clc_ir::analysis::{Cfg, Summaries};
 use clc_ir::{AddressSpace, FuncId, Function, GlobalId, Module, Op, Type, Value};
 use rustc_hash::FxHashMap;
 
@@ -37,6 +37,11 @@ impl Code {
 /// The instructions of the reachable blocks, each after those whose results it uses.
 pub(crate) fn instructions(function: &Function) -> impl Iterator<Item = Value> + '_ {
     function.reverse_postorder().into_iter().flat_map(|block| function[block].insts.iter().copied())
+}
+
+pub(crate) fn has_loop(function: &Function) -> bool {
+    let cfg = Cfg::new(function);
+    cfg.order().iter().any(|&block| function[block].terminator.successors().any(|to| cfg.is_retreating(block, to)))
 }
 
 /// Every use of a value in the reachable blocks.

@@ -61,6 +61,8 @@ pub(crate) struct Facts {
     pub spans: [Span; 3],
     /// A power of two, up to `MAX_ROWS`, that divides the size in dimension 1.
     pub row_multiple: u16,
+    /// Vectors of more lanes leave threads without work. `MAX_LANES` where the spans see to that.
+    pub busy_lanes: u16,
     pub small_ids: bool,
     pub zero_offset: bool,
     /// A bit for each of the first 128 parameters that points to an object smaller than `MAX_ANCHORED_BYTES`.
@@ -114,6 +116,10 @@ impl Facts {
                 range.global_size.map(|size| Span::of(size, widest))
             },
             row_multiple: 1 << range.global_size[1].trailing_zeros().min(MAX_ROWS.ilog2()),
+            busy_lanes: match items / launch.threads as u64 {
+                each if each < GENERIC_LANES.into() && !interests.needs_groups => 1 << each.max(1).ilog2(),
+                _ => MAX_LANES,
+            },
             small_ids: (0..3).all(|axis| range.global_size[axis].saturating_add(range.global_offset[axis]) < SMALL_IDS),
             zero_offset: range.global_offset == [0; 3],
             small,
@@ -129,7 +135,7 @@ impl Facts {
             any => any,
         };
         let spans = self.spans.map(|span| if span.lanes < 4 { Span { lanes: 2, is_even: false } } else { Span::ANY });
-        Self { group_size, spans, row_multiple: 1, zero_offset: false, apart: 0, ..self.clone() }
+        Self { group_size, spans, row_multiple: 1, busy_lanes: MAX_LANES, zero_offset: false, apart: 0, ..self.clone() }
     }
 
     pub fn is_small(&self, parameter: usize) -> bool {

@@ -14,7 +14,9 @@ mod target;
 mod tuning;
 
 pub use self::arguments::ArgumentLayout;
-pub(crate) use self::code::{Code, accessed_type, instructions, is_local, is_real_address, operands, used_globals};
+pub(crate) use self::code::{
+    Code, accessed_type, has_loop, instructions, is_local, is_real_address, operands, used_globals,
+};
 pub use self::error::CompileError;
 pub use self::facts::MAX_GROUP_SIZE;
 pub(crate) use self::facts::{Facts, GENERIC_LANES, GroupSize, Interests, MAX_ANCHORED_BYTES, Span};

@@ -19,6 +19,6 @@ pub(crate) use self::globals::Constants;
 pub(crate) use self::ids::{derive_group_ids, swap_axes};
 pub(crate) use self::layout::lay_out;
 pub(crate) use self::private::interleave_private_memory;
-pub(crate) use self::regions::Regions;
+pub(crate) use self::regions::{Region, Regions};
 pub(crate) use self::settle::settle;
 pub(crate) use self::source::KernelSource;

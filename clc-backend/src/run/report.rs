@@ -97,6 +97,9 @@ pub(super) fn write_widths(out: &mut String, source: &KernelSource, variant: &Va
             _ => write!(out, "  after the barrier at {}: ", place(&source.module, choice.position))?,
         }
         writeln!(out, "width {}, {}", choice.lanes, reason_for(source, variant, choice))?;
+        for lanes in choice.loops.iter().filter(|_| choice.lanes == Lanes::ONE) {
+            writeln!(out, "    a loop makes {lanes} trips at a time")?;
+        }
         let mut lines: Vec<Position> =
             choice.prices.gathers.iter().map(|position| Position { column: 0, ..*position }).collect();
         lines.sort_unstable();

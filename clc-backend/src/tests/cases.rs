@@ -56,17 +56,22 @@ fn output(text: &str) -> Vec<Function> {
     let situation =
         Situation { source, facts, tuning: &Default::default(), program: &program, may_widen: step != "cut" };
     let plan = vectorise::choose_walk(situation, &code.kernel, Waiting::Never);
-    vectorise::reshape(situation, &plan, &mut code);
+    vectorise::adapt(situation, &plan, &mut code);
     if step == "reshape" {
         return vec![code.kernel];
     }
-    let regions = Regions::cut(code.kernel, &mut program, scratch, plan.max_items());
+    let mut regions = Regions::cut(code.kernel, &mut program, scratch, plan.max_items());
     if step == "cut" {
         return regions.regions.into_iter().map(|region| region.function).collect();
     }
-    assert_eq!(step, "widen");
-    let lanes = vec![Lanes { columns: 8, rows: 1 }; regions.regions.len()];
+    let columns = match step {
+        "widen" => 8,
+        "along" => 1,
+        _ => panic!("no step is called {step}"),
+    };
+    let lanes = vec![Lanes { columns, rows: 1 }; regions.regions.len()];
     let situation = Situation { source, facts, tuning: &Default::default(), program: &program, may_widen: true };
+    vectorise::reshape(situation, Waiting::Never, &mut regions);
     vectorise::widen_all(situation, &plan, regions, code.callees, &lanes, scratch)
 }
 

@@ -3,4 +3,5 @@
 mod benchmarks;
 mod cases;
 mod kernels;
+mod loops;
 mod restraints;

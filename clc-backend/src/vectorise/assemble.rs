@@ -2,26 +2,39 @@
 
 use clc_ir::{FuncId, Function, passes};
 
+use super::along::VectorLoops;
 use super::group::Driver;
 use super::reshape::{
     merge_lane_tests, pack_narrow_accesses, split_crowded_loops, unroll_row_walks, unroll_short_loops,
 };
 use super::widen::Unit;
 use super::{Situation, WalkPlan};
-use crate::base::{Code, Lanes, ScratchLayout};
-use crate::lower::{Regions, interleave_private_memory};
+use crate::analysis::Waiting;
+use crate::base::{Backend, Code, Lanes, ScratchLayout, has_loop};
+use crate::lower::{Region, Regions, interleave_private_memory};
 
-pub(crate) fn reshape(situation: Situation, plan: &WalkPlan, code: &mut Code) {
+pub(crate) fn adapt(situation: Situation, plan: &WalkPlan, code: &mut Code) {
     situation.adapt(plan, code.callers_first());
-    if situation.may_widen {
-        if situation.source.kernel().optimise {
-            unroll_row_walks(situation.program, &mut code.kernel);
+}
+
+/// Suits each region to lanes across work-items, and keeps it as it was if its loops may be vectorised instead.
+pub(crate) fn reshape(situation: Situation, waiting: Waiting, regions: &mut Regions) {
+    let Situation { source, program, .. } = situation;
+    let (optimise, settings) = (source.kernel().optimise, source.settings);
+    let keeps_loops =
+        !optimise || settings.check || settings.backend == Backend::Scalar || waiting == Waiting::ForItems;
+    for Region { function, plain, .. } in &mut regions.regions {
+        *plain = (!keeps_loops && has_loop(function)).then(|| function.clone());
+        if situation.may_widen {
+            if optimise {
+                unroll_row_walks(program, function);
+            }
+            pack_narrow_accesses(program, function);
+            split_crowded_loops(program, function);
         }
-        pack_narrow_accesses(situation.program, &mut code.kernel);
-        split_crowded_loops(situation.program, &mut code.kernel);
-    }
-    if situation.tuning.unrolls {
-        unroll_short_loops(&mut code.kernel);
+        if situation.tuning.unrolls {
+            unroll_short_loops(function);
+        }
     }
 }
 
@@ -40,6 +53,14 @@ pub(crate) fn widen_all(
         interleave_private_memory(&mut own.chain(callees.iter_mut().map(|(_, callee)| callee)).collect::<Vec<_>>());
     }
     let unit = &mut Unit::new(program, scratch);
+    for (region, _) in regions.regions.iter_mut().zip(lanes).filter(|&(_, &lanes)| lanes == Lanes::ONE) {
+        if let Some(mut plain) = region.plain.take()
+            && let Some(loops) = VectorLoops::of(program, &plain)
+        {
+            loops.apply(unit, &mut plain);
+            region.function = plain;
+        }
+    }
     let mut functions = vec![Driver { unit, source, plan, regions: &regions, lanes }.build()];
     functions.extend(unit.widen_callees(&callees));
     functions.iter_mut().for_each(|function| tidy(situation, function));

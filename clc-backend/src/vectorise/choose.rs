@@ -3,11 +3,12 @@
 use clc_ir::{Function, Position};
 
 use super::Situation;
+use super::along::VectorLoops;
 use super::walk::WalkPlan;
 use super::width::{Prices, Wanted};
 use crate::analysis::{Order, Program, Role, Shape, Waiting};
 use crate::base::{Backend, Code, CompileError, Lanes, Tuning};
-use crate::lower::{KernelSource, Regions};
+use crate::lower::{KernelSource, Region, Regions};
 
 /// About what one scalar operation takes when its operands are in the cache.
 const NANOSECONDS_PER_OPERATION: f64 = 0.25;
@@ -16,6 +17,8 @@ const WORTH_TURNING: f32 = 0.75;
 /// The same for splitting vectors that fill registers, which takes longer to compile.
 const WORTH_SPLITTING: f32 = 0.7;
 const MAX_SPLIT_LANES: f64 = 6000.0;
+/// Lanes across work-items do well if they gain this much for each lane of a register.
+const GOOD_GAIN: f32 = 0.5;
 /// No function of fewer blocks is tangled.
 const MIN_TANGLED_BLOCKS: usize = 64;
 
@@ -114,8 +117,24 @@ pub(crate) fn choose_walk(situation: Situation, kernel: &Function, waiting: Wait
 pub(crate) struct Choice {
     pub lanes: Lanes,
     pub prices: Prices,
+    /// The lanes of the loops that are vectorised if it has one lane, where those were priced.
+    pub loops: Vec<u16>,
     /// Of the first barrier that the region follows.
     pub position: Position,
+}
+
+/// Prices one lane with its loops vectorised, unless lanes across work-items are sure to do as well.
+fn price(program: &Program, plan: &WalkPlan, region: &Region, wanted: Wanted) -> (Prices, Vec<u16>) {
+    let mut prices = Prices::of(program, plan, &region.function, wanted);
+    let (lanes, cycles) = prices.choose(None);
+    let gain = prices.options[0].1 / cycles * 32.0 / program.target.register_bits as f32;
+    let is_smooth = prices.gathers.is_empty() && plan.busy_share(lanes) == 1.0 && gain > GOOD_GAIN;
+    let plain = region.plain.as_ref().filter(|_| !is_smooth || wanted == Wanted::Every);
+    let Some((plain, loops)) = plain.and_then(|plain| Some((plain, VectorLoops::of(program, plain)?))) else {
+        return (prices, Vec::new());
+    };
+    prices.options[0].1 *= loops.share(program, plain);
+    (prices, loops.lanes().collect())
 }
 
 /// One for each region.
@@ -130,14 +149,15 @@ impl Choices {
             Some(_) => Wanted::Every,
             None => Wanted::Promising,
         };
-        let prices: Vec<Prices> =
-            regions.regions.iter().map(|region| Prices::of(program, plan, &region.function, wanted)).collect();
+        let (prices, loops): (Vec<Prices>, Vec<_>) =
+            regions.regions.iter().map(|region| price(program, plan, region, wanted)).unzip();
         // The layout of private memory depends on the lanes, and so does what an idle vector leaves unwritten.
         let common =
             (program.private_bytes > 0 || regions.may_diverge).then(|| Prices::together(&prices).choose(forced).0);
-        let choices = prices.into_iter().zip(&regions.regions).map(|(prices, region)| Choice {
+        let choices = prices.into_iter().zip(loops).zip(&regions.regions).map(|((prices, loops), region)| Choice {
             lanes: common.unwrap_or(prices.choose(forced).0),
             prices,
+            loops,
             position: regions.barriers[region.entries[0] as usize],
         });
         Self(choices.collect())

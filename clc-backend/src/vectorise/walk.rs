@@ -27,6 +27,7 @@ pub(crate) struct WalkPlan {
     /// How many rows a tile may have.
     tile_rows: u16,
     zero_offset: bool,
+    busy_lanes: u16,
 }
 
 impl WalkPlan {
@@ -36,8 +37,15 @@ impl WalkPlan {
             size.swap(0, axis.into());
         }
         let span = facts.spans[usize::from(axis)];
-        let mut plan =
-            Self { walk: Walk::Groups, axis, group_size, span, tile_rows: 1, zero_offset: facts.zero_offset };
+        let mut plan = Self {
+            walk: Walk::Groups,
+            axis,
+            group_size,
+            span,
+            tile_rows: 1,
+            zero_offset: facts.zero_offset,
+            busy_lanes: facts.busy_lanes,
+        };
         let is_worth_keeping = match group_size {
             GroupSize::Known([columns, ..]) => {
                 columns >= MIN_GROUP || plan.layouts().any(|lanes| u32::from(lanes.count()) >= MIN_GROUP)
@@ -114,6 +122,14 @@ impl WalkPlan {
                 columns as f32 / columns.next_multiple_of(lanes.columns.into()) as f32
             }
             _ => 1.0,
+        }
+    }
+
+    /// The share of the threads that still get work.
+    pub fn busy_share(&self, lanes: Lanes) -> f32 {
+        match self.walk {
+            Walk::Items => (f32::from(self.busy_lanes) / f32::from(lanes.count())).min(1.0),
+            Walk::Groups => 1.0,
         }
     }
 

@@ -107,6 +107,7 @@ impl Shapes {
         });
         match inst.op {
             Op::Query(query) => given.query(query),
+            Op::AnyLane => Shape::UNIFORM,
             Op::LoadCarried(index) => {
                 let shape = (given.carried)(index);
                 let per_row = shape.is_per_row() && given.lanes.rows > 1;

@@ -23,7 +23,7 @@ impl Regions {
     pub fn cut(mut function: Function, program: &mut Program, scratch: &mut ScratchLayout, max_items: usize) -> Self {
         let barriers = Barriers::split_at(&mut function);
         if barriers.starts.len() == 1 {
-            let region = Region { function, entries: vec![0], successors: vec![FINISHED] };
+            let region = Region { function, plain: None, entries: vec![0], successors: vec![FINISHED] };
             return Self { regions: vec![region], barriers: barriers.positions, may_diverge: false };
         }
         let order = Order::of(&function);

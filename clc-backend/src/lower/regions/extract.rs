@@ -12,6 +12,8 @@ pub(crate) struct Region {
     /// Takes the kernel's parameters and, if it has several entries, the number of one. Gives the next barrier's number,
     /// unless the kernel has none.
     pub function: Function,
+    /// The function before it was reshaped, if it has loops that may be vectorised.
+    pub plain: Option<Function>,
     /// The barriers that it follows, and those that it can reach, in ascending order.
     pub entries: Vec<u32>,
     pub successors: Vec<u32>,
@@ -68,7 +70,7 @@ impl Extraction<'_> {
         passes::simplify(&mut function);
         passes::make_reducible(&mut function);
         passes::canonicalise_loops(&mut function);
-        Region { function, entries: part.entries.clone(), successors }
+        Region { function, plain: None, entries: part.entries.clone(), successors }
     }
 }
 

@@ -11,3 +11,4 @@ mod extract;
 mod partition;
 
 pub(crate) use self::cut::Regions;
+pub(crate) use self::extract::Region;

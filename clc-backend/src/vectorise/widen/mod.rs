@@ -22,4 +22,4 @@ mod widener;
 
 pub(crate) use self::per_lane::reduce;
 pub(crate) use self::values::lane_numbers;
-pub(crate) use self::widener::{Ids, Mask, Rows, Site, Unit, Wide, widen};
+pub(crate) use self::widener::{Ids, Mask, Rows, Site, Unit, Wide, widen, widen_for};

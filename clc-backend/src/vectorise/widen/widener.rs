@@ -1,6 +1,6 @@
 //! The state of widening one function.
 
-use clc_ir::{Builder, Function, Inst, Op, Query, SecondaryMap, Type, Value};
+use clc_ir::{Builder, CastOp, Function, Inst, Op, Query, SecondaryMap, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -101,6 +101,31 @@ pub(super) struct Widener<'w, 'f, 'p> {
 /// Appends the widened function at the builder's block, and leaves the builder where it has returned. Gives the result,
 /// if there is one, in every lane.
 pub(crate) fn widen(out: &mut Builder, unit: &mut Unit, analysed: &Analysed, site: &Site) -> Option<Value> {
+    with_widener(out, unit, analysed, site, |widener| widener.blocks())
+}
+
+/// The same, but gives the vectors of some parameters of the block that returns.
+pub(crate) fn widen_for(
+    out: &mut Builder,
+    unit: &mut Unit,
+    analysed: &Analysed,
+    site: &Site,
+    wanted: &[Value],
+) -> Vec<Value> {
+    with_widener(out, unit, analysed, site, |widener| {
+        widener.blocks();
+        wanted.iter().map(|&value| widener.vector(value)).collect()
+    })
+}
+
+/// Parameters past the site's get the real addresses of the scratch memory and of the private memory.
+fn with_widener<R>(
+    out: &mut Builder,
+    unit: &mut Unit,
+    analysed: &Analysed,
+    site: &Site,
+    run: impl FnOnce(&mut Widener) -> R,
+) -> R {
     let (source, accesses) = (analysed.function, &AccessPlan::of(analysed));
     let values = SecondaryMap::with_capacity(source.values.len());
     let mut widener = Widener {
@@ -118,7 +143,12 @@ pub(crate) fn widen(out: &mut Builder, unit: &mut Unit, analysed: &Analysed, sit
     for (&param, wide) in source.params().iter().zip(site.params) {
         widener.values[param] = wide.clone();
     }
-    widener.blocks()
+    for (&param, address) in
+        source.params().iter().skip(site.params.len()).zip([site.frame.scratch, site.private_memory])
+    {
+        widener.values[param] = Wide::uniform(widener.out.cast(CastOp::Bitcast, address, source.ty(param)));
+    }
+    run(&mut widener)
 }
 
 impl Widener<'_, '_, '_> {
@@ -146,6 +176,10 @@ impl Widener<'_, '_, '_> {
             Op::HostCall(id) => self.host_call(inst, id),
             Op::LoadCarried(index) => self.load_carried(value, index),
             Op::StoreCarried(index) => return self.store_carried(inst.args[0], index),
+            Op::AnyLane if self.width() > 1 => {
+                let lanes = self.vector(inst.args[0]);
+                Wide::uniform(self.any(lanes))
+            }
             Op::Fence => Wide::uniform(self.out.push(Op::Fence, &[], Type::VOID)),
             _ => self.compute(value),
         };

@@ -1,6 +1,6 @@
 //! The cycles that one vector of work-items takes to run a function.
 
-use clc_ir::{BinaryOp, Op, Scalar, SecondaryMap, Terminator, Type, Unroll, Value};
+use clc_ir::{BinaryOp, Block, Op, Scalar, SecondaryMap, Terminator, Type, Unroll, Value};
 
 use super::access;
 use super::prices::{self, *};
@@ -37,7 +37,7 @@ struct Ready {
     since_last: Option<f32>,
 }
 
-pub(super) struct Estimate<'a> {
+pub(crate) struct Estimate<'a> {
     program: &'a Program,
     accesses: &'a AccessPlan,
     analysed: &'a Analysed<'a>,
@@ -116,6 +116,11 @@ impl<'a> Estimate<'a> {
     }
 
     pub fn cycles(&self, lanes: Lanes) -> f32 {
+        self.scaled(lanes, |_| 1.0)
+    }
+
+    /// `share` is given each loop's header, and gives how much of its time counts.
+    pub fn scaled(&self, lanes: Lanes, share: impl Fn(Block) -> f32) -> f32 {
         let Analysed { function, order, shapes, .. } = self.analysed;
         let registers = self.program.target.registers as f32 - 3.0;
         let mut total = 1.5;
@@ -141,7 +146,8 @@ impl<'a> Estimate<'a> {
                     _ => ROUNDS,
                 })
                 .product();
-            total += rounds * round;
+            let header = index.checked_sub(1).and_then(|index| order.block(order.loops[index].header));
+            total += rounds * round * header.map_or(1.0, &share);
         }
         total
     }

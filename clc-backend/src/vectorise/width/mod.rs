@@ -9,4 +9,6 @@ mod estimate;
 mod options;
 mod prices;
 
+pub(crate) use self::estimate::Estimate;
 pub(crate) use self::options::{Prices, Wanted};
+pub(crate) use self::prices::{issue, latency};

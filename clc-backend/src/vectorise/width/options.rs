@@ -66,7 +66,9 @@ impl Prices {
         let in_rows = LazyCell::new(|| Estimate::new(&several_rows.1, &several_rows.0));
         let price = |lanes: Lanes| {
             let cycles = if lanes.rows == 1 { estimate.cycles(lanes) } else { in_rows.cycles(lanes) };
-            (lanes, cycles / f32::from(lanes.count()) / plan.occupancy(lanes))
+            // A few work-items without loops are over before a second thread could help.
+            let busy = if order.loops.is_empty() { 1.0 } else { plan.busy_share(lanes) };
+            (lanes, cycles / f32::from(lanes.count()) / plan.occupancy(lanes) / busy)
         };
         options.extend(plan.layouts().filter(is_candidate).map(price));
         let saves_loads = || {

@@ -34,7 +34,7 @@ pub(super) fn pieces(target: &Target, lanes: Lanes, ty: Type) -> f32 {
 }
 
 /// How long an operation keeps its unit busy, for one scalar or one register.
-pub(super) fn issue(inst: &Inst, is_vector: bool) -> f32 {
+pub(crate) fn issue(inst: &Inst, is_vector: bool) -> f32 {
     use BinaryOp::*;
     let is_long = inst.ty.scalar.bits() == 64;
     match (inst.op, is_vector) {
@@ -64,7 +64,7 @@ pub(super) fn issue(inst: &Inst, is_vector: bool) -> f32 {
 }
 
 /// How long after its operands a result is ready.
-pub(super) fn latency(inst: &Inst, is_vector: bool) -> f32 {
+pub(crate) fn latency(inst: &Inst, is_vector: bool) -> f32 {
     use BinaryOp::*;
     match inst.op {
         Op::Binary(FDiv | SDiv | UDiv | SRem | URem) | Op::Unary(UnaryOp::Sqrt) => 14.0,

@@ -3,6 +3,7 @@
 mod barriers;
 mod control;
 mod launches;
+mod loops;
 mod memory;
 mod pointers;
 mod waiting;
