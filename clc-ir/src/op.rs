@@ -127,6 +127,28 @@ pub enum Op {
     MulWide {
         signed: bool,
     },
+    Halves(HalfOp),
+}
+
+/// Works on the 16-bit halves or the bytes of `I32` vectors, and gives an `I32` vector.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum HalfOp {
+    /// `Add`, `Sub`, `Mul`, a minimum, a maximum, or a shift by a `Const` below 16.
+    Binary(BinaryOp),
+    /// These two give halves of 0 or -1. `Less` is signed.
+    Equal,
+    Less,
+    /// `(vector)`: the halves in its lower or upper part, each as a whole lane.
+    Extend {
+        signed: bool,
+        high: bool,
+    },
+    /// `(vector)` of 128 bits: as many of its first bytes as fill the result, each as a half.
+    ExtendBytes {
+        signed: bool,
+    },
+    /// `(vector, indices)`: each byte of the indices names one in the same 128 bits, or is 0x80 for zero.
+    ShuffleBytes,
 }
 
 impl Op {
@@ -378,6 +400,8 @@ impl Flags {
     pub const RELAXED: Self = Self(4);
     /// A load or store that is neither merged, moved nor dropped.
     pub const VOLATILE: Self = Self(8);
+    /// A store that need not stay in the caches.
+    pub const STREAMING: Self = Self(16);
 
     pub const fn contains(self, other: Self) -> bool {
         self.0 & other.0 == other.0

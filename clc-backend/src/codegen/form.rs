@@ -21,7 +21,8 @@
 //! - `Insert` and `Extract` work on 128 bits. `Build` joins two vectors of one type, and `Half` undoes it.
 //! - A `Shuffle`'s operands have the result's type. So has a `Permute`'s vector, and its indices are as wide.
 //!   `Permute(low, high, indices)` reads two vectors as one, of the type that `supports` is given as `operand`.
-//! - No access is aligned, apart from an atomic one if `Emitter::aligns_atomics` asks for that.
+//! - No access is aligned, apart from an atomic one if `Emitter::aligns_atomics` asks for that, and a vector `Store`
+//!   that says so. That one is to pass the caches by, and be visible to other threads once the function returns.
 //! - A `Gather` or `Scatter` has as many indices as lanes, and a mask, which is often constant.
 //! - There is no `MulAdd`, `PtrAdd`, `GlobalAddress`, `Copy`, `Zero`, `Barrier`, `Query`, `HostCall` or carried value.
 //! - What `is_optional` names appears only where `Emitter::supports` allows it.
@@ -29,7 +30,7 @@
 //! **Control flow** is reducible, may have critical edges, and never returns to the entry. Every instruction is used or
 //! has an effect. A function takes up to six `I64`s by the C convention and gives nothing.
 
-use clc_ir::{AtomicOp, BinaryOp, CastOp, Comparison, Function, Inst, Op, Scalar, Type, UnaryOp, Value};
+use clc_ir::{AtomicOp, BinaryOp, CastOp, Comparison, Function, HalfOp, Inst, Op, Scalar, Type, UnaryOp, Value};
 
 use super::emitter::Emitter;
 use crate::base::{MaskForm, Target};
@@ -53,7 +54,8 @@ pub(super) fn is_optional(op: Op, ty: Type, operand: Type) -> bool {
         // Of the narrow accesses, only the masked ones.
         Op::LoadNarrow { .. } | Op::StoreNarrow { .. } => true,
         Op::MaskedLoad(_) | Op::MaskedStore(_) | Op::Gather { .. } | Op::Scatter { .. } => true,
-        Op::Permute | Op::MulWide { .. } | Op::Prefetch => true,
+        Op::Store(access) => access.align > 1,
+        Op::Permute | Op::MulWide { .. } | Op::Halves(_) | Op::Prefetch => true,
         _ => false,
     }
 }
@@ -165,6 +167,8 @@ impl Checker<'_> {
                 all_same && is_data
             }
             (Op::MulWide { .. }, [_, _]) => all_same && ty.scalar == Scalar::I64 && ty.is_vector(),
+            (Op::Halves(HalfOp::ExtendBytes { .. }), &[a]) => a == Type::I32.with_lanes(4) && ty.scalar == a.scalar,
+            (Op::Halves(_), _) => all_same && ty.scalar == Scalar::I32 && ty.is_vector(),
             (Op::Compare(_), &[a, b]) => a == b && a.scalar != Scalar::Bool && ty == mask(a),
             (Op::Select, &[condition, a, b]) => is_data && a == ty && b == ty && condition == mask(ty),
             (Op::Cast(op), &[Type::BOOL]) => op == CastOp::ZeroExtend && !ty.is_vector(),

@@ -234,7 +234,8 @@ impl Summaries {
                     | Op::AllLanes
                     | Op::Prefetch
                     | Op::Half { .. }
-                    | Op::MulWide { .. } => {}
+                    | Op::MulWide { .. }
+                    | Op::Halves(_) => {}
                 }
                 summary.loads.0 |= loads.0;
                 summary.stores.0 |= stores.0;

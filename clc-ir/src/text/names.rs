@@ -17,11 +17,12 @@ pub(super) const SCALARS: [(&str, Scalar); 12] = [
     ("local", Scalar::Ptr(AddressSpace::Local)),
 ];
 
-pub(super) const FLAGS: [(&str, Flags); 4] = [
+pub(super) const FLAGS: [(&str, Flags); 5] = [
     ("nsw", Flags::NO_SIGNED_WRAP),
     ("nuw", Flags::NO_UNSIGNED_WRAP),
     ("relaxed", Flags::RELAXED),
     ("volatile", Flags::VOLATILE),
+    ("streaming", Flags::STREAMING),
 ];
 
 type QueryOfDimension = fn(u8) -> Query;

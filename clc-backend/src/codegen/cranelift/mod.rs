@@ -32,6 +32,8 @@ impl Emitter for Cranelift {
             Op::Unary(UnaryOp::FAbs) => scalar || !self.is_x86,
             Op::Binary(RotateLeft) => scalar,
             Op::Binary(Mul) => true,
+            // Older x86 processors have no byte shuffle.
+            Op::Halves(_) => self.has_blend || !self.is_x86,
             Op::Binary(SMin | SMax | UMin | UMax) => scalar || ty.scalar == Scalar::I32,
             Op::Binary(SMulHigh | UMulHigh) | Op::Permute => ty.scalar.bits() == 32 && operand == ty,
             // On x86 these end in an inversion, which legalising can often fold away.

@@ -193,11 +193,20 @@ impl Translator<'_> {
     }
 
     pub fn float_to_signed(&mut self, a: ir::Value, ty: ir::Type) -> ir::Value {
-        if ty.is_vector() && self.emitter.is_x86 {
-            self.ins().x86_cvtt2dq(ty, a)
-        } else {
-            self.ins().fcvt_to_sint_sat(ty, a)
+        if !self.emitter.is_x86 || ty == types::I64 {
+            return self.ins().fcvt_to_sint_sat(ty, a);
+        } else if ty.is_vector() {
+            return self.ins().x86_cvtt2dq(ty, a);
         }
+        // Cranelift's scalar conversion saturates, and x86's vector one does not. A lane must not depend on the width.
+        let from = self.type_of(a);
+        let lanes = self.ins().splat(from.by(128 / from.bits()).expect("floats have vectors"), a);
+        let numbers = if from == types::F32 {
+            self.float_to_signed(lanes, types::I32X4)
+        } else {
+            self.narrow(CastOp::FloatToSigned, lanes)
+        };
+        self.ins().extractlane(numbers, 0)
     }
 
     pub fn type_of(&self, value: ir::Value) -> ir::Type {

@@ -1,6 +1,6 @@
 //! The operations that only vectors have, in the shapes that Cranelift turns into single instructions.
 
-use clc_ir::{BinaryOp, CastOp, Inst, Op, Scalar, Type, Value};
+use clc_ir::{BinaryOp, CastOp, HalfOp, Inst, Op, Scalar, Type, Value};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, InstBuilder, types};
 
@@ -28,11 +28,7 @@ impl Translator<'_> {
         }
         Some(match inst.op {
             Op::Binary(op @ (BinaryOp::Shl | BinaryOp::LShr | BinaryOp::AShr)) => {
-                let count = match self.source.as_constant(args[1]) {
-                    Some(count) => self.ins().iconst(types::I32, count as i64),
-                    None => self.value(self.source[args[1]].args[0]),
-                };
-                let vector = self.value(args[0]);
+                let (count, vector) = (self.shift_count(args[1]), self.value(args[0]));
                 self.binary(op, vector, count)
             }
             Op::Binary(op @ (BinaryOp::SMulHigh | BinaryOp::UMulHigh)) => {
@@ -42,7 +38,8 @@ impl Translator<'_> {
                 self.widen(op, args[0])
             }
             Op::Cast(op) if op != CastOp::Bitcast && operand.scalar.bits() > inst.ty.scalar.bits() => {
-                self.narrow(op, args[0])
+                let vector = self.value(args[0]);
+                self.narrow(op, vector)
             }
             Op::Splat => {
                 let scalar = self.value(args[0]);
@@ -57,6 +54,10 @@ impl Translator<'_> {
             Op::Half { high: true } => self.shuffle_values(args[0], args[0], &[2, 3, 2, 3]),
             Op::Build => self.shuffle_values(args[0], args[1], &[0, 1, 4, 5]),
             Op::Shuffle(list) => self.shuffle_values(args[0], args[1], self.source.lanes(list)),
+            Op::Halves(op) => {
+                let result = self.on_halves(op, args);
+                self.bitcast(result, ty)
+            }
             Op::Permute => self.permute(args[0], args[1]),
             Op::MaskBits | Op::AnyLane | Op::AllLanes => self.test_mask(inst.op, args[0]),
             _ => return None,
@@ -130,8 +131,7 @@ impl Translator<'_> {
         }
     }
 
-    fn narrow(&mut self, op: CastOp, vector: Value) -> ir::Value {
-        let vector = self.value(vector);
+    pub fn narrow(&mut self, op: CastOp, vector: ir::Value) -> ir::Value {
         match op {
             CastOp::FloatResize => self.ins().fvdemote(vector),
             CastOp::FloatToSigned => {
@@ -185,12 +185,45 @@ impl Translator<'_> {
     fn permute(&mut self, vector: Value, indices: Value) -> ir::Value {
         let (indices, vector) = (self.byte_indices(indices), self.value(vector));
         let (ty, bytes) = (self.type_of(vector), self.bitcast(vector, types::I8X16));
-        let permuted = if self.emitter.is_x86 && self.emitter.has_blend {
+        let permuted = self.pick_bytes(bytes, indices);
+        self.bitcast(permuted, ty)
+    }
+
+    fn pick_bytes(&mut self, bytes: ir::Value, indices: ir::Value) -> ir::Value {
+        if self.emitter.is_x86 && self.emitter.has_blend {
             self.ins().x86_pshufb(bytes, indices)
         } else {
             self.ins().swizzle(bytes, indices)
+        }
+    }
+
+    fn on_halves(&mut self, op: HalfOp, args: &[Value]) -> ir::Value {
+        let ty =
+            if matches!(op, HalfOp::ExtendBytes { .. } | HalfOp::ShuffleBytes) { types::I8X16 } else { types::I16X8 };
+        let operand = |this: &mut Self, at: usize| {
+            let words = this.value(args[at]);
+            this.bitcast(words, ty)
         };
-        self.bitcast(permuted, ty)
+        let a = operand(self, 0);
+        let b = match op {
+            HalfOp::Extend { signed, high } => return self.extend(a, signed, high),
+            HalfOp::ExtendBytes { signed } => return self.extend(a, signed, false),
+            HalfOp::Binary(BinaryOp::Shl | BinaryOp::LShr | BinaryOp::AShr) => self.shift_count(args[1]),
+            _ => operand(self, 1),
+        };
+        match op {
+            HalfOp::Binary(op) => self.binary(op, a, b),
+            HalfOp::Equal => self.ins().icmp(IntCC::Equal, a, b),
+            HalfOp::Less => self.ins().icmp(IntCC::SignedLessThan, a, b),
+            _ => self.pick_bytes(a, b),
+        }
+    }
+
+    fn shift_count(&mut self, count: Value) -> ir::Value {
+        match self.source.as_constant(count) {
+            Some(count) => self.ins().iconst(types::I32, count as i64),
+            None => self.value(self.source[count].args[0]),
+        }
     }
 
     fn shuffle_values(&mut self, a: Value, b: Value, lanes: &[u64]) -> ir::Value {

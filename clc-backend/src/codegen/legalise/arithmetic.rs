@@ -45,7 +45,7 @@ impl Splitter<'_> {
         Held::with_upper(operands.iter().map(piece).collect(), upper)
     }
 
-    fn pairwise(&mut self, op: BinaryOp, a: &[Value], b: &[Value]) -> Pieces {
+    pub fn pairwise(&mut self, op: BinaryOp, a: &[Value], b: &[Value]) -> Pieces {
         a.iter().zip(b).map(|(&a, &b)| self.out.binary(op, a, b)).collect()
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use clc_ir::{AtomicOp, BinaryOp, Comparison, Edge, Flags, Op, Type, Value};
+use clc_ir::{AtomicOp, Comparison, Edge, Flags, Op, Type, Value};
 
 use super::writer::Writer;
 use crate::codegen::form::arithmetic_of;
@@ -22,10 +22,7 @@ impl Writer<'_> {
     /// Tests the address, and has a plain load and store under a lock behind the test.
     pub fn atomic_at_any_address(&mut self, op: AtomicOp, args: &[Value], ty: Type) -> Value {
         let (aligned, locked, join) = (self.new_block(false), self.new_block(true), self.new_block(false));
-        let excess = self.binary_constant(BinaryOp::And, args[0], u64::from(ty.bytes() - 1));
-        let is_aligned = self.compare_constant(Comparison::Eq, excess, 0);
-        self.branch(is_aligned, Edge::new(aligned, &[]), Edge::new(locked, &[]));
-        self.block = aligned;
+        self.branch_on_alignment(args[0], ty.bytes(), aligned, locked);
         let old = self.effect(Op::Atomic(op), args, ty, Flags::NONE);
         self.jump(Edge::new(join, &[old]));
 

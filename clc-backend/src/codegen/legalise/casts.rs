@@ -2,7 +2,7 @@
 
 use clc_ir::BinaryOp::*;
 use clc_ir::CastOp::*;
-use clc_ir::{CastOp, Comparison, Op, Scalar, Type, UnaryOp, Value};
+use clc_ir::{CastOp, Comparison, Op, Scalar, Type, Value};
 
 use super::writer::{LaneBits, Pieces, Writer};
 use crate::codegen::form::is_wide;
@@ -38,7 +38,7 @@ impl Writer<'_> {
             return self.regroup(&scalars, lanes);
         }
         let converted: Pieces = match (op, from.scalar, to) {
-            // Two 32-bit lanes take no arithmetic, so these do their 32-bit part on whole pieces.
+            // Two 32-bit lanes take no arithmetic, so this does its 32-bit part on whole pieces.
             (UnsignedToFloat, Scalar::I32, Scalar::F64)
                 if from.is_vector() && !self.has_with(Op::Cast(op), Type::new(to, lanes), from.with_lanes(lanes)) =>
             {
@@ -46,13 +46,8 @@ impl Writer<'_> {
                 let floats = self.cast_pieces(SignedToFloat, &biased, to);
                 floats.iter().map(|&float| self.add_float(float, 2f64.powi(31))).collect()
             }
-            (FloatToUnsigned, Scalar::F64, Scalar::I32)
-                if from.is_vector() && !self.has_with(Op::Cast(op), from.with_scalar(to), from) =>
-            {
-                let whole: Pieces = pieces.iter().map(|&piece| self.unary(UnaryOp::Trunc, piece)).collect();
-                let biased: Pieces = whole.iter().map(|&float| self.add_float(float, -(2f64.powi(31)))).collect();
-                let numbers = self.cast_pieces(FloatToSigned, &biased, to);
-                numbers.iter().map(|&number| self.binary_constant(Xor, number, 1 << 31)).collect()
+            (FloatToUnsigned, ..) if !self.has_with(Op::Cast(op), from.with_scalar(to), from) => {
+                self.floats_to_unsigned(pieces, to)
             }
             _ => self.regroup(pieces, lanes.min(from.lanes)).iter().map(|&piece| self.cast(op, piece, to)).collect(),
         };
@@ -66,7 +61,7 @@ impl Writer<'_> {
         !needs_scalars || self.has_with(Op::Cast(op), from.with_scalar(to), from)
     }
 
-    fn add_float(&mut self, a: Value, number: f64) -> Value {
+    pub fn add_float(&mut self, a: Value, number: f64) -> Value {
         let number = self.function.float_constant(self.ty(a), number);
         self.binary(FAdd, a, number)
     }
@@ -87,11 +82,7 @@ impl Writer<'_> {
             return self.pure(Op::Cast(op), &[a], ty);
         }
         match (op, is_wide(from), from.is_vector()) {
-            (FloatToUnsigned, _, false) if to == Scalar::I32 => {
-                let wide = self.cast(FloatToSigned, a, Scalar::I64);
-                self.cast(Truncate, wide, to)
-            }
-            (FloatToUnsigned, ..) => self.float_to_unsigned(a, to),
+            (FloatToUnsigned, ..) => self.floats_to_unsigned(&[a], to)[0],
             (_, false, false) => {
                 let wide = self.cast(ZeroExtend, a, Scalar::I64);
                 self.cast(SignedToFloat, wide, to)
@@ -102,17 +93,20 @@ impl Writer<'_> {
         }
     }
 
-    /// What is past the signed range is converted less that range.
-    fn float_to_unsigned(&mut self, a: Value, to: Scalar) -> Value {
-        let top = to.bits() - 1;
-        let limit = 2f64.powi(top as i32);
-        let small = self.cast(FloatToSigned, a, to);
-        let excess = self.add_float(a, -limit);
-        let excess = self.cast(FloatToSigned, excess, to);
-        let large = self.binary_constant(Xor, excess, 1 << top);
-        let limit = self.function.float_constant(self.ty(a), limit);
-        let is_small = self.compare(Comparison::FLt, a, limit);
-        self.select(is_small, small, large)
+    /// What is past the signed range is converted less that range. Scalars go the same way as vectors, so that a number
+    /// which is out of range gives the same bits at every width.
+    fn floats_to_unsigned(&mut self, pieces: &[Value], to: Scalar) -> Pieces {
+        let limit = 2f64.powi(to.bits() as i32 - 1);
+        let [zero, above, below] =
+            [0.0, limit, -limit].map(|number| self.function.float_constant(self.ty(pieces[0]), number));
+        let bias = |&piece: &Value| {
+            let is_large = self.compare(Comparison::FLe, above, piece);
+            self.select(is_large, below, zero)
+        };
+        let biases: Pieces = pieces.iter().map(bias).collect();
+        let biased: Pieces = pieces.iter().zip(&biases).map(|(&piece, &bias)| self.binary(FAdd, piece, bias)).collect();
+        let [numbers, top_bits] = [biased, biases].map(|floats| self.cast_pieces(FloatToSigned, &floats, to));
+        numbers.iter().zip(&top_bits).map(|(&number, &top_bit)| self.binary(Xor, number, top_bit)).collect()
     }
 
     /// Each half converts exactly, so only their sum rounds.

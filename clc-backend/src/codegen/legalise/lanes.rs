@@ -4,11 +4,8 @@ use clc_ir::BinaryOp::*;
 use clc_ir::{CastOp, Comparison, Flags, Op, Scalar, Type, Value};
 
 use super::shuffle::{Pick, Picks};
-use super::splitter::{Held, Splitter, Upper, is_narrow, legal_scalar};
+use super::splitter::{Held, SourceLane, Splitter, Upper, is_narrow, legal_scalar};
 use super::writer::{LaneBits, Pieces};
-
-/// A lane of a source value, or none where any value will do.
-type SourceLane = Option<(Value, u16)>;
 
 /// Above this many pieces, indexing memory beats permuting each piece.
 const MOST_PERMUTED_PIECES: usize = 16;
@@ -113,7 +110,7 @@ impl Splitter<'_> {
     }
 
     /// Takes narrow lanes that all lie at one place in their words with a shift, as for one channel of pixels.
-    fn pick_from_words(&mut self, lanes: &[SourceLane], ty: Type) -> Option<Held> {
+    pub fn pick_from_words(&mut self, lanes: &[SourceLane], ty: Type) -> Option<Held> {
         if !is_narrow(ty.scalar) {
             return None;
         }
@@ -131,7 +128,7 @@ impl Splitter<'_> {
     }
 
     /// The lanes of a value, followed back through the instructions that only moved them.
-    fn original_lanes(&self, value: Value) -> Vec<SourceLane> {
+    pub fn original_lanes(&self, value: Value) -> Vec<SourceLane> {
         let Some(mut lanes) = self.source_lanes(value) else {
             return (0..self.source.ty(value).lanes).map(|lane| Some((value, lane))).collect();
         };

@@ -1,6 +1,6 @@
 //! Splits loads and stores of consecutive lanes.
 
-use clc_ir::{BinaryOp, CastOp, Comparison, EntityRef, Flags, Scalar, Type, Value};
+use clc_ir::{Access, BinaryOp, Block, CastOp, Comparison, Edge, EntityRef, Flags, Op, Scalar, Type, Value};
 
 use super::splitter::{Held, Splitter, Upper, is_narrow};
 use super::writer::{Pieces, Writer};
@@ -36,6 +36,34 @@ impl Writer<'_> {
             let address = self.offset(address, at * u64::from(bytes));
             self.store(stored, address, piece, flags);
         }
+    }
+
+    /// A streaming store faults unless its address is aligned, so an ordinary one stands behind a test of that.
+    fn store_whole(&mut self, stored: Scalar, address: Value, pieces: &[Value], flags: Flags) {
+        let ty = self.ty(pieces[0]);
+        let streaming = Op::Store(Access { align: ty.bytes() });
+        if !(flags.contains(Flags::STREAMING) && ty.is_vector() && stored == ty.scalar && self.has(streaming, ty)) {
+            return self.store_pieces(stored, address, pieces, flags);
+        }
+        let [aligned, other, join] = [(); 3].map(|()| self.new_block(false));
+        self.branch_on_alignment(address, ty.bytes(), aligned, other);
+        for (at, &piece) in (0..).zip(pieces) {
+            let address = self.offset(address, at * u64::from(ty.bytes()));
+            self.effect(streaming, &[address, piece], Type::VOID, flags);
+        }
+        self.jump(Edge::new(join, &[]));
+        self.block = other;
+        self.store_pieces(stored, address, pieces, flags);
+        self.jump(Edge::new(join, &[]));
+        self.continue_chain(join);
+    }
+
+    /// Goes on in `aligned`.
+    pub fn branch_on_alignment(&mut self, address: Value, bytes: u32, aligned: Block, other: Block) {
+        let excess = self.binary_constant(BinaryOp::And, address, u64::from(bytes - 1));
+        let is_aligned = self.compare_constant(Comparison::Eq, excess, 0);
+        self.branch(is_aligned, Edge::new(aligned, &[]), Edge::new(other, &[]));
+        self.block = aligned;
     }
 
     /// `base + index * scale`, for a signed index and a scale that is a power of two.
@@ -101,10 +129,13 @@ impl Splitter<'_> {
             self.out.masked_store(layout, address, &pieces, &masks);
         } else if is_narrow(self.source.ty(value).scalar) && self.packs_cheaply(value) {
             let words = self.pack(value);
-            self.out.store_pieces(Scalar::I32, address, &words, flags);
-        } else {
+            self.out.store_whole(Scalar::I32, address, &words, flags);
+        } else if !is_narrow(self.source.ty(value).scalar)
+            || flags.contains(Flags::VOLATILE)
+            || self.store_bytes(address, value).is_none()
+        {
             let pieces = self.stored_form(value);
-            self.out.store_pieces(layout.stored, address, &pieces, flags);
+            self.out.store_whole(layout.stored, address, &pieces, flags);
         }
         Held::default()
     }

@@ -7,15 +7,18 @@
 
 mod arithmetic;
 mod atomics;
+mod bytes;
 mod casts;
 mod expand;
 mod gather;
+mod halves;
 mod lanes;
 mod long_lived;
 mod mask_widths;
 mod masked;
 mod memory;
 mod products;
+mod range;
 mod shuffle;
 mod splitter;
 mod writer;

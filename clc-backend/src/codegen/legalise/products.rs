@@ -1,7 +1,7 @@
 //! Multiplication and division of integers, where the emitter lacks them or they could trap.
 
 use clc_ir::BinaryOp::*;
-use clc_ir::{BinaryOp, CastOp, Comparison, Flags, Op, Scalar, Value};
+use clc_ir::{BinaryOp, CastOp, Comparison, Flags, Op, Scalar, UnaryOp, Value};
 
 use super::expand::{LOW_WORD, sign_bit};
 use super::writer::{LaneBits, Pieces, Writer};
@@ -95,7 +95,15 @@ impl Writer<'_> {
         };
         let [dividends, divisors] = [a, b].map(|operand| self.cast_pieces(to_float, &[operand], float));
         let quotients: Pieces = dividends.iter().zip(&divisors).map(|(&a, &b)| self.binary(FDiv, a, b)).collect();
-        let quotient = self.cast_pieces(from_float, &quotients, Scalar::I32)[0];
+        let quotient = if self.has_with(Op::Cast(from_float), ty, ty.with_scalar(float)) {
+            self.cast_pieces(from_float, &quotients, Scalar::I32)[0]
+        } else {
+            // A quotient is in range, so one bias serves every lane.
+            let whole: Pieces = quotients.iter().map(|&piece| self.unary(UnaryOp::Trunc, piece)).collect();
+            let biased: Pieces = whole.iter().map(|&piece| self.add_float(piece, -(2f64.powi(31)))).collect();
+            let number = self.cast_pieces(CastOp::FloatToSigned, &biased, Scalar::I32)[0];
+            self.binary_constant(Xor, number, 1 << 31)
+        };
         if matches!(op, SDiv | UDiv) {
             return quotient;
         }

@@ -3,8 +3,10 @@
 use clc_ir::BinaryOp::*;
 use clc_ir::analysis::Cfg;
 use clc_ir::{Block, CastOp, Comparison, Edge, EntityRef, Function, Op, Scalar, Terminator, Type, UnaryOp, Value};
+use rustc_hash::FxHashMap;
 
 use super::mask_widths::MaskWidths;
+use super::range::Range;
 use super::writer::{LaneBits, Pieces, Writer};
 use crate::base::Target;
 use crate::codegen::emitter::Emitter;
@@ -57,6 +59,21 @@ impl Held {
     }
 }
 
+/// A vector in 16-bit lanes, two to each `I32` lane of its pieces. They hold the low bits of numbers in `range`, and
+/// the vector is those numbers, plus `base`, wrapped to its type. A `Bool` is 0 or -1.
+#[derive(Clone)]
+pub(super) struct Halves {
+    pub pieces: Pieces,
+    pub range: Range,
+    /// About how many instructions for each piece were saved in making it so.
+    pub saving: u8,
+    /// A source value.
+    pub base: Option<Value>,
+}
+
+/// A lane of a source value, or none where any value will do.
+pub(super) type SourceLane = Option<(Value, u16)>;
+
 /// The legal lane that holds a number. As a number, a `Bool` is 0 or -1.
 pub(super) fn legal_scalar(scalar: Scalar) -> Scalar {
     match scalar {
@@ -85,7 +102,8 @@ pub(super) struct Splitter<'a> {
     pub out: Writer<'a>,
     held: Vec<Held>,
     /// Narrow vectors that are also at hand packed into `I32` lanes, as they lie in memory.
-    pub packed: rustc_hash::FxHashMap<Value, Pieces>,
+    pub packed: FxHashMap<Value, Pieces>,
+    pub halves: FxHashMap<Value, Halves>,
     /// The narrow values that something reads as signed.
     pub read_as_signed: Vec<bool>,
     pub mask_widths: MaskWidths,
@@ -108,7 +126,8 @@ impl<'a> Splitter<'a> {
             source,
             out: Writer::new(source, cfg, target, emitter),
             held: vec![Held::default(); source.values.len()],
-            packed: Default::default(),
+            packed: FxHashMap::default(),
+            halves: FxHashMap::default(),
             read_as_signed,
             mask_widths: MaskWidths::new(source, cfg),
         }
@@ -119,7 +138,7 @@ impl<'a> Splitter<'a> {
             return Err("a cycle has no header of its own".into());
         }
         for &block in cfg.order() {
-            self.add_params(block);
+            self.add_params(block, cfg);
         }
         for &block in cfg.order() {
             self.out.start_chain(block);
@@ -131,7 +150,7 @@ impl<'a> Splitter<'a> {
                     |arg: &Value| self.held[arg.index()].pieces.iter().any(|&piece| self.out.varies_here(piece));
                 self.out.may_hoist = !self.source[block].cold && (!inst.op.is_pure() || inst.args.iter().any(varies));
                 self.out.position = inst.position;
-                self.held[value.index()] = self.split(value)?;
+                self.held[value.index()] = self.split_in_halves(value).map_or_else(|| self.split(value), Ok)?;
             }
             self.out.may_hoist = !self.source[block].cold;
             self.out.function[self.out.block].terminator = self.terminator(&self.source[block].terminator);
@@ -139,7 +158,8 @@ impl<'a> Splitter<'a> {
         Ok(self.out.function)
     }
 
-    fn add_params(&mut self, block: Block) {
+    fn add_params(&mut self, block: Block, cfg: &Cfg) {
+        let is_header = cfg.predecessors(block).iter().any(|&from| cfg.is_retreating(from, block));
         for &param in &self.source[block].params {
             let ty = self.source.ty(param);
             let lanes = if ty.scalar == Scalar::Bool { self.mask_widths.preferred(param) } else { ty.scalar };
@@ -147,6 +167,10 @@ impl<'a> Splitter<'a> {
             let piece = if ty.scalar == Scalar::Bool { self.out.mask_type(data) } else { data };
             let pieces = (0..ty.lanes / piece.lanes).map(|_| self.out.add_param(block, piece, block)).collect();
             self.held[param.index()] = Held::mask(pieces, lanes);
+            if let Some(piece) = self.halves_piece(ty).filter(|_| is_narrow(ty.scalar) && !is_header) {
+                let pieces = (0..ty.lanes / piece.lanes / 2).map(|_| self.out.add_param(block, piece, block)).collect();
+                self.halves.insert(param, Halves { pieces, range: Range::of(ty.scalar, false), saving: 1, base: None });
+            }
         }
     }
 
@@ -157,8 +181,16 @@ impl<'a> Splitter<'a> {
             if !is_narrow(self.source.ty(param).scalar) || sources.iter().any(|&from| cfg.is_retreating(from, block)) {
                 continue;
             }
-            let edges = sources.iter().flat_map(|&from| self.source[from].terminator.edges());
-            let uppers = edges.filter(|edge| edge.block == block).map(|edge| self.upper_of(edge.args[index]));
+            let arguments = |from: &Block| {
+                let edges = self.source[*from].terminator.edges().iter();
+                edges.filter(|edge| edge.block == block).map(|edge| edge.args[index])
+            };
+            // Halves are worth having only if no hot edge must make them specially.
+            let mut hot = sources.iter().filter(|&&from| !self.source[from].cold).flat_map(arguments);
+            if !hot.all(|arg| self.halves.contains_key(&arg) || self.is_constant(arg)) {
+                self.halves.remove(&param);
+            }
+            let uppers = sources.iter().flat_map(arguments).map(|arg| self.upper_of(arg));
             self.held[param.index()].upper =
                 uppers.reduce(|a, b| if a == b { a } else { Upper::Any }).unwrap_or_default();
         }
@@ -182,6 +214,9 @@ impl<'a> Splitter<'a> {
                 Scalar::Bool => self.mask(arg, self.held[param.index()].mask_lanes()),
                 _ => self.numbers(arg),
             });
+            if let Some(piece) = self.halves.get(&param).map(|halves| self.out.ty(halves.pieces[0])) {
+                legal.args.extend(self.unsigned_halves(arg, piece));
+            }
         }
         legal
     }

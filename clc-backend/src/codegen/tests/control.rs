@@ -210,3 +210,60 @@ fn what_no_emitter_could_do_right_is_refused() {
         }
     }
 }
+
+/// The width of a kernel may change from one launch to the next.
+#[test]
+fn conversions_out_of_range_give_the_same_at_every_width() {
+    let numbers = [-1.5, -3e9, -1e19, 3e9, 5e9, 1e19, 1e30, f64::NAN].map(f64::to_bits);
+    let casts = [Scalar::F32, Scalar::F64].map(|from| [Scalar::I8, Scalar::I32, Scalar::I64].map(|to| (from, to)));
+    for (&(from, to), op) in
+        casts.as_flattened().iter().flat_map(|cast| [(cast, CastOp::FloatToSigned), (cast, CastOp::FloatToUnsigned)])
+    {
+        let converting = |lanes: u16| {
+            function("convert", |builder, memory| {
+                for first in (0..8).step_by(lanes.into()) {
+                    let address = builder.ptr_offset(memory, 8 * first);
+                    let doubles = builder.load(Type::F64.with_lanes(lanes), address, 8);
+                    let floats = builder.cast(CastOp::FloatResize, doubles, Type::new(from, lanes));
+                    let integers = builder.cast(op, floats, Type::new(to, lanes));
+                    let longs = builder.resize(integers, Scalar::I64, false);
+                    builder.store(address, longs, 8);
+                }
+            })
+        };
+        for machine in Machine::all() {
+            let [one, four, eight] = [1, 4, 8].map(|lanes| {
+                let (code, mut memory) = (machine.compile(&[converting(lanes)])?, numbers);
+                call(&code, memory.as_mut_ptr().cast());
+                Some(memory)
+            });
+            assert_eq!([one, one], [four, eight], "{}: {op:?} from {from:?} to {to:?}", machine.name);
+        }
+    }
+}
+
+#[test]
+fn narrow_lanes_cross_a_join_in_either_form() {
+    let text = "fn join -> void {
+        b0(p: global):
+        a: i8x16 = load 1 p
+        first: i8 = extract 0 a
+        odd: bool = eq first, 1:i8
+        negated: i8x16 = sub 0, a
+        branch odd, b1, b2(negated)
+        b1 cold:
+        thirds: i8x16 = sdiv negated, 3
+        jump b2(thirds)
+        b2(b: i8x16):
+        wide: i32x16 = zext b
+        scaled: i32x16 = mul wide, 100
+        high: i32x16 = lshr scaled, 8
+        c: i8x16 = trunc high
+        store 1 p, c
+        return
+        }";
+    let functions = [parse_function(text).unwrap()];
+    let bytes = |first: u8, rest: u8| [u64::from_le_bytes([first, rest, rest, rest, rest, rest, rest, rest]); 2];
+    expect(&functions, &bytes(2, 9), &bytes(99, 96));
+    expect(&functions, &bytes(1, 9), &bytes(0, 98));
+}

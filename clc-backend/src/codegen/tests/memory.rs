@@ -1,6 +1,6 @@
 //! Masked and indexed accesses, whose inactive lanes lie in memory that faults.
 
-use clc_ir::{Access, Op, Scalar, Type, Value};
+use clc_ir::{Access, Flags, Op, Scalar, Type, Value};
 
 use super::EVERY_SCALAR;
 use super::case::{CLAIMED_ALIGN, Case, EDGE_BYTES, MEMORY_BYTES, for_each_type};
@@ -94,6 +94,17 @@ fn scatters() {
         for (index, masked) in INDEX_KINDS {
             let ((scale, [base, indices, mask]), value) = (indexed(case, ty, index, masked, skew), case.operand(ty));
             case.build().push(Op::Scatter { scale }, &[base, indices, value, mask], Type::VOID);
+        }
+    });
+}
+
+#[test]
+fn streaming_stores_at_any_address() {
+    for_each_type(STORABLE, &[1, 4, 16, 32], |case, ty| {
+        for skew in [0, 4, 16, 32] {
+            let offset = case.reserve(ty.bytes() + 128).next_multiple_of(64) + skew;
+            let args = [case.address(offset as i64), case.operand(ty)];
+            case.build().push_with(Op::Store(ACCESS), &args, Type::VOID, Flags::STREAMING);
         }
     });
 }

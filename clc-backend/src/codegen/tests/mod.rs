@@ -4,6 +4,7 @@ mod arithmetic;
 mod case;
 mod control;
 mod executable_memory;
+mod halves;
 mod lane_tests;
 mod lanes;
 mod large;

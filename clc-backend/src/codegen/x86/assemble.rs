@@ -27,6 +27,7 @@ const FRAME_ALIGN: u32 = 64;
 const MOST_FRAME_BYTES: u64 = 1 << 30;
 const PAGE: u32 = 4096;
 const VZEROUPPER: [u8; 3] = [0xc5, 0xf8, 0x77];
+const SFENCE: [u8; 3] = [0x0f, 0xae, 0xf8];
 const SINGLES: Type = Type::F32.with_lanes(4);
 
 type PoolBytes = SmallVec<[u8; 64]>;
@@ -55,6 +56,8 @@ struct Assembler<'a> {
     slots_offset: u32,
     /// Below the saved registers, or 0 if there is no need for a frame.
     frame_bytes: u32,
+    /// Whether it has streaming stores, which later stores could pass.
+    streams: bool,
     bodies: Vec<u8>,
     fragments: Vec<Fragment>,
     references: Vec<Reference>,
@@ -81,6 +84,7 @@ pub(super) fn assemble(
         scratch_offset,
         slots_offset,
         frame_bytes: if contents > 0 || calls { contents.next_multiple_of(8) + 8 } else { 0 },
+        streams: code.insts.iter().any(|inst| inst.action == Action::Machine(moves::STREAM)),
         bodies: Vec::with_capacity(8 * code.insts.len() + 64),
         fragments: Vec::with_capacity(2 * code.blocks.len()),
         references: Vec::new(),
@@ -234,6 +238,9 @@ impl Assembler<'_> {
     }
 
     fn epilogue(&mut self) {
+        if self.streams {
+            self.bodies.extend(SFENCE);
+        }
         if self.frame_bytes > 0 {
             self.plain(general::MOV, 8, RSP, NO_REGISTER, Rm::stack(self.frame_bytes as i32 - 8));
         }

@@ -129,3 +129,23 @@ fn a_loop_keeps_what_fits_in_registers_and_uses_the_rest_from_memory() {
         assert_eq!(from_memory.count(), in_memory, "\n{}", lines.join("\n"));
     }
 }
+
+#[test]
+fn a_streaming_store_is_tested_for_alignment_and_fenced() {
+    let body = "x: f32x16 = load 4 p\nstore 4 streaming q, x";
+    expect(Backend::Avx512, body, "vmovups test jne vmovntps jmp vmovups sfence");
+}
+
+#[test]
+fn bytes_are_summed_in_sixteen_bits() {
+    let body = "a: i8x16 = load 1 p
+        b: i8x16 = load 1 q
+        x: i32x16 = zext a
+        y: i32x16 = zext b
+        weighted: i32x16 = mul x, 200
+        sum: i32x16 = add weighted, y
+        scaled: i32x16 = lshr sum, 2
+        low: i16x16 = trunc scaled
+        store 2 r, low";
+    expect(Backend::Avx2, body, "vpmovzxbw vpmovzxbw vpmullw vpaddw vpsrlw vmovups");
+}

@@ -2,6 +2,7 @@
 
 pub(super) mod float;
 pub(super) mod general;
+pub(super) mod halves;
 pub(super) mod lanes;
 pub(super) mod masks;
 pub(super) mod moves;

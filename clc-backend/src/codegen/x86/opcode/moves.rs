@@ -37,6 +37,8 @@ pub const fn permute_within(wide: bool) -> Opcode {
 
 /// `vmovaps`, which faults on unaligned memory.
 pub const COPY: Opcode = vector(NONE, 1, 0x28).reach(Reach::Never);
+/// `vmovntps`, which does too.
+pub const STREAM: Opcode = vector(NONE, 1, 0x2b).reach(Reach::Whole(1)).layout(FieldOrder::Sources);
 pub const FROM_GENERAL: Opcode = vector(P66, 1, 0x6e).reach(Reach::Integer).with(SIZED);
 pub const TO_GENERAL: Opcode = vector(P66, 1, 0x7e).reach(Reach::Never).with(SIZED).layout(FieldOrder::ResultInRm);
 pub const INSERT_GENERAL: Opcode = vector(P66, 3, 0x22).reach(Reach::Integer).with(SIZED | IMM8);

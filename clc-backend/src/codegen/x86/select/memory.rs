@@ -1,12 +1,12 @@
 //! Loads, stores and atomic operations.
 
-use clc_ir::{AtomicOp, EntityRef, Op, Type, Value};
+use clc_ir::{Access, AtomicOp, EntityRef, Op, Type, Value};
 
 use super::{Selector, shape_of, width};
 use crate::codegen::form::arithmetic_of;
 use crate::codegen::x86::machine::{Action, Inst, Operand, OperandKind, RAX, RDX, Reg, RegShape};
 use crate::codegen::x86::opcode::general::{self, Alu};
-use crate::codegen::x86::opcode::{LOCK, Opcode, float, lanes};
+use crate::codegen::x86::opcode::{LOCK, Opcode, float, lanes, moves};
 
 impl Selector<'_> {
     /// Gives no register for an operation without a result.
@@ -30,6 +30,7 @@ impl Selector<'_> {
             (Op::Store(_), &[pointer, stored]) if shape_of(self.ty(stored)) == RegShape::GENERAL => {
                 self.store_integer(pointer, stored);
             }
+            (Op::Store(Access { align: 2.. }), &[pointer, stored]) => self.store(moves::STREAM, pointer, stored, &[]),
             (Op::Store(_) | Op::MaskedStore(_), &[pointer, stored, ref mask @ ..]) => {
                 let ty = self.ty(stored);
                 let opcode =

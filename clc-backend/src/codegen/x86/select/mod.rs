@@ -233,6 +233,7 @@ impl<'a> Selector<'a> {
             (Op::Unary(op), &[a]) => self.scalar_unary(op, a),
             (Op::Binary(op), &[a, b]) => self.scalar_binary(value, op, a, b),
             (Op::MulWide { signed }, &[a, b]) => self.binary(super::opcode::lanes::mul_wide(signed), a, b),
+            (Op::Halves(op), args) => self.on_halves(op, args, ty),
             (Op::Compare(comparison), &[a, b]) if ty.is_vector() => {
                 self.vector_compare(comparison, a, b, false, Reg::NONE)
             }

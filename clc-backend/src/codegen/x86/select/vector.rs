@@ -1,11 +1,11 @@
 //! Integer arithmetic, comparison and selection on vectors.
 
-use clc_ir::{BinaryOp, CastOp, Comparison, Op, Type, UnaryOp, Value};
+use clc_ir::{BinaryOp, CastOp, Comparison, HalfOp, Op, Type, UnaryOp, Value};
 
 use super::{Selector, shape_of, width};
 use crate::codegen::x86::machine::{A, B, Inst, MASK, RESULT, Reg, RegShape, TIED};
 use crate::codegen::x86::opcode::lanes::{self, Shift};
-use crate::codegen::x86::opcode::{float, moves};
+use crate::codegen::x86::opcode::{IMM8, float, halves, moves};
 
 /// The bit of a comparison's predicate that inverts it.
 const INVERTED: i32 = 4;
@@ -45,6 +45,18 @@ impl Selector<'_> {
             _ => unreachable!("{op:?} on integer lanes is not legal"),
         };
         self.binary(opcode, a, b)
+    }
+
+    pub(super) fn on_halves(&mut self, op: HalfOp, args: &[Value], ty: Type) -> Reg {
+        let opcode = halves::of(op);
+        let (operand, count) = match op {
+            HalfOp::Extend { high, .. } => (self.half(args[0], high).into(), 0),
+            HalfOp::ExtendBytes { .. } => (self.operand(args[0], opcode), 0),
+            _ if opcode.has(IMM8) => (self.reg(args[0]).into(), self.immediate(args[1]).unwrap_or(0)),
+            HalfOp::Less => return self.binary(opcode, args[1], args[0]),
+            _ => return self.binary(opcode, args[0], args[1]),
+        };
+        self.apply_with(opcode, ty, Reg::NONE, operand, count)
     }
 
     fn vector_shift(&mut self, shift: Shift, a: Value, count: Value) -> Reg {
