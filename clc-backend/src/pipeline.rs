@@ -5,7 +5,7 @@ use clc_ir::{Function, Position, passes};
 use crate::analysis::{Bound, Waiting};
 use crate::base::{CompileError, Facts, ScratchLayout, Tuning};
 use crate::lower::{self, Constants, KernelSource, Regions};
-use crate::vectorise::{self, Choices, Prospects, Restraint, Situation, WalkPlan};
+use crate::vectorise::{self, Choices, Prospects, Restraint, Situation, WalkPlan, Widened};
 
 pub(crate) struct Variant {
     /// The first is the entry.
@@ -55,7 +55,9 @@ fn make(source: &KernelSource, facts: &Facts, tuning: &Tuning, keep_vectors: boo
     let situation = Situation { source, facts, tuning, program: &program, may_widen: restraint.is_none() };
     vectorise::reshape(situation, waiting, &mut regions);
     let choices = Choices::of(situation, &plan, &regions);
-    let functions = vectorise::widen_all(situation, &plan, regions, code.callees, &choices.lanes(), &mut scratch);
+    let Widened { functions, regroups } =
+        vectorise::widen_all(situation, &plan, regions, code.callees, &choices.lanes(), &mut scratch);
+    let prospects = prospects.closed_if(regroups);
     let (private_bytes, axis) = (program.private_bytes, Some(plan.axis));
     let tuning = Tuning { keep_vectors: Some(keep_vectors), axis, ..tuning.clone() };
     Ok(Variant {

@@ -149,6 +149,8 @@ pub enum HalfOp {
     },
     /// `(vector, indices)`: each byte of the indices names one in the same 128 bits, or is 0x80 for zero.
     ShuffleBytes,
+    /// The sum of the two signed products in each lane.
+    DotPairs,
 }
 
 impl Op {
@@ -402,6 +404,10 @@ impl Flags {
     pub const VOLATILE: Self = Self(8);
     /// A store that need not stay in the caches.
     pub const STREAMING: Self = Self(16);
+    /// What remains of `RELAXED` once rounding is settled: a loop may split this step of a reduction among its lanes.
+    pub const REGROUPABLE: Self = Self(32);
+    /// An `Add` onto a loop's partial sums, of which only the total of all lanes matters.
+    pub const TOTALLED: Self = Self(64);
 
     pub const fn contains(self, other: Self) -> bool {
         self.0 & other.0 == other.0

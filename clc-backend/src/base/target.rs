@@ -67,6 +67,15 @@ pub struct Target {
     pub has_fma: bool,
 }
 
+impl Target {
+    pub(crate) fn has_streaming_stores(&self) -> bool {
+        match self.backend {
+            Backend::Avx2 | Backend::Avx512 => true,
+            Backend::Scalar | Backend::Cranelift => false,
+        }
+    }
+}
+
 #[cfg(target_arch = "x86_64")]
 mod processor {
     use std::arch::is_x86_feature_detected as has;

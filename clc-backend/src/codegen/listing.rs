@@ -5,7 +5,7 @@ use std::fs::OpenOptions;
 use std::io::Write as _;
 use std::os::unix::fs::OpenOptionsExt;
 
-use iced_x86::{Decoder, DecoderOptions, FastFormatter};
+use iced_x86::{Decoder, DecoderOptions, FastFormatter, Mnemonic};
 
 use super::emitter::Placed;
 
@@ -26,7 +26,7 @@ pub(super) fn disassemble(image: &[u8], functions: &[Placed], is_x86: bool) -> S
                 if instruction.ip() >= constants {
                     break;
                 }
-                if instruction.is_ip_rel_memory_operand() {
+                if instruction.is_ip_rel_memory_operand() && instruction.mnemonic() != Mnemonic::Lea {
                     constants = constants.min(instruction.ip_rel_memory_address());
                 }
                 let _ = write!(text, "{:6x}  ", instruction.ip());

@@ -5,7 +5,8 @@ use clc_ir::{FuncId, Function, passes};
 use super::along::VectorLoops;
 use super::group::Driver;
 use super::reshape::{
-    merge_lane_tests, pack_narrow_accesses, split_crowded_loops, unroll_row_walks, unroll_short_loops,
+    merge_lane_tests, pack_narrow_accesses, split_crowded_loops, stream_unread_stores, unroll_row_walks,
+    unroll_short_loops,
 };
 use super::widen::Unit;
 use super::{Situation, WalkPlan};
@@ -14,6 +15,9 @@ use crate::base::{Backend, Code, Lanes, ScratchLayout, has_loop};
 use crate::lower::{Region, Regions, interleave_private_memory};
 
 pub(crate) fn adapt(situation: Situation, plan: &WalkPlan, code: &mut Code) {
+    if situation.tuning.streams {
+        stream_unread_stores(situation.program, &mut code.kernel);
+    }
     situation.adapt(plan, code.callers_first());
 }
 
@@ -38,7 +42,14 @@ pub(crate) fn reshape(situation: Situation, waiting: Waiting, regions: &mut Regi
     }
 }
 
-/// The first function is the entry. `lanes` are those of each region.
+pub(crate) struct Widened {
+    /// The first is the entry.
+    pub functions: Vec<Function>,
+    /// Whether a floating-point reduction was regrouped, so that no other candidate would give the same bits.
+    pub regroups: bool,
+}
+
+/// `lanes` are those of each region.
 pub(crate) fn widen_all(
     situation: Situation,
     plan: &WalkPlan,
@@ -46,25 +57,26 @@ pub(crate) fn widen_all(
     mut callees: Vec<(FuncId, Function)>,
     lanes: &[Lanes],
     scratch: &mut ScratchLayout,
-) -> Vec<Function> {
+) -> Widened {
     let Situation { source, program, .. } = situation;
     if program.private_bytes > 0 && lanes[0] != Lanes::ONE {
         let own = regions.regions.iter_mut().map(|region| &mut region.function);
         interleave_private_memory(&mut own.chain(callees.iter_mut().map(|(_, callee)| callee)).collect::<Vec<_>>());
     }
-    let unit = &mut Unit::new(program, scratch);
+    let (unit, mut regroups) = (&mut Unit::new(program, scratch), false);
     for (region, _) in regions.regions.iter_mut().zip(lanes).filter(|&(_, &lanes)| lanes == Lanes::ONE) {
         if let Some(mut plain) = region.plain.take()
             && let Some(loops) = VectorLoops::of(program, &plain)
         {
             loops.apply(unit, &mut plain);
+            regroups |= loops.regroup();
             region.function = plain;
         }
     }
     let mut functions = vec![Driver { unit, source, plan, regions: &regions, lanes }.build()];
     functions.extend(unit.widen_callees(&callees));
     functions.iter_mut().for_each(|function| tidy(situation, function));
-    functions
+    Widened { functions, regroups }
 }
 
 fn tidy(situation: Situation, function: &mut Function) {

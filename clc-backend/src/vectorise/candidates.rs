@@ -2,7 +2,7 @@
 
 use clc_ir::{BinaryOp, Function, Op, SecondaryMap, Value};
 
-use super::reshape::has_short_loop;
+use super::reshape::{has_short_loop, unread_stores};
 use super::{Choices, Restraint, Situation, WalkPlan};
 use crate::analysis::{Order, Waiting};
 use crate::base::{Lanes, Measuring, Tuning, instructions};
@@ -22,6 +22,7 @@ pub(crate) struct Prospects {
     has_short_loop: bool,
     has_loop: bool,
     may_keep_vectors: bool,
+    may_stream: bool,
     axes: Vec<u8>,
 }
 
@@ -50,8 +51,13 @@ impl Prospects {
             has_short_loop: has_short_loop(kernel),
             has_loop: !Order::of(kernel).loops.is_empty(),
             may_keep_vectors: !survey.is_relaxed && survey.work.wide_share() > MIN_WIDE_SHARE,
+            may_stream: program.target.has_streaming_stores() && !unread_stores(program, kernel).is_empty(),
             axes: (0..3).filter(fits).collect(),
         }
+    }
+
+    pub fn closed_if(self, is_final: bool) -> Self {
+        if is_final { Self::default() } else { self }
     }
 
     pub fn is_open(&self) -> bool {
@@ -81,6 +87,7 @@ impl Prospects {
         rivals.extend(reuses.then(|| Tuning { by_columns: true, ..own.clone() }));
         rivals.extend(self.has_short_loop.then(|| Tuning { unrolls: true, ..own.clone() }));
         rivals.extend(late);
+        rivals.extend(self.may_stream.then(|| Tuning { streams: true, ..own.clone() }));
         rivals.retain(|rival| rival != own);
         if self.is_open { rivals } else { Vec::new() }
     }

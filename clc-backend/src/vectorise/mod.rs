@@ -12,7 +12,7 @@ mod widen;
 mod width;
 
 pub(crate) use self::adapt::Situation;
-pub(crate) use self::assemble::{adapt, reshape, widen_all};
+pub(crate) use self::assemble::{Widened, adapt, reshape, widen_all};
 pub(crate) use self::candidates::Prospects;
 pub(crate) use self::choose::{Choice, Choices, Restraint, choose_walk, with_best_vectors};
 #[cfg(test)]

@@ -2,7 +2,8 @@
 //! and writes, as in `c[i] += a[k] * b[k]`.
 //!
 //! An access moves only if it would have happened. Where that depends on the header's test, the test is repeated before
-//! the loop and guards the access. The value lives in a new slot meanwhile, which the caller promotes.
+//! the loop and guards the access. The value lives in a new slot meanwhile, which the caller promotes. A variable
+//! that other loads of the loop may see is still stored on every trip, but no longer loaded.
 
 use super::loop_entry::{LoopEntry, guard_edge};
 use crate::analysis::{Effects, are_apart, plain_access};
@@ -30,6 +31,8 @@ struct Variable {
     insts: Vec<Value>,
     accessed: Happens,
     stored: Happens,
+    /// Its stores stay in the loop.
+    writes_through: bool,
 }
 
 fn variables(function: &Function, entry: &LoopEntry) -> Vec<Variable> {
@@ -45,7 +48,16 @@ fn variables(function: &Function, entry: &LoopEntry) -> Vec<Variable> {
         let index = found.unwrap_or(variables.len());
         if index == variables.len() && index < MAX_VARIABLES {
             let (insts, accessed, stored) = (Vec::new(), Happens::Never, Happens::Never);
-            variables.push(Variable { base, offset, ty, align: access.align, insts, accessed, stored });
+            variables.push(Variable {
+                base,
+                offset,
+                ty,
+                align: access.align,
+                insts,
+                accessed,
+                stored,
+                writes_through: false,
+            });
         }
         let Some(variable) = variables.get_mut(index) else { continue };
         let happens = match entry.flow.dominators.dominates(block, last_certain) {
@@ -59,15 +71,20 @@ fn variables(function: &Function, entry: &LoopEntry) -> Vec<Variable> {
             variable.stored = variable.stored.max(happens);
         }
     }
-    variables.retain(|variable| variable.accessed != Happens::Perhaps && variable.stored != Happens::Perhaps);
+    variables.retain(|variable| variable.accessed != Happens::Perhaps);
     variables
 }
 
 impl Variable {
-    /// Whether nothing else in the loop may read or write it.
-    fn is_alone(&self, function: &Function, entry: &LoopEntry, effects: &Effects) -> bool {
+    /// What else in the loop may read or write it.
+    fn rivals<'a>(
+        &'a self,
+        function: &'a Function,
+        entry: &'a LoopEntry,
+        effects: &'a Effects,
+    ) -> impl Iterator<Item = Value> + 'a {
         let region = effects.region(function, self.base);
-        entry.insts(function).all(|(_, value)| match plain_access(function, value) {
+        let is_harmless = move |value: Value| match plain_access(function, value) {
             None => function[value].op.is_pure(),
             Some((pointer, ty, _)) => {
                 let (base, offset) = function.split_offset(pointer);
@@ -75,11 +92,40 @@ impl Variable {
                 (base == self.base && (own == other || are_apart(own, other)))
                     || !effects.region(function, pointer).may_overlap(region)
             }
-        })
+        };
+        entry.insts(function).map(|(_, value)| value).filter(move |&value| !is_harmless(value))
+    }
+
+    /// Decides how a variable that is stored to leaves the loop, and says whether it can.
+    fn settle(&mut self, function: &Function, entry: &LoopEntry, effects: &Effects, exits: usize) -> bool {
+        let is_load = |value: Value| !function[value].has_effect();
+        let is_alone = self.rivals(function, entry, effects).next().is_none();
+        self.writes_through = !is_alone || exits > MAX_EXITS || self.stored == Happens::Perhaps;
+        !self.writes_through
+            || (self.insts.iter().any(|&inst| is_load(inst)) && self.rivals(function, entry, effects).all(is_load))
+    }
+
+    fn is_stored_after(&self) -> bool {
+        self.stored != Happens::Never && !self.writes_through
+    }
+
+    /// Points its accesses at `slot`.
+    fn redirect(&self, function: &mut Function, entry: &LoopEntry, slot: Value) {
+        for &block in entry.flow.loops.blocks(entry.id) {
+            for value in std::mem::take(&mut function[block].insts) {
+                if self.insts.binary_search(&value).is_ok() {
+                    if self.writes_through && function[value].has_effect() {
+                        function.append(block, function[value].clone());
+                    }
+                    function[value].args[0] = slot;
+                }
+                function[block].insts.push(value);
+            }
+        }
     }
 
     fn needs_test(&self) -> bool {
-        self.accessed == Happens::PastTheHeader || self.stored == Happens::PastTheHeader
+        self.accessed == Happens::PastTheHeader || (self.stored == Happens::PastTheHeader && !self.writes_through)
     }
 
     /// Copies between it and its slot, in the one of `guard_edge`'s blocks that suits.
@@ -103,10 +149,10 @@ pub(super) fn hoist_memory(function: &mut Function, entry: &LoopEntry, effects: 
     }
     let exits: Vec<(Block, usize)> = entry.flow.loops.exits(entry.id, function).collect();
     let writes = effects.writes(function, entry.flow.loops.blocks(entry.id));
-    variables.retain(|variable| match variable.stored {
+    variables.retain_mut(|variable| match variable.stored {
         // Across a barrier, a value has to be stored and loaded anyway.
         Happens::Never => !writes.touch(effects.region(function, variable.base)) && !writes.synchronises,
-        _ => exits.len() <= MAX_EXITS && variable.is_alone(function, entry, effects),
+        _ => variable.settle(function, entry, effects, exits.len()),
     });
     let test = variables.iter().any(Variable::needs_test).then(|| entry.test(function)).flatten();
     variables.retain(|variable| test.is_some() || !variable.needs_test());
@@ -115,15 +161,18 @@ pub(super) fn hoist_memory(function: &mut Function, entry: &LoopEntry, effects: 
     }
     let test = test.unwrap_or_else(|| function.constant(Type::BOOL, 1));
     let before = guard_edge(function, (entry.preheader, 0), test);
-    let is_stored = |variable: &Variable| variable.stored != Happens::Never;
-    let exits = exits.into_iter().filter(|_| variables.iter().any(is_stored));
+    let exits = exits.into_iter().filter(|_| variables.iter().any(Variable::is_stored_after));
     let after: Vec<[Block; 2]> = exits.map(|exit| guard_edge(function, exit, test)).collect();
-    for variable in &variables {
+    for variable in &mut variables {
+        variable.insts.sort_unstable();
         let (slot, undef) = (function.add_slot(variable.ty.bytes(), 1, None), function.undef(variable.ty));
-        variable.insts.iter().for_each(|&inst| function[inst].args[0] = slot);
+        variable.redirect(function, entry, slot);
         Builder::new(function, entry.preheader).store(slot, undef, 1);
         variable.copy(function, before, slot, true);
-        after.iter().filter(|_| is_stored(variable)).for_each(|&blocks| variable.copy(function, blocks, slot, false));
+        after
+            .iter()
+            .filter(|_| variable.is_stored_after())
+            .for_each(|&blocks| variable.copy(function, blocks, slot, false));
     }
     true
 }

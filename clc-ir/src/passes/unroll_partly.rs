@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::analysis::{Counter, Flow};
 use crate::{Args, BinaryOp, Block, Builder, Edge, Function, Inst, Terminator, Unroll, Value};
 
-/// Takes canonical loops. Of each that counts up and has just one block after its header, `trips` is given that
+/// Takes canonical loops. Of each that is counted and has just one block after its header, `trips` is given that
 /// block. Says whether it changed any.
 pub fn unroll_partly(function: &mut Function, trips: &dyn Fn(Block) -> Option<u32>) -> bool {
     let Flow { cfg, loops, .. } = Flow::new(function);
@@ -28,7 +28,7 @@ pub fn unroll_partly(function: &mut Function, trips: &dyn Fn(Block) -> Option<u3
 
 /// How far past the counter its value in the last of the trips is, if that is far within its type.
 fn reach(function: &Function, counter: &Counter, trips: u32) -> Option<u64> {
-    let reach = u64::try_from(counter.step).ok()?.checked_mul(u64::from(trips) - 1)?;
+    let reach = counter.step.unsigned_abs().checked_mul(u64::from(trips) - 1)?;
     (reach < function.ty(counter.param).scalar.all_ones() / 2).then_some(reach)
 }
 
@@ -40,14 +40,22 @@ fn unroll(function: &mut Function, [preheader, header, body]: [Block; 3], counte
     function[header].unroll = Unroll::Leftover;
     let mut values: FxHashMap<Value, Value> = params.iter().copied().zip(firsts.iter().copied()).collect();
 
-    // The bound less the reach, without wrapping.
+    // The bound, brought nearer by the reach without wrapping.
     let mut out = Builder::new(function, preheader);
-    let least = if counter.is_signed() { 1 << (out.ty(counter.param).scalar.bits() - 1) } else { 0 };
-    let greater = if counter.is_signed() { BinaryOp::SMax } else { BinaryOp::UMax };
-    let bound = out.binary_constant(greater, counter.bound, least + reach);
-    let bound = out.binary_constant(BinaryOp::Sub, bound, reach);
+    let (is_signed, rises) = (counter.is_signed(), counter.step > 0);
+    let least: u64 = if is_signed { 1 << (out.ty(counter.param).scalar.bits() - 1) } else { 0 };
+    let bound = if rises {
+        let greater = if is_signed { BinaryOp::SMax } else { BinaryOp::UMax };
+        let bound = out.binary_constant(greater, counter.bound, least + reach);
+        out.binary_constant(BinaryOp::Sub, bound, reach)
+    } else {
+        let lesser = if is_signed { BinaryOp::SMin } else { BinaryOp::UMin };
+        let bound = out.binary_constant(lesser, counter.bound, !(least + reach));
+        out.binary_constant(BinaryOp::Add, bound, reach)
+    };
     out.block = top;
-    let has_room = out.compare(counter.comparison.strict(), values[&counter.param], bound);
+    let (low, high) = if rises { (values[&counter.param], bound) } else { (bound, values[&counter.param]) };
+    let has_room = out.compare(counter.comparison.strict(), low, high);
     out.branch(has_room, copies, done);
     out.block = done;
     out.jump(header, &firsts);

@@ -17,12 +17,14 @@ pub(super) const SCALARS: [(&str, Scalar); 12] = [
     ("local", Scalar::Ptr(AddressSpace::Local)),
 ];
 
-pub(super) const FLAGS: [(&str, Flags); 5] = [
+pub(super) const FLAGS: [(&str, Flags); 7] = [
     ("nsw", Flags::NO_SIGNED_WRAP),
     ("nuw", Flags::NO_UNSIGNED_WRAP),
     ("relaxed", Flags::RELAXED),
     ("volatile", Flags::VOLATILE),
     ("streaming", Flags::STREAMING),
+    ("regroupable", Flags::REGROUPABLE),
+    ("totalled", Flags::TOTALLED),
 ];
 
 type QueryOfDimension = fn(u8) -> Query;

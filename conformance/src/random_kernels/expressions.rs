@@ -1,7 +1,7 @@
 //! Expressions with one defined value and no side effect.
 //!
 //! Signed arithmetic that could overflow is done unsigned, divisors are never 0 or -1, indices are in range, every
-//! floating-point operation is correctly rounded, and the bits of a NaN are never seen.
+//! floating-point operation is correctly rounded unless the plan says otherwise, and the bits of a NaN are never seen.
 
 use super::plan::Table;
 use super::pointers::Pointer;
@@ -9,6 +9,12 @@ use super::types::{Kind, Type};
 use super::writer::{ARRAY_LENGTH, Cut, Variable, Writer};
 
 const RELATIONS: [&str; 6] = ["<", "<=", ">", ">=", "==", "!="];
+const UNARY_FUNCTIONS: [&str; 20] = [
+    "sin", "cos", "tan", "sinpi", "cospi", "asin", "atan", "sinh", "tanh", "exp", "exp2", "expm1", "log", "log2",
+    "log10", "log1p", "rsqrt", "cbrt", "erf", "round",
+];
+const BINARY_FUNCTIONS: [&str; 6] = ["pow", "powr", "atan2", "hypot", "fmod", "fdim"];
+const NATIVE_FUNCTIONS: [&str; 7] = ["sin", "cos", "exp", "log", "sqrt", "rsqrt", "recip"];
 
 impl Writer<'_> {
     /// An expression of exactly this type, which needs no brackets. A `uniform` one is the same in the whole group.
@@ -315,6 +321,7 @@ impl Writer<'_> {
     fn float_operation(&mut self, ty: Type, depth: usize, uniform: bool) -> String {
         let a = self.expression(ty, depth, uniform);
         match self.random.below(10) {
+            _ if self.plan.inexact.is_some() && self.random.one_in(3) => self.maths_call(ty, &a, uniform),
             0 | 1 => format!("({}({a}))", self.random.pick(&["fabs", "floor", "ceil", "trunc", "rint", "-", "sqrt"])),
             2 => format!("fma({a}, {}, {})", self.expression(ty, depth, uniform), self.expression(ty, 0, uniform)),
             _ => format!(
@@ -325,10 +332,39 @@ impl Writer<'_> {
         }
     }
 
+    fn maths_call(&mut self, ty: Type, a: &str, uniform: bool) -> String {
+        // Relaxed functions may make a number of a NaN's bits.
+        let a = format!("fmax({a}, ({ty})(-1e30f))");
+        match self.random.below(8) {
+            0 if ty.bits == 32 => format!("native_{}({a})", self.random.pick(&NATIVE_FUNCTIONS)),
+            1 | 2 => {
+                let b = format!("fmax({}, ({ty})(-9))", self.expression(ty, 0, uniform));
+                format!("{}({a}, {b})", self.random.pick(&BINARY_FUNCTIONS))
+            }
+            _ => format!("{}({a})", self.random.pick(&UNARY_FUNCTIONS)),
+        }
+    }
+
+    /// Fixed-point arithmetic as on pixels and samples, in `int`, which it cannot overflow.
+    fn blend(&mut self, ty: Type, a: &str, b: &str) -> String {
+        let wide = Type::INT.with_lanes(ty.lanes);
+        let [a, b] = [a, b].map(|operand| format!("convert_{wide}({operand})"));
+        let [left, right] = [(); 2].map(|()| self.random.pick(&[1, 1, 1, 2, 3, 25, 77, 128, 129, 255, -1, -38, 1000]));
+        let sum = match self.random.below(5) {
+            0 => format!("as_{wide}(abs({a} - {b})) * {left}"),
+            1 if ty.bits == 8 => format!("{a} * {b} + {right}"),
+            2 => format!("max({a} * {left}, {b})"),
+            _ => format!("{a} * {left} + {b} * {right} + {}", self.random.pick(&[0, 1, 128, -128])),
+        };
+        let (saturation, shift) = (self.random.pick(&["", "_sat"]), self.random.pick(&[0, 0, 1, 4, 8, 16]));
+        format!("convert_{ty}{saturation}(({sum}) >> {shift})")
+    }
+
     fn integer_operation(&mut self, ty: Type, depth: usize, uniform: bool) -> String {
         let a = self.expression(ty, depth, uniform);
         let b = if self.random.one_in(4) { self.constant(ty) } else { self.expression(ty, depth, uniform) };
         let text = match self.random.below(16) {
+            _ if ty.bits <= 16 && self.random.one_in(3) => return self.blend(ty, &a, &b),
             0..=5 => return wrapping(ty, &a, self.random.pick(&["+", "+", "-", "*", "<<"]), &b),
             6..=9 => format!("{a} {} {b}", self.random.pick(&["&", "|", "^", "^", ">>", "& ~"])),
             10 if ty.kind == Kind::Unsigned => format!("{a} {} ({b} | ({ty})(1))", self.random.pick(&["/", "%"])),
@@ -347,7 +383,8 @@ impl Writer<'_> {
             13 => format!("{a} {} {b}", self.random.pick(&RELATIONS)),
             _ => format!(
                 "{}({a}, {b})",
-                self.random.pick(&["min", "max", "min", "max", "rotate", "mul_hi", "add_sat", "sub_sat", "hadd"])
+                self.random
+                    .pick(&["min", "max", "min", "max", "rotate", "mul_hi", "add_sat", "sub_sat", "hadd", "rhadd"])
             ),
         };
         if ty.is_vector() { format!("as_{ty}({text})") } else { format!("(({ty})({text}))") }
@@ -364,7 +401,12 @@ pub(super) fn wrapping(ty: Type, a: &str, operator: &str, b: &str) -> String {
     }
 }
 
-/// `name` is evaluated more than once.
+/// `name` is evaluated more than once. The test is of the bits, because relaxed options let a comparison fold.
 pub(super) fn without_nans(name: &str, ty: Type) -> String {
-    if ty.is_float() { format!("({name} == {name} ? {name} : ({ty})(0))") } else { name.into() }
+    let infinity = match (ty.is_float(), ty.bits) {
+        (false, _) => return name.into(),
+        (true, 32) => "0xff000000U",
+        (true, _) => "0xffe0000000000000UL",
+    };
+    format!("(as_{}({name}) << 1 <= {infinity} ? {name} : ({ty})(0))", ty.with_kind(Kind::Unsigned))
 }

@@ -12,12 +12,13 @@ mod pointers;
 mod queries;
 mod run;
 mod statements;
+mod sweeps;
 mod types;
 mod writer;
 
 use std::fmt;
 
-use clc_backend::{Backend, Settings};
+use clc_backend::{Backend, Measuring, Settings};
 
 pub use self::oracle::Oracle;
 use self::plan::{COMPARED, Plan};
@@ -31,6 +32,8 @@ const WIDTHS: [u16; 6] = [1, 4, 8, 16, 32, 64];
 pub enum Variant {
     /// With this many work-items in a vector, or as many as the compiler chooses.
     Compiled(Backend, Option<u16>),
+    /// The compiler's choice, and every candidate that it would measure against that.
+    Candidates(Backend),
     /// As with `FERROCL_CHECK=1`, which must find no fault.
     Checked(Backend),
     /// Through the OpenCL API of the driver under test.
@@ -38,18 +41,25 @@ pub enum Variant {
 }
 
 impl Variant {
-    /// Each vector back end that this processor has, at a width that the seed picks, and sometimes checked code.
+    /// Every candidate of one vector back end, another back end at a width that the seed picks, and sometimes checked code.
     pub fn for_seed(seed: u64) -> Vec<Self> {
         let mut random = Random::new(!seed);
-        let widths = Backend::ALL.map(|backend| {
-            // Values of more than four registers are slow to compile, and rarely chosen.
-            let widest = if random.one_in(10) { 64 } else { backend.target().register_bits / 8 };
-            let width = random.pick(&WIDTHS[..WIDTHS.partition_point(|&width| u32::from(width) <= widest)]);
-            (backend, (!random.one_in(3)).then_some(width))
-        });
-        let usable = widths.into_iter().filter(|&(backend, _)| backend != Backend::Scalar && backend.is_available());
+        let is_usable = |backend: &Backend| *backend != Backend::Scalar && backend.is_available();
+        let backends: Vec<Backend> = Backend::ALL.into_iter().filter(is_usable).collect();
+        let first = random.below(backends.len());
+        let second = backends[(first + 1 + random.below(backends.len().max(2) - 1)) % backends.len()];
         let checked = random.one_in(16).then(|| Self::Checked(Backend::best()));
-        usable.map(|(backend, width)| Self::Compiled(backend, width)).chain(checked).collect()
+        [Self::Candidates(backends[first]), Self::at_some_width(seed, second)].into_iter().chain(checked).collect()
+    }
+
+    pub fn at_some_width(seed: u64, backend: Backend) -> Self {
+        let mut random = Random::new(seed.rotate_left(32));
+        // Values of more than four registers are slow to compile, and rarely chosen.
+        let widest = if random.one_in(10) { 64 } else { backend.target().register_bits / 8 };
+        Self::Compiled(
+            backend,
+            Some(random.pick(&WIDTHS[..WIDTHS.partition_point(|&width| u32::from(width) <= widest)])),
+        )
     }
 }
 
@@ -58,6 +68,7 @@ impl fmt::Display for Variant {
         match self {
             Self::Compiled(backend, Some(width)) => write!(formatter, "{} at width {width}", backend.name()),
             Self::Compiled(backend, None) => formatter.write_str(backend.name()),
+            Self::Candidates(backend) => write!(formatter, "{}'s candidates", backend.name()),
             Self::Checked(backend) => write!(formatter, "{} with checks", backend.name()),
             Self::Driver => formatter.write_str("the driver"),
         }
@@ -92,36 +103,43 @@ impl RandomKernel {
     pub fn check(&self, variants: &[Variant], oracle: Option<&Oracle>) -> Result<(), String> {
         let buffers = self.plan.buffers();
         let in_reference = |problem| format!("unoptimised scalar code: {problem}");
-        let plain = run::build(&self.source, false).map_err(in_reference)?;
-        let settings = |backend, width, check| Settings {
-            backend,
-            width,
-            measuring: clc_backend::Measuring::Never,
-            check,
-            perf_map: false,
+        let (plan, is_exact) = (&self.plan, self.is_exact());
+        let run = |program, backend, width, check| {
+            let settings = Settings { backend, width, measuring: Measuring::Never, check, perf_map: false };
+            run::compiled(plan, &buffers, program, settings)
         };
-        let expected = run::compiled(&self.plan, &buffers, &plain, settings(Backend::Scalar, None, false))
-            .map_err(in_reference)?;
-        oracle.map_or(Ok(()), |oracle| oracle.judge(self, &buffers, &expected))?;
-        let program = if self.plan.is_optimised { run::build(&self.source, true)? } else { plain };
+        let plain = run::build(plan, &self.source, false).map_err(in_reference)?;
+        let expected = is_exact.then(|| run(&plain, Backend::Scalar, None, false)).transpose().map_err(in_reference)?;
+        let expected = expected.map(|mut outcomes| outcomes.remove(0).buffers);
+        oracle.zip(expected.as_ref()).map_or(Ok(()), |(oracle, expected)| oracle.judge(self, &buffers, expected))?;
+        let optimised = plan.is_optimised.then(|| run::build(plan, &self.source, true)).transpose()?;
+        let program = optimised.as_ref().unwrap_or(&plain);
         for &variant in variants {
-            let results = match variant {
-                Variant::Compiled(backend, width) => {
-                    run::compiled(&self.plan, &buffers, &program, settings(backend, width, false))
+            let outcomes = match variant {
+                Variant::Candidates(backend) => {
+                    let settings =
+                        Settings { backend, width: None, measuring: Measuring::AtOnce, check: false, perf_map: false };
+                    run::compiled(plan, &buffers, program, settings)
                 }
-                Variant::Checked(_) if self.plan.crosses_buffers => continue,
-                Variant::Checked(backend) => {
-                    run::compiled(&self.plan, &buffers, &program, settings(backend, None, true))
-                }
-                Variant::Driver => {
-                    run::through_driver(&self.plan, &buffers, &self.source).map_err(|error| error.to_string())
-                }
+                Variant::Compiled(backend, width) => run(program, backend, width, false),
+                Variant::Checked(_) if plan.crosses_buffers => continue,
+                Variant::Checked(backend) => run(program, backend, None, true),
+                Variant::Driver => run::through_driver(plan, &buffers, &self.source).map_err(|error| error.to_string()),
             };
-            results
-                .and_then(|results| self.compare(&results, &expected))
-                .map_err(|problem| format!("{variant}: {problem}"))?;
+            let judge = |outcomes: Vec<run::Outcome>| {
+                let expected = expected.as_ref().unwrap_or(&outcomes[0].buffers);
+                outcomes.iter().try_for_each(|run::Outcome { candidate, buffers }| {
+                    self.compare(buffers, expected).map_err(|problem| format!("{problem}{candidate}"))
+                })
+            };
+            outcomes.and_then(judge).map_err(|problem| format!("{variant}: {problem}"))?;
         }
         Ok(())
+    }
+
+    /// Whether every right compiler gives the same bits. Otherwise only candidates can be compared, with each other.
+    pub fn is_exact(&self) -> bool {
+        self.plan.inexact.is_none()
     }
 
     fn compare(&self, results: &[Vec<u8>], expected: &[Vec<u8>]) -> Result<(), String> {
@@ -176,7 +194,7 @@ impl fmt::Display for RandomKernel {
             formatter,
             "// seed {}: global {global:?}, group {local:?}, offset {offset:?}, n = {n}, knob = {knob}, far = {far}{}",
             self.seed,
-            if self.plan.is_optimised { "" } else { ", -cl-opt-disable" }
+            run::options(&self.plan, self.plan.is_optimised).replacen(run::OPTIONS, "", 1).trim_end()
         )?;
         formatter.write_str(&self.source)
     }

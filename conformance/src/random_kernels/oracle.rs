@@ -18,7 +18,7 @@ impl Oracle {
     /// The kernels share one program, because each build has a large fixed cost.
     pub fn new(platform: Platform, kernels: &[RandomKernel]) -> Result<Self, String> {
         let mut source = String::from(PRELUDE);
-        for RandomKernel { seed, source: text, names, .. } in kernels {
+        for RandomKernel { seed, source: text, names, .. } in kernels.iter().filter(|kernel| kernel.is_exact()) {
             source.extend(names.iter().map(|name| format!("#undef {name}\n#define {name} {name}_{seed}\n")));
             source += text;
         }

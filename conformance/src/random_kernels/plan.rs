@@ -10,9 +10,15 @@ pub(super) const COUNTERS: usize = ATOMIC_CELLS + 2;
 /// One set of locks, with what they guard. `locks` has two sets, and then two cells for each group.
 pub(super) const LOCK_CELLS: usize = 12;
 /// The buffers whose contents are compared. One more, `links`, holds addresses and whatever else may differ.
-pub(super) const COMPARED: [&str; 8] = ["in0", "in1", "out0", "out1", "hashes", "counters", "records", "locks"];
+pub(super) const COMPARED: [&str; 10] =
+    ["in0", "in1", "out0", "out1", "hashes", "counters", "records", "lines", "rows", "locks"];
+/// The elements that each work-item has in `lines` and in `rows`.
+pub(super) const ROW: usize = 200;
 /// Each gives the same result in any order.
 pub(super) const ATOMICS: [&str; 5] = ["add", "xor", "max", "or", "sub"];
+
+const INEXACT_OPTIONS: [&str; 5] =
+    ["", "-cl-mad-enable", "-cl-unsafe-math-optimizations", "-cl-fast-relaxed-math", "-cl-fast-relaxed-math"];
 
 /// A buffer with `fields` elements for each work-item.
 #[derive(Clone, Copy)]
@@ -66,6 +72,12 @@ pub(super) struct Plan {
     pub palette: Vec<Type>,
     /// Those of a packed record's `wide` and `narrow[2]`, which follow one byte.
     pub record_types: [Type; 2],
+    /// Those of `lines` and `rows`.
+    pub sweep_types: [Type; 2],
+    pub has_sweeps: bool,
+    /// If it has maths functions and lets products be fused: its further build options. No other code gives the same
+    /// bits then, but every candidate of one back end must.
+    pub inexact: Option<&'static str>,
     pub has_constant_input: bool,
     pub has_barriers: bool,
     pub has_locks: bool,
@@ -92,17 +104,22 @@ pub(super) struct Plan {
 impl Plan {
     pub fn new(random: &mut Random) -> Self {
         let dimensions = random.pick(&[1, 1, 1, 2, 2, 3]);
-        let [asks_in_calls, is_unaligned, strays, has_locks] = [5, 5, 5, 12].map(|count| random.one_in(count));
+        let [asks_in_calls, is_unaligned, strays, has_locks, has_sweeps] =
+            [5, 5, 5, 12, 4].map(|count| random.one_in(count));
         let mut local = [random.pick(&[1, 2, 3, 4, 5, 7, 8, 12, 16, 16, 17, 24, 32, 32, 33, 64, 64, 100]), 1, 1];
         if asks_in_calls && random.one_in(2) {
             // Several of these groups share a vector.
             local[0] = random.pick(&[1, 2, 4, 4, 8]);
         }
+        if has_sweeps {
+            local[0] = random.pick(&[1, 1, 2, 3, local[0].min(33)]);
+        }
         let (mut global, mut offset) = ([1; 3], [0; 3]);
+        let most_items = if has_sweeps { 33 } else { 128 };
         let has_offsets = random.one_in(4);
         for axis in 0..dimensions {
             if axis > 0 {
-                local[axis] = random.pick(&[1, 2, 3, 4, 8, 16]).min(128 / local.iter().product::<usize>());
+                local[axis] = random.pick(&[1, 2, 3, 4, 8, 16]).min(most_items / local.iter().product::<usize>());
             }
             global[axis] =
                 local[axis] * if dimensions == 1 { random.pick(&[1, 2, 3, 5, 9]) } else { 1 + random.below(3) };
@@ -112,6 +129,13 @@ impl Plan {
         let n = if random.one_in(2) { items } else { items - random.below(items.min(40)) };
         let mut palette =
             vec![random.pick(&[Type::INT, Type::UINT]), Type::random_scalar(random), Type::random_scalar(random)];
+        let inexact = random.one_in(6).then(|| random.pick(&INEXACT_OPTIONS));
+        if inexact.is_some() {
+            palette[1] = Type { kind: Kind::Float, bits: random.pick(&[32, 32, 64]), lanes: 1 };
+        } else if random.one_in(5) {
+            palette[1..].fill_with(|| Type::random_narrow(random));
+        }
+        let sweep_types = [(); 2].map(|()| random.pick(&palette));
         match random.below(12) {
             0..=2 => palette[2].lanes = random.pick(&[2, 3, 4, 4]),
             3 => {
@@ -154,6 +178,9 @@ impl Plan {
         Self {
             far,
             record_types,
+            sweep_types,
+            has_sweeps,
+            inexact,
             has_constant_input: random.one_in(3),
             has_locks,
             asks_in_calls,
@@ -205,13 +232,19 @@ impl Plan {
         let items: usize = self.global.iter().product();
         let tables = self.inputs.iter().chain(&self.outputs).map(|table| self.n * table.fields);
         let counts = tables.chain([self.n, COUNTERS, if self.is_unaligned { items * self.record_bytes() } else { 1 }]);
+        let counts = counts.chain([if self.has_sweeps { self.n * ROW } else { 1 }; 2]);
         let zeroed = [4 * (2 * LOCK_CELLS + 2 * items / self.group_items()), 8 * items].map(|bytes| vec![0; bytes]);
         counts.enumerate().map(|(index, count)| filled(self.elements(index), count)).chain(zeroed).collect()
     }
 
     /// The type of a buffer's elements, and the bytes before the first.
     pub fn elements(&self, index: usize) -> (Type, usize) {
-        let ty = if COMPARED[index] == "records" { Type { bits: 8, ..Type::UINT } } else { Type::UINT };
+        let ty = match COMPARED[index] {
+            "records" => Type { bits: 8, ..Type::UINT },
+            "lines" => self.sweep_types[0],
+            "rows" => self.sweep_types[1],
+            _ => Type::UINT,
+        };
         self.inputs.iter().chain(&self.outputs).nth(index).map_or((ty, 0), |table| (table.ty, table.skew))
     }
 }

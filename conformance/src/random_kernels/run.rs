@@ -1,6 +1,6 @@
 //! Runs a random kernel on this thread, with every buffer and the scratch memory next to a page that faults.
 
-use clc_backend::{Extent, Host, KernelCode, Launch, Range, Settings};
+use clc_backend::{Executable, Extent, Host, KernelCode, Launch, Measuring, Range, Settings};
 use clc_frontend::{CompileOptions, Program, SourceFile};
 use memmap2::MmapMut;
 
@@ -14,12 +14,12 @@ const SCRATCH_ALIGN: usize = 4096;
 /// More than the compiler specialises a kernel for.
 const OTHER_LAUNCHES: u64 = 13;
 
-fn options(optimise: bool) -> String {
-    format!("{OPTIONS} {}", if optimise { "" } else { "-cl-opt-disable" })
+pub(super) fn options(plan: &Plan, optimise: bool) -> String {
+    format!("{OPTIONS} {} {}", plan.inexact.unwrap_or_default(), if optimise { "" } else { "-cl-opt-disable" })
 }
 
-pub(super) fn build(source: &str, optimise: bool) -> Result<Program, String> {
-    let options = CompileOptions::parse(&options(optimise)).map_err(|error| error.to_string())?;
+pub(super) fn build(plan: &Plan, source: &str, optimise: bool) -> Result<Program, String> {
+    let options = CompileOptions::parse(&options(plan, optimise)).map_err(|error| error.to_string())?;
     let outcome = clc_frontend::build(SourceFile::unnamed(source.as_bytes()), &options);
     outcome.product.ok_or(outcome.log)
 }
@@ -60,13 +60,20 @@ impl Host for NoHost {
     }
 }
 
-/// Gives the buffers' contents after the launch.
+/// What a launch leaves.
+pub(super) struct Outcome {
+    /// Names the code, if it is one of several.
+    pub candidate: String,
+    pub buffers: Vec<Vec<u8>>,
+}
+
+/// Runs the compiler's choice, and then each other candidate if the settings ask for measuring.
 pub(super) fn compiled(
     plan: &Plan,
     contents: &[Vec<u8>],
     program: &Program,
     settings: Settings,
-) -> Result<Vec<Vec<u8>>, String> {
+) -> Result<Vec<Outcome>, String> {
     let module = program.module().ok_or("no executable")?.clone();
     let code = KernelCode::of_module(&module, settings).remove(0).map_err(|error| error.0)?;
     let mut buffers: Vec<Guarded> =
@@ -74,7 +81,6 @@ pub(super) fn compiled(
     let mut arguments = vec![0; code.layout().bytes];
     let mut extents = vec![Extent::default(); code.layout().offsets.len()];
     for (index, buffer) in buffers.iter_mut().enumerate() {
-        buffer.bytes().copy_from_slice(&contents[index]);
         let start = buffer.bytes().as_mut_ptr().expose_provenance() as u64;
         extents[index] = Extent { start, bytes: buffer.length as u64, read_only: false };
         arguments[code.layout().offsets[index]..][..8].copy_from_slice(&start.to_ne_bytes());
@@ -100,23 +106,32 @@ pub(super) fn compiled(
         let range = Range { global_size: size, local_size: size, ..range };
         code.compile(&Launch { range, ..launch }).map_err(|error| error.0)?;
     }
-    let executable = code.compile(&launch).map_err(|error| error.0)?;
-    let mut scratch = Guarded::new(executable.scratch_bytes(&launch).next_multiple_of(SCRATCH_ALIGN), true);
-    // What a kernel finds in scratch memory is left from others.
-    scratch.bytes().fill(0xa5);
-    let units = executable.units(&launch);
-    // Items that wait for earlier ones need the order; others must not notice it.
-    let first = if plan.has_locks { 0 } else { units / 3 };
-    for part in [first..units, 0..first].into_iter().filter(|part| !part.is_empty()) {
-        // SAFETY: the executable was made for this launch, whose buffers and scratch memory are alive and large enough.
-        unsafe { executable.run(&launch, part, scratch.bytes().as_mut_ptr(), &NoHost) };
-    }
-    Ok(buffers.iter_mut().map(|buffer| buffer.bytes().to_vec()).collect())
+    let candidates = match settings.measuring {
+        Measuring::Never => code.compile(&launch).map(|executable| vec![(String::new(), executable)]),
+        _ => code.candidates(&launch),
+    };
+    let run = |(name, executable): (String, Executable)| {
+        buffers.iter_mut().zip(contents).for_each(|(buffer, bytes)| buffer.bytes().copy_from_slice(bytes));
+        let mut scratch = Guarded::new(executable.scratch_bytes(&launch).next_multiple_of(SCRATCH_ALIGN), true);
+        // What a kernel finds in scratch memory is left from others.
+        scratch.bytes().fill(0xa5);
+        let units = executable.units(&launch);
+        // Items that wait for earlier ones need the order; others must not notice it.
+        let first = if plan.has_locks { 0 } else { units / 3 };
+        for part in [first..units, 0..first].into_iter().filter(|part| !part.is_empty()) {
+            // SAFETY: the executable was made for this launch, whose buffers and scratch memory are alive and large enough.
+            unsafe { executable.run(&launch, part, scratch.bytes().as_mut_ptr(), &NoHost) };
+        }
+        let candidate = if name.is_empty() { name } else { format!(", with {name}") };
+        Outcome { candidate, buffers: buffers.iter_mut().map(|buffer| buffer.bytes().to_vec()).collect() }
+    };
+    Ok(candidates.map_err(|error| error.0)?.into_iter().map(run).collect())
 }
 
-pub(super) fn through_driver(plan: &Plan, contents: &[Vec<u8>], source: &str) -> crate::Result<Vec<Vec<u8>>> {
+pub(super) fn through_driver(plan: &Plan, contents: &[Vec<u8>], source: &str) -> crate::Result<Vec<Outcome>> {
     let session = session();
-    launch(&session, &session.build(source, &options(plan.is_optimised))?.kernel("run")?, plan, contents)
+    let kernel = session.build(source, &options(plan, plan.is_optimised))?.kernel("run")?;
+    Ok(vec![Outcome { candidate: String::new(), buffers: launch(&session, &kernel, plan, contents)? }])
 }
 
 pub(super) fn launch(

@@ -1,7 +1,7 @@
 //! Statements that end, and that never race.
 //!
 //! An item writes only its own elements of the outputs. The tile changes only between two barriers, in statements that
-//! the reducer keeps or drops whole. Atomic operations commute. Every loop has a small bound.
+//! the reducer keeps or drops whole. Atomic operations commute. Every loop has a bound.
 
 use super::expressions::{without_nans, wrapping};
 use super::plan::{ATOMICS, COUNTERS, Layout};
@@ -45,6 +45,7 @@ impl Writer<'_> {
             _ if self.plan.is_unaligned && self.random.one_in(5) => self.record_update(),
             _ if self.plan.strays && self.random.one_in(6) => self.reload_pointer(),
             _ if self.plan.strays && self.random.one_in(12) => self.swap_pointers(),
+            _ if self.plan.has_sweeps && self.scope.counters.len() < 2 && self.random.one_in(6) => self.sweep(),
             0..=2 if !self.scope.exits.is_empty() => {
                 // The innermost construct is the likeliest to be left.
                 let reach = self.random.pick(&[2, 3, 9]).min(self.scope.exits.len());
@@ -189,7 +190,7 @@ impl Writer<'_> {
         let locals = if self.plan.has_barriers { ", tile, bins" } else { "" };
         let argument = self.expression(helper.ty, 1, false);
         let arguments = format!(
-            "in0, in1, out0, out1, hashes, counters, records, locks, links, n, knob, far{locals}, {argument}, &{}",
+            "in0, in1, out0, out1, hashes, counters, records, lines, rows, locks, links, n, knob, far{locals}, {argument}, &{}",
             shared.name
         );
         format!("{} = {}({arguments});\n", result.name, helper.name)

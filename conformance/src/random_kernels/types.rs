@@ -28,6 +28,10 @@ impl Type {
         Self { kind, bits, lanes: 1 }
     }
 
+    pub fn random_narrow(random: &mut Random) -> Self {
+        Self { kind: random.pick(&[Kind::Signed, Kind::Unsigned]), bits: random.pick(&[8, 8, 16]), lanes: 1 }
+    }
+
     pub fn with_kind(self, kind: Kind) -> Self {
         Self { kind, ..self }
     }

@@ -66,7 +66,7 @@ pub(super) struct Writer<'a> {
 
 pub(super) const ARRAY_LENGTH: usize = 6;
 pub(super) const NOINLINE: &str = "__attribute__((noinline)) ";
-const PREAMBLE: &str = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#pragma OPENCL FP_CONTRACT OFF\n";
+const PREAMBLE: &str = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
 
 impl<'a> Writer<'a> {
     pub fn new(plan: &'a Plan, random: Random, cuts: &'a Cuts) -> Self {
@@ -104,9 +104,11 @@ impl<'a> Writer<'a> {
     pub fn program(&mut self) -> (String, Vec<String>) {
         let plan = self.plan;
         let [in0, in1, out0, out1] = self.buffers().map(|pointer| self.pointer_type(&pointer));
+        let [line, row] = plan.sweep_types;
         let buffers = format!(
             "{in0}in0, {in1}in1, {out0}out0, {out1}out1, global uint *hashes, global uint *counters, \
-             global Record *records, global uint *locks, global ulong *links, int n, int knob, long far"
+             global Record *records, global const {line} *lines, global {row} *rows, global uint *locks, \
+             global ulong *links, int n, int knob, long far"
         );
         let (tile, [_, first, second]) = (self.pointer_type(&self.tile()), self.array_types());
         let locals = if plan.has_barriers { format!(", {tile}tile, local uint *bins") } else { String::new() };
@@ -135,7 +137,8 @@ impl<'a> Writer<'a> {
         let used = used_by(&kernel, definitions);
         let text: String = used.iter().map(|(_, text)| text.as_str()).collect();
         let names = used.into_iter().map(|(name, _)| name).filter(|name| name != "LOOSE").chain(["run".into()]);
-        (indented(&format!("{PREAMBLE}{text}{kernel}")), names.collect())
+        let contraction = format!("#pragma OPENCL FP_CONTRACT {}\n", if plan.inexact.is_some() { "ON" } else { "OFF" });
+        (indented(&format!("{PREAMBLE}{contraction}{text}{kernel}")), names.collect())
     }
 
     fn buffers(&self) -> [Pointer; 4] {
@@ -188,6 +191,9 @@ impl<'a> Writer<'a> {
         let mut body =
             if plan.has_locks && self.random.one_in(4) { self.optional(Self::take_turns) } else { String::new() };
         body += &self.statements(count, 3);
+        if plan.has_sweeps {
+            body += &self.optional(Self::sweep);
+        }
         body += "uint hash = 0;\n";
         let mut results = self.scope.variables.clone();
         for (name, record) in [("own[", "own[(uint)id % 3]"), ("shelf[", "shelf[lid]")] {

@@ -74,7 +74,7 @@ pub(crate) struct RowWalk {
 impl RowWalk {
     /// `stride` is the address's from lane to lane.
     pub(super) fn find(leap: &Leap, bytes: u32, stride: Option<i64>) -> Option<Self> {
-        let is_walk = leap.factors.is_empty() && leap.bytes == i64::from(bytes);
+        let is_walk = leap.factors.is_empty() && leap.bytes.unsigned_abs() == u64::from(bytes);
         (is_walk && stride.is_none_or(|stride| stride.unsigned_abs() > NEAR))
             .then(|| Self { bytes, may_collide: stride.is_none_or(|stride| stride % CACHE_WAY_PART == 0) })
     }

@@ -215,6 +215,13 @@ impl Translator<'_> {
             HalfOp::Binary(op) => self.binary(op, a, b),
             HalfOp::Equal => self.ins().icmp(IntCC::Equal, a, b),
             HalfOp::Less => self.ins().icmp(IntCC::SignedLessThan, a, b),
+            HalfOp::DotPairs => {
+                let [low, high] = [false, true].map(|high| {
+                    let [a, b] = [a, b].map(|operand| self.extend(operand, true, high));
+                    self.ins().imul(a, b)
+                });
+                self.ins().iadd_pairwise(low, high)
+            }
             _ => self.pick_bytes(a, b),
         }
     }

@@ -42,6 +42,32 @@ impl Splitter<'_> {
         Some(Held::with_upper(pieces, upper.map_or(Upper::Any, Upper::extended)))
     }
 
+    /// Where only the total of a sum's lanes matters, neighbouring terms or products are added in pairs.
+    pub fn add_in_pairs(&mut self, value: Value) -> Option<Held> {
+        let source = self.source;
+        let is_step = |value: Value| source[value].flags.contains(Flags::TOTALLED);
+        let (a, b) =
+            source.as_binary(value, Add).filter(|_| is_step(value) && source.ty(value).scalar == Scalar::I32)?;
+        let is_total = |&(total, _): &(Value, Value)| is_step(total) || source[total].op == Op::Param;
+        let (total, term) = [(a, b), (b, a)].into_iter().find(is_total)?;
+        let mut factor = |value: Value| self.low_halves(value).filter(|halves| halves.range.fits(Scalar::I16, true));
+        let factors = source.as_binary(term, Mul).and_then(|(a, b)| Some((factor(a)?.pieces, factor(b)?.pieces)));
+        let (left, right) = match factors {
+            Some(factors) => factors,
+            None => {
+                let terms = factor(term)?.pieces;
+                let ones = Pieces::from_elem(self.out.constant(self.out.ty(terms[0]), bits_twice(1)), terms.len());
+                (terms, ones)
+            }
+        };
+        let mut sums = self.numbers(total);
+        for ((sum, a), b) in sums.iter_mut().zip(left).zip(right) {
+            let pairs = self.out.pure(Op::Halves(HalfOp::DotPairs), &[a, b], self.out.ty(a));
+            *sum = self.out.binary(Add, *sum, pairs);
+        }
+        Some(sums.into())
+    }
+
     fn make_halves(&mut self, value: Value, piece: Type) -> Option<Halves> {
         let inst = &self.source[value];
         match (inst.op, &inst.args[..]) {

@@ -150,7 +150,8 @@ impl<'a> Splitter<'a> {
                     |arg: &Value| self.held[arg.index()].pieces.iter().any(|&piece| self.out.varies_here(piece));
                 self.out.may_hoist = !self.source[block].cold && (!inst.op.is_pure() || inst.args.iter().any(varies));
                 self.out.position = inst.position;
-                self.held[value.index()] = self.split_in_halves(value).map_or_else(|| self.split(value), Ok)?;
+                let narrow = self.add_in_pairs(value).or_else(|| self.split_in_halves(value));
+                self.held[value.index()] = narrow.map_or_else(|| self.split(value), Ok)?;
             }
             self.out.may_hoist = !self.source[block].cold;
             self.out.function[self.out.block].terminator = self.terminator(&self.source[block].terminator);

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use super::allocate::{AT_HOME, Allocation, Location, Move};
 use super::encode::{Encoding, Rm};
+use super::jump_table::{JumpTable, find_jump_tables};
 use super::layout::{Ending, Fragment, lay_out};
 use super::machine::{
     A, Action, B, CALLEE_SAVED, Class, Code, Constant, INDEX, Inst, MASK, NO_REGISTER, OperandKind, Physical, RAX, RCX,
@@ -28,6 +29,9 @@ const MOST_FRAME_BYTES: u64 = 1 << 30;
 const PAGE: u32 = 4096;
 const VZEROUPPER: [u8; 3] = [0xc5, 0xf8, 0x77];
 const SFENCE: [u8; 3] = [0x0f, 0xae, 0xf8];
+const JUMP_TO_RAX: [u8; 2] = [0xff, 0xe0];
+const PUSH: u8 = 0x50;
+const POP: u8 = 0x58;
 const SINGLES: Type = Type::F32.with_lanes(4);
 
 type PoolBytes = SmallVec<[u8; 64]>;
@@ -38,6 +42,7 @@ enum Referent {
     Pool(usize),
     /// An offset in the image.
     Function(usize),
+    Fragment(usize),
 }
 
 struct Reference {
@@ -109,12 +114,27 @@ impl Assembler<'_> {
             numbers.push(count);
             count += 1 + block.condition.map_or(0, |_| moves.iter().filter(|moves| !moves.is_empty()).count());
         }
-        let mut moves = allocation.moves.iter().peekable();
+        // The edges that have moves, in the order of their fragments. That to the next block is last, to fall into it.
+        let detours = |index: usize| {
+            let mut edges = [0, 1];
+            edges.sort_by_key(|&edge| code.blocks[index].edges[edge].target == index + 1);
+            edges.into_iter().filter(move |&edge| !allocation.edge_moves[index][edge].is_empty())
+        };
+        let fragment_of = |index: usize, edge: usize| match detours(index).position(|detour| detour == edge) {
+            Some(rank) => numbers[index] + 1 + rank,
+            None => numbers[code.blocks[index].edges[edge].target],
+        };
+        let (tables, mut moves) = (find_jump_tables(code, allocation), allocation.moves.iter().peekable());
         self.prologue();
         for (index, block) in code.blocks.iter().enumerate() {
             for at in block.insts.clone() {
                 while let Some((_, step)) = moves.next_if(|&&(before, _)| before as usize == at) {
                     self.transfer(step);
+                }
+                if at + 1 == block.insts.end
+                    && let Some(table) = tables.get(&index)
+                {
+                    self.jump_table(table, fragment_of);
                 }
                 self.instruction(&code.insts[at], allocation.registers[at]);
             }
@@ -129,16 +149,9 @@ impl Assembler<'_> {
                     self.end_fragment(Ending::Jump(numbers[edge.target]), block.cold, block.is_aligned);
                 }
                 (Some(condition), edges) => {
-                    // The edge to the next block comes last, to fall into it.
-                    let mut detours = [0, 1];
-                    detours.sort_by_key(|&edge| edges[edge].target == index + 1);
-                    let detours = detours.into_iter().filter(|&edge| !edge_moves[edge].is_empty());
-                    let target = |edge: usize| match detours.clone().position(|detour| detour == edge) {
-                        Some(rank) => numbers[index] + 1 + rank,
-                        None => numbers[edges[edge].target],
-                    };
-                    self.end_fragment(Ending::Branch(condition, target(0), target(1)), block.cold, block.is_aligned);
-                    for edge in detours.clone() {
+                    let ending = Ending::Branch(condition, fragment_of(index, 0), fragment_of(index, 1));
+                    self.end_fragment(ending, block.cold, block.is_aligned);
+                    for edge in detours(index) {
                         edge_moves[edge].iter().for_each(|step| self.transfer(step));
                         let target = edges[edge].target;
                         // A way out from the middle of a loop should not stand in the loop's way.
@@ -154,13 +167,45 @@ impl Assembler<'_> {
         }
     }
 
+    /// Jumps to an entry, which is itself a jump, or falls through. No register is free, so it borrows two.
+    fn jump_table(&mut self, table: &JumpTable, fragment_of: impl Fn(usize, usize) -> usize) {
+        const ENTRY_SHIFT: u8 = 3;
+        let at = |base, index, shift, displacement| Rm::Memory { base, index, shift, displacement };
+        self.short_form(PUSH, RAX, false);
+        self.plain(general::LEA, table.bytes, RAX, NO_REGISTER, at(table.register, NO_REGISTER, 0, -table.lowest));
+        self.with_immediate(Alu::Compare, Rm::Register(RAX), table.edges.len() as i32);
+        self.bodies.extend([0x0f, 0x80 + Condition::NOT_BELOW.0, 0, 0, 0, 0]);
+        let to_outside = self.bodies.len();
+        self.short_form(PUSH, RCX, false);
+        self.plain(general::LEA, 8, RCX, NO_REGISTER, Rm::Relative);
+        let to_entries = self.bodies.len();
+        self.plain(general::LEA, 8, RAX, NO_REGISTER, at(RCX, RAX, ENTRY_SHIFT, 0));
+        self.short_form(POP, RCX, false);
+        self.bodies.extend(JUMP_TO_RAX);
+        self.point_here(to_entries);
+        for &(block, edge) in &table.edges {
+            let end = self.bodies.len() + (1 << ENTRY_SHIFT);
+            self.bodies.extend([POP + RAX, 0xe9, 0, 0, 0, 0]);
+            self.refer(self.bodies.len(), Referent::Fragment(fragment_of(block, edge)));
+            self.bodies.resize(end, 0xcc);
+        }
+        self.point_here(to_outside);
+        self.short_form(POP, RAX, false);
+    }
+
+    /// Fills in the displacement that ends an earlier instruction of this fragment.
+    fn point_here(&mut self, instruction_end: usize) {
+        let distance = (self.bodies.len() - instruction_end) as u32;
+        self.bodies[instruction_end - 4..instruction_end].copy_from_slice(&distance.to_le_bytes());
+    }
+
     fn end_fragment(&mut self, ending: Ending, cold: bool, aligned: bool) {
         let start = self.fragments.last().map_or(0, |fragment| fragment.body.end);
         self.fragments.push(Fragment { body: start..self.bodies.len(), ending, cold, aligned });
     }
 
     /// Appends the pool, and fills in the displacements.
-    fn link(&self, starts: &[Option<usize>], image: &mut Vec<u8>) -> Result<(), CompileError> {
+    fn link(&self, starts: &[usize], image: &mut Vec<u8>) -> Result<(), CompileError> {
         let mut entries: Vec<(&PoolBytes, &usize)> = self.pool.iter().collect();
         // With the largest first, each is aligned to its size.
         entries.sort_unstable_by_key(|&(bytes, &number)| (std::cmp::Reverse(bytes.len()), number));
@@ -174,11 +219,12 @@ impl Assembler<'_> {
             return Err(CompileError("the kernel's machine code is larger than 2 GiB".into()));
         }
         for reference in &self.references {
-            let Some(start) = starts[reference.fragment] else { continue };
+            let start = starts[reference.fragment];
             let placed = |position: usize| start + position - self.fragments[reference.fragment].body.start;
             let target = match reference.referent {
                 Referent::Pool(number) => places[number],
                 Referent::Function(entry) => entry,
+                Referent::Fragment(number) => starts[number],
             };
             let distance = target.wrapping_sub(placed(reference.instruction_end)) as i32;
             image[placed(reference.displacement_end) - 4..][..4].copy_from_slice(&distance.to_le_bytes());
@@ -214,7 +260,7 @@ impl Assembler<'_> {
     }
 
     fn prologue(&mut self) {
-        members(self.saved()).for_each(|register| self.short_form(0x50, register, false));
+        members(self.saved()).for_each(|register| self.short_form(PUSH, register, false));
         if self.frame_bytes == 0 {
             return;
         }
@@ -245,7 +291,7 @@ impl Assembler<'_> {
             self.plain(general::MOV, 8, RSP, NO_REGISTER, Rm::stack(self.frame_bytes as i32 - 8));
         }
         let saved: SmallVec<[Physical; 6]> = members(self.saved()).collect();
-        saved.into_iter().rev().for_each(|register| self.short_form(0x58, register, false));
+        saved.into_iter().rev().for_each(|register| self.short_form(POP, register, false));
         self.bodies.extend(VZEROUPPER);
         self.bodies.push(0xc3);
     }

@@ -53,9 +53,9 @@ const NOPS: [&[u8]; 9] = [
     &[0x66, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
 ];
 
-/// Appends the fragments to the image: the first one first and the cold ones last. Gives where each one that can be reached
-/// starts.
-pub(super) fn lay_out(fragments: &[Fragment], bodies: &[u8], image: &mut Vec<u8>) -> Vec<Option<usize>> {
+/// Appends the fragments to the image: the first one first and the cold ones last. Gives where a jump to each
+/// should go.
+pub(super) fn lay_out(fragments: &[Fragment], bodies: &[u8], image: &mut Vec<u8>) -> Vec<usize> {
     let destinations = skip_empty(fragments);
     let kept = |cold: bool| {
         let destinations = &destinations;
@@ -109,7 +109,7 @@ pub(super) fn lay_out(fragments: &[Fragment], bodies: &[u8], image: &mut Vec<u8>
             image.extend(&distance.to_le_bytes()[..if jump.long { 4 } else { 1 }]);
         }
     }
-    (0..fragments.len()).map(|index| (destinations[index] == index).then_some(starts[index])).collect()
+    destinations.iter().map(|&destination| starts[destination]).collect()
 }
 
 /// Where a jump to each fragment should go instead, since an empty one only jumps on.

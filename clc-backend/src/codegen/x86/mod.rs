@@ -6,6 +6,7 @@
 mod allocate;
 mod assemble;
 mod encode;
+mod jump_table;
 mod layout;
 mod machine;
 mod opcode;

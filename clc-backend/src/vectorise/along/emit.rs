@@ -164,6 +164,8 @@ impl VectorLoop<'_, '_> {
         let each = match op {
             BinaryOp::Add | BinaryOp::Xor => out.constant(out.ty(start), 0),
             BinaryOp::Mul => out.constant(out.ty(start), 1),
+            BinaryOp::FAdd => out.function.float_constant(out.ty(start), -0.0),
+            BinaryOp::FMul => out.function.float_constant(out.ty(start), 1.0),
             _ => start,
         };
         out.splat(each, self.lanes)

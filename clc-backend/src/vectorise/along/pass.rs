@@ -63,6 +63,11 @@ impl VectorLoops {
         self.0.iter().map(|each| each.widths.lanes[0])
     }
 
+    /// Whether they split a floating-point reduction among their lanes.
+    pub fn regroup(&self) -> bool {
+        self.0.iter().any(|each| each.plan.variables.regroups())
+    }
+
     /// Takes the function that they were found in. It is left with canonical loops and with two more parameters, which
     /// `widen` supplies, and can then be widened for one lane only.
     pub fn apply(&self, unit: &mut Unit, function: &mut Function) {

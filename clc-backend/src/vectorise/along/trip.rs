@@ -155,7 +155,9 @@ impl Copier<'_> {
             self.places.get(&value).copied().map(|place| self.address(own, place)).into_iter().collect();
         args.extend(inst.args[args.len()..].iter().map(|&arg| self.value(arg)));
         // A partial result may overflow where the whole does not.
-        self.function.append(own, Inst { args, ty: real_type(inst.ty), flags: Flags::NONE, ..inst.clone() })
+        let flags =
+            if self.plan.variables.totalled.contains(&value) { Flags::TOTALLED } else { inst.flags & Flags::STREAMING };
+        self.function.append(own, Inst { args, ty: real_type(inst.ty), flags, ..inst.clone() })
     }
 
     fn address(&mut self, block: Block, (index, offset): (usize, i64)) -> Value {

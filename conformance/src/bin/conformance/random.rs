@@ -25,10 +25,10 @@ pub struct Options {
     /// The seed of the first kernel; the others follow it
     #[arg(long, default_value_t = 0)]
     first: u64,
-    /// Try only this back end [default: each vector back end of this processor]
+    /// Try only this back end [default: the seed picks two of this processor's]
     #[arg(long, value_parser = backend_named)]
     backend: Option<Backend>,
-    /// Put this many work-items in a vector [default: the seed picks a width, or leaves it to the compiler]
+    /// Put this many work-items in a vector [default: a width that the seed picks, and every candidate]
     #[arg(long)]
     width: Option<u16>,
     /// Try the driver instead, through the OpenCL API
@@ -61,19 +61,13 @@ fn backend_named(name: &str) -> Result<Backend, &'static str> {
 
 impl Options {
     fn variants(&self, seed: u64) -> Vec<Variant> {
-        match self.backend {
-            _ if self.driver => return vec![Variant::Driver],
-            Some(Backend::Scalar) => return vec![Variant::Compiled(Backend::Scalar, None)],
-            _ => {}
+        match (self.backend, self.width) {
+            _ if self.driver => vec![Variant::Driver],
+            (None, None) => Variant::for_seed(seed),
+            (Some(Backend::Scalar), _) => vec![Variant::Compiled(Backend::Scalar, None)],
+            (Some(backend), None) => vec![Variant::Candidates(backend), Variant::at_some_width(seed, backend)],
+            (backend, width) => vec![Variant::Compiled(backend.unwrap_or_else(Backend::best), width)],
         }
-        let choose = |variant| match variant {
-            Variant::Compiled(backend, width) if self.backend.is_none_or(|only| only == backend) => {
-                Some(Variant::Compiled(backend, self.width.or(width)))
-            }
-            Variant::Checked(_) if self.backend.is_none() && self.width.is_none() => Some(variant),
-            _ => None,
-        };
-        Variant::for_seed(seed).into_iter().filter_map(choose).collect()
     }
 
     /// The first of these seeds that goes wrong, and how.

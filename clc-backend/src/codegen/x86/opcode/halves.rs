@@ -24,6 +24,7 @@ pub fn of(op: HalfOp) -> Opcode {
         HalfOp::Less => vex(P66, 1, 0x65),
         HalfOp::Extend { signed, .. } => extend(0x23, signed),
         HalfOp::ExtendBytes { signed } => extend(0x20, signed),
+        HalfOp::DotPairs => vex(P66, 1, 0xf5).commutes(),
         HalfOp::ShuffleBytes => vex(P66, 2, 0x00),
     }
 }

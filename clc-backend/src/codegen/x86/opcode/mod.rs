@@ -186,6 +186,19 @@ impl Condition {
     pub const NOT_GREATER: Self = Self(14);
     pub const GREATER: Self = Self(15);
 
+    /// After `a` has been compared with `b`, both extended by their signs.
+    pub fn holds(self, a: i32, b: i32) -> Option<bool> {
+        let plain = match Self(self.0 & !1) {
+            Self::BELOW => a.cast_unsigned() < b.cast_unsigned(),
+            Self::EQUAL => a == b,
+            Self::NOT_ABOVE => a.cast_unsigned() <= b.cast_unsigned(),
+            Self::LESS => a < b,
+            Self::NOT_GREATER => a <= b,
+            _ => return None,
+        };
+        Some(plain != (self.0 & 1 == 1))
+    }
+
     pub const fn inverse(self) -> Self {
         Self(self.0 ^ 1)
     }

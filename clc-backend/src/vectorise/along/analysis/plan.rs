@@ -31,7 +31,7 @@ impl LoopPlan {
     /// `may_overlap` is given two pointers.
     pub fn of(function: &Function, flow: &Flow, id: Loop, may_overlap: impl Fn(Value, Value) -> bool) -> Option<Self> {
         let body = Body::of(function, flow, id)?;
-        let variables = Variables::of(function, &body)?;
+        let mut variables = Variables::of(function, &body, true)?;
         let mut forms = Forms::new(function, &body, &variables.kinds);
         let exits = Exits::of(function, &body, &mut forms)?;
         let (accesses, streams) = streams::find(function, &body, &mut forms);
@@ -51,6 +51,10 @@ impl LoopPlan {
             return None;
         }
 
+        // Such vectors end where pages do, and a result must not depend on where a buffer lies.
+        if !ahead_of_exits.is_empty() && variables.regroups() {
+            variables = Variables::of(function, &body, false)?;
+        }
         let pointer = |access: Value| function[access].args[0];
         let dependences = Dependences::of(&body, &accesses, &streams, |a, b| may_overlap(pointer(a), pointer(b)))?;
         let is_free = |access: &LoopAccess| !access.is_store || stride(access).is_some_and(|stride| stride != 0);

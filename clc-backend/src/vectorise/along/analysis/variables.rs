@@ -1,6 +1,6 @@
 //! What each trip hands to the next: counters, reductions, and whatever must be worked out in order.
 
-use clc_ir::{BinaryOp, Block, Function, Op, Terminator, Value};
+use clc_ir::{BinaryOp, Block, Flags, Function, Op, Terminator, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::Body;
@@ -13,7 +13,7 @@ pub(crate) enum Variable {
     },
     /// Trips only combine it with other values, by an operation whose order does not matter.
     Reduction(BinaryOp),
-    /// Any other, such as a sum of floats. The lanes update it one after another.
+    /// Any other, such as a sum of floats under the default options. The lanes update it one after another.
     Serial,
 }
 
@@ -21,6 +21,8 @@ pub(crate) struct Variables {
     pub kinds: Vec<Variable>,
     /// The instructions that follow from serial variables, each after its operands.
     pub serial: Vec<Value>,
+    /// The steps of the integer sums that every trip adds to.
+    pub totalled: FxHashSet<Value>,
 }
 
 /// For each value, a bit for each variable that it follows from, counters apart.
@@ -34,7 +36,7 @@ impl Sources {
 
 impl Variables {
     /// None if an access or a branch depends on a variable that is no counter.
-    pub fn of(function: &Function, body: &Body) -> Option<Self> {
+    pub fn of(function: &Function, body: &Body, may_regroup: bool) -> Option<Self> {
         let (params, nexts) = (&function[body.header()].params, body.nexts(function));
         if params.len() > u64::BITS as usize {
             return None;
@@ -71,7 +73,9 @@ impl Variables {
             let mut found = None;
             for (value, operands) in dependants.iter().filter(|(value, _)| sources.of(*value) & bit != 0) {
                 let carries: Vec<bool> = operands.iter().map(|&operand| sources.of(operand) != 0).collect();
-                let op = link(function[*value].op, &carries).filter(|_| sources.of(*value) == bit)?;
+                let inst = &function[*value];
+                let is_free = may_regroup && inst.flags.contains(Flags::REGROUPABLE);
+                let op = link(inst.op, &carries, is_free).filter(|_| sources.of(*value) == bit)?;
                 if op.is_some_and(|op| *found.get_or_insert(op) != op) {
                     return None;
                 }
@@ -87,7 +91,20 @@ impl Variables {
         let serial_bits = (0..params.len()).filter(is_serial).fold(0, |bits, index| bits | 1 << index);
         let serial = dependants.iter().map(|&(value, _)| value).filter(|&value| sources.of(value) & serial_bits != 0);
         let serial: Vec<Value> = serial.collect();
-        serial.iter().all(|&value| function[value].op != Op::Param).then_some(Self { kinds, serial })
+        let mut totalled = FxHashSet::default();
+        for index in (0..params.len()).filter(|&index| kinds[index] == Variable::Reduction(BinaryOp::Add)) {
+            let steps = dependants.iter().map(|&(value, _)| value).filter(|&value| sources.of(value) == 1 << index);
+            if steps.clone().all(|value| function[value].op == Op::Binary(BinaryOp::Add)) {
+                totalled.extend(steps);
+            }
+        }
+        serial.iter().all(|&value| function[value].op != Op::Param).then_some(Self { kinds, serial, totalled })
+    }
+
+    /// Whether the result depends on how many lanes there are.
+    pub fn regroups(&self) -> bool {
+        use BinaryOp::{FAdd, FMax, FMin, FMul};
+        self.kinds.iter().any(|kind| matches!(kind, Variable::Reduction(FAdd | FMul | FMin | FMax)))
     }
 }
 
@@ -106,12 +123,14 @@ fn step(function: &Function, body: &Body, param: Value, mut next: Value) -> Opti
 }
 
 /// Whether an operation may be a link in a reduction, and how it combines if it does not just choose. `carries` tells
-/// which operands hold the reduction.
-fn link(op: Op, carries: &[bool]) -> Option<Option<BinaryOp>> {
+/// which operands hold the reduction, and `is_free` whether its rounding may change.
+fn link(op: Op, carries: &[bool], is_free: bool) -> Option<Option<BinaryOp>> {
     use BinaryOp::*;
     match (op, carries) {
         (Op::Binary(op @ (Add | Mul | And | Or | Xor | SMin | SMax | UMin | UMax)), [a, b]) if a != b => Some(Some(op)),
         (Op::Binary(Sub), [true, false]) => Some(Some(Add)),
+        (Op::Binary(op @ (FAdd | FMul | FMin | FMax)), [a, b]) if is_free && a != b => Some(Some(op)),
+        (Op::Binary(FSub), [true, false]) | (Op::MulAdd, [false, false, true]) if is_free => Some(Some(FAdd)),
         (Op::Select, [false, true, true]) => Some(None),
         (Op::Param, _) if !carries.contains(&false) => Some(None),
         _ => None,
