@@ -143,7 +143,7 @@ pub enum HalfOp {
         signed: bool,
         high: bool,
     },
-    /// `(vector)` of 128 bits: as many of its first bytes as fill the result, each as a half.
+    /// `(vector)` of half the result's length, or of 128 bits: as many of its first bytes as fill the result, each as a half.
     ExtendBytes {
         signed: bool,
     },

@@ -72,6 +72,7 @@ impl Settings {
             Measuring::Never => "0",
             Measuring::WhenHot if self.reports_measuring => "report",
             Measuring::WhenHot => "1",
+            Measuring::AtOnce if self.reports_measuring => "at-once,report",
             Measuring::AtOnce => "at-once",
         };
         vec![
@@ -99,7 +100,7 @@ impl Reader<'_> {
         let measuring = self.read("FERROCL_MEASURE", "0, 1, report or at-once", |text| match text {
             "0" => Some((Measuring::Never, false)),
             "1" | "report" => Some((Measuring::WhenHot, text == "report")),
-            "at-once" => Some((Measuring::AtOnce, false)),
+            "at-once" | "at-once,report" => Some((Measuring::AtOnce, text != "at-once")),
             _ => None,
         });
         let (measuring, reports_measuring) = measuring.unwrap_or_default();

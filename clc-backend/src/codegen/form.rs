@@ -167,7 +167,9 @@ impl Checker<'_> {
                 all_same && is_data
             }
             (Op::MulWide { .. }, [_, _]) => all_same && ty.scalar == Scalar::I64 && ty.is_vector(),
-            (Op::Halves(HalfOp::ExtendBytes { .. }), &[a]) => a == Type::I32.with_lanes(4) && ty.scalar == a.scalar,
+            (Op::Halves(HalfOp::ExtendBytes { .. }), &[a]) => {
+                a == Type::I32.with_lanes((ty.lanes / 2).max(4)) && ty.scalar == a.scalar
+            }
             (Op::Halves(_), _) => all_same && ty.scalar == Scalar::I32 && ty.is_vector(),
             (Op::Compare(_), &[a, b]) => a == b && a.scalar != Scalar::Bool && ty == mask(a),
             (Op::Select, &[condition, a, b]) => is_data && a == ty && b == ty && condition == mask(ty),

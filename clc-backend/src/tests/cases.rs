@@ -72,7 +72,7 @@ fn output(text: &str) -> Vec<Function> {
     let lanes = vec![Lanes { columns, rows: 1 }; regions.regions.len()];
     let situation = Situation { source, facts, tuning: &Default::default(), program: &program, may_widen: true };
     vectorise::reshape(situation, Waiting::Never, &mut regions);
-    vectorise::widen_all(situation, &plan, regions, code.callees, &lanes, scratch)
+    vectorise::widen_all(situation, &plan, regions, code.callees, &lanes, scratch).functions
 }
 
 #[test]

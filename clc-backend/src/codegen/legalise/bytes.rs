@@ -4,6 +4,7 @@ use clc_ir::{BinaryOp, Flags, HalfOp, Op, Scalar, Type, Value};
 use smallvec::SmallVec;
 
 use super::range::Range;
+use super::shuffle::Pick;
 use super::splitter::{Halves, SourceLane, Splitter};
 use super::writer::{LaneBits, Pieces, Writer};
 
@@ -12,6 +13,7 @@ type BytePick = Option<(Value, u32)>;
 
 /// A shuffle stays within each of these parts of a register.
 const CHUNK_BYTES: u32 = 16;
+const WORD_BYTES: u32 = 4;
 /// An index that gives zero.
 const NO_BYTE: u8 = 0x80;
 /// With more chunks to draw on than this, shuffles of whole lanes are no slower.
@@ -66,9 +68,9 @@ impl Splitter<'_> {
         let widest = self.halves_piece(inst.ty)?;
         (self.halves.contains_key(&value) || matches!(inst.op, Op::Shuffle(_))).then_some(())?;
         let mut picks = self.byte_picks(&self.original_lanes(value), inst.ty.scalar.bytes(), true)?;
-        let is_whole = inst.ty.bytes().is_multiple_of(widest.bytes());
+        let lanes = widest.lanes.min(1 << (inst.ty.bytes() / 4).trailing_zeros()).max(4);
         picks.resize(picks.len().next_multiple_of(CHUNK_BYTES as usize), None);
-        let (pieces, _) = self.out.collect_bytes(&picks, if is_whole { widest } else { widest.with_lanes(4) })?;
+        let (pieces, _) = self.out.collect_bytes(&picks, widest.with_lanes(lanes))?;
         let whole = (inst.ty.bytes() / self.out.ty(pieces[0]).bytes()) as usize;
         if whole > 0 {
             self.out.store_pieces(Scalar::I32, address, &pieces[..whole], Flags::NONE);
@@ -84,40 +86,88 @@ impl Splitter<'_> {
 }
 
 impl Writer<'_> {
-    /// Makes pieces of type `ty`, and tells the most rounds that one took. In a round, each chunk of a piece takes
-    /// what it wants from one chunk of the sources. The fields of a record put the same chunks side by side, and share
-    /// that work.
+    /// Makes pieces of type `ty`, and tells the most rounds that one took.
     fn collect_bytes(&mut self, picks: &[BytePick], ty: Type) -> Option<(Pieces, usize)> {
         let (mut pieces, mut most_rounds) = (Pieces::new(), 1);
-        let chunk_of = |&(source, byte): &(Value, u32)| (source, byte / CHUNK_BYTES);
         for picks in picks.chunks(ty.bytes() as usize) {
-            let wanted = |picks: &[BytePick]| {
-                let mut chunks: Vec<_> = picks.iter().flatten().map(chunk_of).collect();
-                chunks.sort_unstable();
-                chunks.dedup();
-                chunks
-            };
-            let wanted: SmallVec<[_; 2]> = picks.chunks(CHUNK_BYTES as usize).map(wanted).collect();
-            let rounds = wanted.iter().map(Vec::len).max().filter(|&rounds| rounds <= MOST_ROUNDS)?;
-            let mut piece = self.constant(ty, 0);
-            for round in 0..rounds {
-                let chunks: SmallVec<[_; 2]> = wanted.iter().map(|chunks| chunks[round % chunks.len()]).collect();
-                let parts: Pieces =
-                    chunks.iter().map(|&(source, at)| self.regroup(&[source], 4)[at as usize]).collect();
-                let index = |at: usize| match &picks[at] {
-                    Some(pick) if chunk_of(pick) == chunks[at / CHUNK_BYTES as usize] => (pick.1 % CHUNK_BYTES) as u8,
-                    _ => NO_BYTE,
-                };
-                let word = |first: usize| u32::from_le_bytes(std::array::from_fn(|at| index(first + at))).into();
-                let words: LaneBits = (0..picks.len()).step_by(4).map(word).collect();
-                let args = [self.regroup(&parts, ty.lanes)[0], self.function.constant_lanes(Scalar::I32, &words)];
-                let is_in_place = (0..picks.len()).all(|at| usize::from(index(at)) == at % CHUNK_BYTES as usize);
-                let moved = if is_in_place { args[0] } else { self.pure(Op::Halves(HalfOp::ShuffleBytes), &args, ty) };
-                piece = self.binary(BinaryOp::Or, piece, moved);
-            }
+            let packed = self.moves_words_freely().then(|| self.pack_then_move(picks, ty)).flatten();
+            let (piece, rounds) = packed.map(|piece| (piece, 1)).or_else(|| self.move_then_shuffle(picks, ty))?;
             pieces.push(piece);
             most_rounds = most_rounds.max(rounds);
         }
         Some((pieces, most_rounds))
+    }
+
+    /// Whether one instruction takes any words of two registers.
+    fn moves_words_freely(&self) -> bool {
+        self.target.register_bits == 512
+    }
+
+    /// In a round, each chunk of the piece is filled from the sources, by words or as a whole, and takes what it wants
+    /// from that. The fields of a record put the same side by side, and share that work.
+    fn move_then_shuffle(&mut self, picks: &[BytePick], ty: Type) -> Option<(Value, usize)> {
+        let unit = if self.moves_words_freely() { WORD_BYTES } else { CHUNK_BYTES };
+        let (unit_of, each) = (|&(source, byte): &(Value, u32)| (source, byte / unit), (CHUNK_BYTES / unit) as usize);
+        let wanted = |picks: &[BytePick]| {
+            let mut units: Vec<_> = picks.iter().flatten().map(unit_of).collect();
+            units.sort_unstable();
+            units.dedup();
+            units
+        };
+        let wanted: SmallVec<[_; 4]> = picks.chunks(CHUNK_BYTES as usize).map(wanted).collect();
+        let rounds = wanted.iter().map(|units| units.len().div_ceil(each)).max().filter(|&most| most <= MOST_ROUNDS)?;
+        let mut piece = self.constant(ty, 0);
+        for round in 0..rounds {
+            let taken = |units: &Vec<(Value, u32)>| -> Vec<_> {
+                units.iter().copied().cycle().skip(round * each).take(each).collect()
+            };
+            let taken: SmallVec<[_; 4]> = wanted.iter().map(taken).collect();
+            let units = taken.iter().flatten();
+            let filled = if unit == WORD_BYTES {
+                self.pick(&units.map(|&(source, at)| Some((source, at as u16))).collect::<Vec<Pick>>(), ty)
+            } else {
+                let parts: Pieces = units.map(|&(source, at)| self.regroup(&[source], 4)[at as usize]).collect();
+                self.regroup(&parts, ty.lanes)[0]
+            };
+            let index = |(at, pick): (usize, &BytePick)| {
+                let (pick, units) = (pick.as_ref()?, &taken[at / CHUNK_BYTES as usize]);
+                Some((units.iter().position(|&own| own == unit_of(pick))? as u32 * unit + pick.1 % unit) as u8)
+            };
+            let indices: Vec<u8> = picks.iter().enumerate().map(|each| index(each).unwrap_or(NO_BYTE)).collect();
+            let moved = self.shuffle_bytes(filled, &indices);
+            piece = self.binary(BinaryOp::Or, piece, moved);
+        }
+        Some((piece, rounds))
+    }
+
+    /// Makes the words within the sources' own chunks, if each word draws on one, and each chunk has room for its words.
+    fn pack_then_move(&mut self, picks: &[BytePick], ty: Type) -> Option<Value> {
+        let (mut sources, mut places) = (Vec::<(Value, Vec<u8>)>::new(), Vec::new());
+        for word in picks.chunks(WORD_BYTES as usize) {
+            let (source, chunk) = word[0].map(|(source, byte)| (source, byte / CHUNK_BYTES))?;
+            let known = sources.iter().position(|&(known, _)| known == source).unwrap_or_else(|| {
+                sources.push((source, vec![NO_BYTE; self.ty(source).bytes() as usize]));
+                sources.len() - 1
+            });
+            let (indices, mut starts) = (&mut sources[known].1, (0..CHUNK_BYTES).step_by(WORD_BYTES as usize));
+            let start =
+                chunk * CHUNK_BYTES + starts.find(|at| indices[(chunk * CHUNK_BYTES + at) as usize] == NO_BYTE)?;
+            for (index, pick) in indices[start as usize..].iter_mut().zip(word) {
+                let Some((own, byte)) = *pick else { continue };
+                *index = ((own, byte / CHUNK_BYTES) == (source, chunk)).then_some((byte % CHUNK_BYTES) as u8)?;
+            }
+            places.push((known, (start / WORD_BYTES) as u16));
+        }
+        let packed: Pieces = sources.iter().map(|(source, indices)| self.shuffle_bytes(*source, indices)).collect();
+        Some(self.pick(&places.iter().map(|&(known, lane)| Some((packed[known], lane))).collect::<Vec<Pick>>(), ty))
+    }
+
+    fn shuffle_bytes(&mut self, source: Value, indices: &[u8]) -> Value {
+        if indices.iter().enumerate().all(|(at, &index)| usize::from(index) == at % CHUNK_BYTES as usize) {
+            return source;
+        }
+        let words: LaneBits = indices.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word).into()).collect();
+        let indices = self.function.constant_lanes(Scalar::I32, &words);
+        self.pure(Op::Halves(HalfOp::ShuffleBytes), &[source, indices], self.ty(source))
     }
 }

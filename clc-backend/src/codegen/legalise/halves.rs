@@ -39,7 +39,7 @@ impl Splitter<'_> {
             pieces = self.pairwise(Add, &base, &pieces);
         }
         let upper = [false, true].into_iter().find(|&signed| halves.range.fits(ty.scalar, signed));
-        Some(Held::with_upper(pieces, upper.map_or(Upper::Any, Upper::extended)))
+        Some(self.hold_numbers(pieces, ty.scalar, upper.map_or(Upper::Any, Upper::extended)))
     }
 
     /// Where only the total of a sum's lanes matters, neighbouring terms or products are added in pairs.

@@ -49,7 +49,7 @@ fn expression(case: &mut Case, ty: Type, depth: u32) -> Value {
 
 #[test]
 fn expressions_of_narrow_numbers() {
-    for_each_type(&[[Scalar::I8, Scalar::I16, Scalar::I32, Scalar::I32]; 3].concat(), &[8, 16, 32], |case, ty| {
+    for_each_type(&[[Scalar::I8, Scalar::I16, Scalar::I32, Scalar::I32]; 3].concat(), &[8, 16, 32, 64], |case, ty| {
         for _ in 0..20 {
             let value = expression(case, ty, 4);
             case.output(value);
@@ -59,10 +59,11 @@ fn expressions_of_narrow_numbers() {
 
 #[test]
 fn sums_that_outgrow_sixteen_bits() {
-    for_each_type(&[Scalar::I32; 2], &[16], |case, ty| {
+    for_each_type(&[Scalar::I32; 2], &[16, 32], |case, ty| {
         let mut sum = case.input(ty);
         for round in 0..60 {
-            let bytes = case.load_with(ty.with_scalar(Scalar::I8), |random| vec![random.pick(&[255, 255, 128]); 16]);
+            let bytes = case
+                .load_with(ty.with_scalar(Scalar::I8), |random| vec![random.pick(&[255, 255, 128]); ty.lanes.into()]);
             let (signed, weight) = (round > 30 && case.random.below(2) == 0, case.random.pick(&[1, 20, 100, 128]));
             let term = case.build().resize(bytes, Scalar::I32, signed);
             let term = case.build().binary_constant(Mul, term, weight);
@@ -76,7 +77,7 @@ fn sums_that_outgrow_sixteen_bits() {
 
 #[test]
 fn fields_of_records_are_worked_on_and_interleaved_again() {
-    for_each_type(&NARROW, &[8, 16, 32], |case, ty| {
+    for_each_type(&NARROW, &[8, 16, 32, 64], |case, ty| {
         for stride in [2, 3, 4, 6] {
             let (records, lanes) = (case.load(ty.with_lanes(ty.lanes * stride)), u64::from(ty.lanes));
             let shuffle = |case: &mut Case, of: Value, ty: Type, picks: Vec<u64>| {

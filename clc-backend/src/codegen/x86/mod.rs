@@ -31,7 +31,6 @@ impl Emitter for X86 {
             Op::Unary(UnaryOp::PopCount) => self.has_vector_pop_count,
             Op::Unary(UnaryOp::Abs) | Op::Binary(SMin | SMax | UMin | UMax) => vector && narrow_or_avx512,
             Op::Binary(Mul | AShr) => narrow_or_avx512,
-            Op::Halves(_) => !self.avx512,
             Op::Permute => self.avx512 || (ty.scalar.bits() == 32 && operand == ty),
             Op::Unary(UnaryOp::LeadingZeros)
             | Op::Compare(Comparison::Ne | Comparison::SLe | Comparison::ULt | Comparison::ULe)

@@ -147,5 +147,40 @@ fn bytes_are_summed_in_sixteen_bits() {
         scaled: i32x16 = lshr sum, 2
         low: i16x16 = trunc scaled
         store 2 r, low";
-    expect(Backend::Avx2, body, "vpmovzxbw vpmovzxbw vpmullw vpaddw vpsrlw vmovups");
+    let expected = "vpmovzxbw vpmovzxbw vpmullw vpaddw vpsrlw vmovups";
+    expect(Backend::Avx2, body, expected);
+    expect(Backend::Avx512, &body.replace("x16", "x32"), expected);
+}
+
+#[test]
+fn products_of_bytes_are_summed_in_pairs() {
+    let body = "zero: i32x16 = load 4 r
+        jump b1(zero)
+        b1(sum: i32x16):
+        a: i8x16 = load 1 p
+        b: i8x16 = load 1 q
+        x: i32x16 = sext a
+        y: i32x16 = sext b
+        product: i32x16 = mul x, y
+        more: i32x16 = add totalled sum, product
+        store 4 r, more
+        return";
+    let lines = listing(Backend::Avx2, body);
+    let products: Vec<&str> = lines.iter().map(|line| mnemonic(line)).filter(|name| name.contains("vpm")).collect();
+    assert_eq!(products, ["vpmovsxbw", "vpmovsxbw", "vpmaddwd"], "\n{}", lines.join("\n"));
+}
+
+#[test]
+fn many_tests_of_one_value_become_a_jump_table_if_they_are_dense() {
+    let has_table = |count: i32, step: i32| {
+        let case = |n: i32| {
+            let (test, taken, next) = (2 * n + 1, 2 * n + 2, 2 * n + 3);
+            format!("b{test}:\nis{n}: bool = eq x, {}:i32\nbranch is{n}, b{taken}, b{next}\n", n * step - 3)
+                + &format!("b{taken}:\nstore 4 q, {n}:i32\nreturn\n")
+        };
+        let cases: String = (0..count).map(case).collect();
+        let body = format!("x: i32 = load 4 p\njump b1\n{cases}b{}:\nreturn", 2 * count + 1);
+        listing(Backend::Avx2, &body).iter().any(|line| line.contains("jmp r"))
+    };
+    assert_eq!([has_table(12, 2), has_table(4, 1), has_table(12, 100)], [true, false, false]);
 }

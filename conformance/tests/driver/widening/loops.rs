@@ -93,6 +93,10 @@ fn reductions_give_what_the_scalar_loop_gives() {
             r = l * 1000 + h;",
             "uint all = ~0, any = 0; for (int i = 0; i < n; i++) all &= ~(1 << a[i]), any |= 1 << b[i]; r = upsample(all, any);",
             "char s = 1, m = -128; for (int i = 0; i < n; i++) s += a[i], m = max(m, (char)(b[i] * 5)); r = s * 256 + m;",
+            "global char *p = (global char *)a, *q = (global char *)b; int s = d;
+            for (int i = 0; i < 4 * n; i++) s += (char)(p[i] * 7) * (uchar)(q[i] * 5) + abs_diff(p[i], q[i]); r = s;",
+            "global short *p = (global short *)a; uint s = 0;
+            for (int i = 0; i < 2 * n; i++) s += (short)(p[i] << 15) * (short)(p[i + 2] << 15); r = s;",
             "bool any = false; for (int i = 0; i < n; i++) any |= a[i] == 17; r = any;",
             "int s = 0; for (int i = 0; i < n; i++) if (a[i] > 50) s += b[i]; else if (a[i] < 5) s--; r = s;",
             "int s = 1; for (int i = 0; i < n; i++) s = (s ^ a[i]) + b[i] / (a[i] + 1); r = s;",
@@ -111,6 +115,54 @@ fn reductions_give_what_the_scalar_loop_gives() {
 }
 
 #[test]
+fn relaxed_reductions_take_every_trip_once() {
+    with_one_lane(|| {
+        let (session, numbers) = (session(), input(ROOM));
+        // The numbers are small and whole, so no order of summing rounds.
+        let source = "kernel void run(global const int *in, global float4 *out) {
+            int n = get_global_id(0);
+            float sum = 5, dot = 0, least = 50, product = 3;
+            for (int i = 0; i < n; i++) {
+                sum -= in[i], dot = mad((float)in[i], (float)i, dot), least = fmin(least, in[i] + 1.0f);
+                product *= in[i] & 1 ? -1.0f : 1.0f;
+            }
+            out[n] = (float4)(sum, dot, least, product);
+        }";
+        let kernel = session.build(source, "-cl-fast-relaxed-math").unwrap().kernel("run").unwrap();
+        let out = session.zeroed::<f32>(4 * CASES).unwrap();
+        session.run(&kernel, CASES, &[&session.buffer(&numbers).unwrap(), &out]).unwrap();
+        let step = |[sum, dot, least, product]: [i32; 4], (&x, i): (&i32, i32)| {
+            [sum - x, dot + x * i, least.min(x + 1), product * (1 - x % 2 * 2)]
+        };
+        let expected = (0..CASES).flat_map(|n| numbers[..n].iter().zip(0..).fold([5, 0, 50, 3], step));
+        assert_eq!(session.read(&out).unwrap(), expected.map(|number| number as f32).collect::<Vec<_>>());
+    });
+}
+
+#[test]
+fn a_switch_reaches_every_case() {
+    with_one_lane(|| {
+        let cases = |first: i64, step: i64| -> String {
+            let case =
+                |k: i64| format!("case {}: r += {};{}", first + k * step, k * k, [" break;", ""][k as usize % 2]);
+            (0..20).map(case).collect()
+        };
+        let session = session();
+        for (value, first, step) in [
+            ("d", -9, 1),
+            ("(uint)d", 0, 3),
+            ("(char)(d + 120)", -128, 2),
+            ("(long)d << 31", 0, 1),
+            ("(int)(d + 0x80000000u)", i64::from(i32::MIN), 1),
+            ("(int)(d + 0x7fffffffu)", i64::from(i32::MAX), -1),
+            ("(uint)d", i64::from(u32::MAX), -1),
+        ] {
+            check(&session, &format!("switch ({value}) {{ {} default: r = r * 3 - 1; }}", cases(first, step)));
+        }
+    });
+}
+
+#[test]
 fn trips_see_the_stores_of_earlier_trips() {
     with_one_lane(|| {
         check_all(&[
@@ -121,6 +173,8 @@ fn trips_see_the_stores_of_earlier_trips() {
             "for (int i = 0; i < n; i++) if (b[i] & 1) a[i] = i; else a[i + d] += 5;",
             "for (int i = 0; i < n; i++) a[i + 3 * d] += a[n - i];",
             "for (int i = 0; i < n; i++) a[i] += a[2 * d];",
+            "for (int i = 0; i < n; i++) a[d] += a[i];",
+            "for (int i = 0; i < n; i++) { if (b[i] & 1) a[d] += a[i]; r += a[d]; }",
             "for (int i = 0; i < n; i++) a[2 * i + d] = a[2 * i] + a[2 * i + 1];",
             "for (int i = 0; i < n; i++) ((global char *)a)[i + 4 * d] += a[i];",
             "for (int i = 0; i < n; i++) *(global int *)((global char *)(a + i) + d) = a[i] + 0x01020304;",

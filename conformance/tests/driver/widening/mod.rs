@@ -4,6 +4,7 @@ mod barriers;
 mod control;
 mod launches;
 mod loops;
+mod measuring;
 mod memory;
 mod pointers;
 mod waiting;

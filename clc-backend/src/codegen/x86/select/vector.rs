@@ -53,10 +53,23 @@ impl Selector<'_> {
             HalfOp::Extend { high, .. } => (self.half(args[0], high).into(), 0),
             HalfOp::ExtendBytes { .. } => (self.operand(args[0], opcode), 0),
             _ if opcode.has(IMM8) => (self.reg(args[0]).into(), self.immediate(args[1]).unwrap_or(0)),
+            HalfOp::Less | HalfOp::Equal if self.x86.avx512 => return self.compare_halves_in_lanes(op, args, ty),
             HalfOp::Less => return self.binary(opcode, args[1], args[0]),
             _ => return self.binary(opcode, args[0], args[1]),
         };
         self.apply_with(opcode, ty, Reg::NONE, operand, count)
+    }
+
+    /// AVX-512 compares only into mask registers, and ours hold 16 lanes.
+    fn compare_halves_in_lanes(&mut self, op: HalfOp, args: &[Value], ty: Type) -> Reg {
+        let of = |op| halves::of(HalfOp::Binary(op));
+        if op == HalfOp::Less {
+            let difference = self.binary(halves::SATURATING_SUB, args[0], args[1]);
+            return self.apply_with(of(BinaryOp::AShr), ty, Reg::NONE, difference, 15);
+        }
+        let (difference, ones) = (self.binary(lanes::xor(ty), args[0], args[1]), self.uniform(ty, 0x1_0001));
+        let differs = self.apply(of(BinaryOp::UMin), ty, difference, ones);
+        self.apply(of(BinaryOp::Sub), ty, differs, ones)
     }
 
     fn vector_shift(&mut self, shift: Shift, a: Value, count: Value) -> Reg {
