@@ -62,8 +62,9 @@ fn sums_that_outgrow_sixteen_bits() {
     for_each_type(&[Scalar::I32; 2], &[16, 32], |case, ty| {
         let mut sum = case.input(ty);
         for round in 0..60 {
-            let bytes = case
-                .load_with(ty.with_scalar(Scalar::I8), |random| vec![random.pick(&[255, 255, 128]); ty.lanes.into()]);
+            let bytes = case.load_with(ty.with_scalar(Scalar::I8), move |random| {
+                vec![random.pick(&[255, 255, 128]); ty.lanes.into()]
+            });
             let (signed, weight) = (round > 30 && case.random.below(2) == 0, case.random.pick(&[1, 20, 100, 128]));
             let term = case.build().resize(bytes, Scalar::I32, signed);
             let term = case.build().binary_constant(Mul, term, weight);
