@@ -3,7 +3,7 @@
 use clc_ir::{Function, Position, passes};
 
 use crate::analysis::{Bound, Waiting};
-use crate::base::{CompileError, Facts, ScratchLayout, Tuning};
+use crate::base::{CompileError, Facts, Launch, ScratchLayout, Tuning};
 use crate::lower::{self, Constants, KernelSource, Regions};
 use crate::vectorise::{self, Choices, Prospects, Restraint, Situation, WalkPlan, Widened};
 
@@ -11,7 +11,7 @@ pub(crate) struct Variant {
     /// The first is the entry.
     pub functions: Vec<Function>,
     pub constants: Constants,
-    /// What was asked for, with the vectors and the axis that were chosen.
+    /// What was asked for, with the vectors, the axis and the strips that were chosen.
     pub tuning: Tuning,
     pub prospects: Prospects,
     pub plan: WalkPlan,
@@ -25,12 +25,19 @@ pub(crate) struct Variant {
     pub bound: Option<Bound>,
 }
 
-pub(crate) fn variant(source: &KernelSource, facts: &Facts, tuning: &Tuning) -> Result<Variant, CompileError> {
-    let make = |keep_vectors| make(source, facts, tuning, keep_vectors);
+/// The model may look at the `launch` that the code is first for, which bears only on speed.
+pub(crate) fn variant(
+    source: &KernelSource,
+    facts: &Facts,
+    tuning: &Tuning,
+    launch: Option<&Launch>,
+) -> Result<Variant, CompileError> {
+    let make = |keep_vectors| make(source, facts, &Tuning { keep_vectors: Some(keep_vectors), ..tuning.clone() }, launch);
     vectorise::with_best_vectors(source, tuning, make, |variant| &variant.choices)
 }
 
-fn make(source: &KernelSource, facts: &Facts, tuning: &Tuning, keep_vectors: bool) -> Result<Variant, CompileError> {
+fn make(source: &KernelSource, facts: &Facts, tuning: &Tuning, launch: Option<&Launch>) -> Result<Variant, CompileError> {
+    let keep_vectors = tuning.keep_vectors == Some(true);
     let mut code = source.specialise(facts, keep_vectors)?;
     lower::settle(&mut code, tuning);
     let restraint = Restraint::of_settings(source, keep_vectors);
@@ -47,8 +54,13 @@ fn make(source: &KernelSource, facts: &Facts, tuning: &Tuning, keep_vectors: boo
     let restraint = restraint.or_else(|| Restraint::of_code(&program, &code, waiting));
     let situation = Situation { source, facts, tuning, program: &program, may_widen: restraint.is_none() };
     let prospects = Prospects::of(situation, &code.kernel, restraint, waiting);
-    let plan = vectorise::choose_walk(situation, &code.kernel, waiting);
+    let mut plan = vectorise::choose_walk(situation, &code.kernel, waiting);
     vectorise::adapt(situation, &plan, &mut code);
+    let strips = vectorise::find_strips(situation, &plan, waiting, &code.kernel);
+    let in_strips = strips.as_ref().map(|_| vectorise::wants_strips(tuning, &plan, bound.as_ref(), launch));
+    if let Some(strips) = strips.filter(|_| in_strips == Some(true)) {
+        strips.cut(&mut code.kernel, &mut program, &mut plan);
+    }
     let mut regions = Regions::cut(code.kernel, &mut program, &mut scratch, plan.max_items());
     let barriers = regions.barriers.clone();
 
@@ -59,7 +71,7 @@ fn make(source: &KernelSource, facts: &Facts, tuning: &Tuning, keep_vectors: boo
         vectorise::widen_all(situation, &plan, regions, code.callees, &choices.lanes(), &mut scratch);
     let prospects = prospects.closed_if(regroups);
     let (private_bytes, axis) = (program.private_bytes, Some(plan.axis));
-    let tuning = Tuning { keep_vectors: Some(keep_vectors), axis, ..tuning.clone() };
+    let tuning = Tuning { axis, in_strips, ..tuning.clone() };
     Ok(Variant {
         functions,
         constants,

@@ -21,6 +21,8 @@ pub(crate) struct Context {
     pub global_offset: [u64; 3],
     pub local_size: [u64; 3],
     pub group_count: [u64; 3],
+    /// Of a whole block, if the walk is by blocks.
+    pub block_rows: u64,
     pub dimensions: u32,
     pub arguments: *const u8,
     /// The answers to `Query::Limit`, for checked code.

@@ -13,6 +13,8 @@ pub(crate) struct Tuning {
     pub lanes: Option<Lanes>,
     /// The index and the bits of each integer argument that the code is made for.
     pub known: Vec<(usize, u64)>,
+    /// Whether loops that walk down columns are cut into strips.
+    pub in_strips: Option<bool>,
     /// Short loops make several trips at a time.
     pub unrolls: bool,
     /// Stores to buffers that are never read go past the cache.

@@ -40,7 +40,7 @@ pub(super) struct Compiled {
     /// Without its functions.
     pub variant: Variant,
     pub kernel: Arc<Compilable>,
-    /// Of a vector, if the walk is by items.
+    /// Of a vector, unless the walk is by groups.
     lanes: Lanes,
     nanoseconds_per_operation: f64,
 }
@@ -49,8 +49,12 @@ pub(super) struct Compiled {
 pub(super) type Cuboid = [Range<u64>; 3];
 
 impl Compiled {
-    pub fn new(kernel: &Arc<Compilable>, facts: &Facts, tuning: &Tuning) -> Result<Self, CompileError> {
-        Self::emit(kernel, pipeline::variant(&kernel.source, facts, tuning)?)
+    pub fn first(kernel: &Arc<Compilable>, facts: &Facts, launch: &Launch) -> Result<Self, CompileError> {
+        Self::emit(kernel, pipeline::variant(&kernel.source, facts, &Tuning::default(), Some(launch))?)
+    }
+
+    pub fn rival(kernel: &Arc<Compilable>, facts: &Facts, tuning: &Tuning) -> Result<Self, CompileError> {
+        Self::emit(kernel, pipeline::variant(&kernel.source, facts, tuning, None)?)
     }
 
     pub fn emit(kernel: &Arc<Compilable>, mut variant: Variant) -> Result<Self, CompileError> {
@@ -81,10 +85,11 @@ impl Compiled {
         self.variant.plan.turned(sizes)
     }
 
-    /// The work-items of a unit, which is a group or a vector, in the launch's order of dimensions.
+    /// The work-items of a unit, which is a group, a block or a vector, in the launch's order of dimensions.
     pub fn unit_size(&self, launch: &Launch) -> [u64; 3] {
         match self.variant.plan.walk {
             Walk::Groups => launch.range.local_size,
+            Walk::Blocks => self.turned(self.variant.plan.block_size(launch, self.lanes)),
             Walk::Items => self.turned([self.lanes.columns.into(), self.lanes.rows.into(), 1]),
         }
     }
@@ -172,11 +177,13 @@ impl Compiled {
         let [local_arguments, private_memory] = self.scratch_offsets(launch).map(|offset| scratch.wrapping_add(offset));
         let watch = |checks| Watch::new(checks, module, launch, host, local_arguments, variant.private_bytes);
         let link = HostLink { host, module, variant, watch: self.kernel.checks.as_ref().map(watch) };
+        let [unit_columns, unit_rows, _] = self.turned(self.unit_size(launch));
         let context = Context {
             global_size: self.turned(range.global_size),
             global_offset: self.turned(range.global_offset),
             local_size: self.turned(range.local_size),
             group_count: self.turned(how_many(range.global_size, range.local_size)),
+            block_rows: unit_rows,
             dimensions: range.dimensions,
             arguments: launch.arguments.as_ptr(),
             limits: link.watch.as_ref().map_or(std::ptr::null(), Watch::limits),
@@ -189,7 +196,7 @@ impl Compiled {
         // SAFETY: function 0 is the one that `group::Driver` builds, with these parameters.
         let entry = unsafe { std::mem::transmute::<*const u8, Entry>(self.code.address(0)) };
         let (across, down, row_end) = match variant.plan.walk {
-            Walk::Items => (self.lanes.columns.into(), self.lanes.rows.into(), context.global_size[0]),
+            Walk::Items | Walk::Blocks => (unit_columns, unit_rows, context.global_size[0]),
             Walk::Groups => (1, 1u64, context.group_count[0]),
         };
         let run = |columns: Range<u64>, y: u64, z: u64| {
@@ -199,12 +206,17 @@ impl Compiled {
         };
         for [columns, rows, layers] in parts {
             for z in layers {
-                if !variant.tuning.by_columns {
-                    rows.clone().for_each(|y| run(columns.clone(), y, z));
-                    continue;
-                }
-                for top in rows.clone().step_by(COLUMN_UNITS) {
-                    let column = top..rows.end.min(top.saturating_add(COLUMN_UNITS as u64));
+                let height = match variant.plan.walk {
+                    _ if variant.tuning.by_columns => COLUMN_UNITS,
+                    // The code takes one block at a time.
+                    Walk::Blocks => 1,
+                    Walk::Items | Walk::Groups => {
+                        rows.clone().for_each(|y| run(columns.clone(), y, z));
+                        continue;
+                    }
+                };
+                for top in rows.clone().step_by(height) {
+                    let column = top..rows.end.min(top.saturating_add(height as u64));
                     columns.clone().for_each(|x| column.clone().for_each(|y| run(x..x + 1, y, z)));
                 }
             }

@@ -10,7 +10,7 @@ use super::tuner::Tuner;
 use super::watch::Checks;
 use super::{Executable, Explanation, Resources, report};
 use crate::analysis::Survey;
-use crate::base::{ArgumentLayout, CompileError, Facts, Launch, MAX_LANES, Settings, Tuning};
+use crate::base::{ArgumentLayout, CompileError, Facts, Launch, MAX_LANES, Settings};
 use crate::lower::{KernelSource, check};
 
 /// After this many variants, launches that differ only in their sizes share one.
@@ -131,9 +131,9 @@ impl KernelCode {
     pub fn candidates(&self, launch: &Launch) -> Result<Vec<(String, Executable)>, CompileError> {
         let facts = &self.source().facts(launch);
         on_own_stack(|| {
-            let first = Compiled::new(&self.kernel, facts, &Tuning::default())?;
+            let first = Compiled::first(&self.kernel, facts, launch)?;
             let rivals = first.rivals(&self.kernel.telling_values(&first, launch));
-            let others = rivals.iter().map(|tuning| Compiled::new(&self.kernel, facts, tuning));
+            let others = rivals.iter().map(|tuning| Compiled::rival(&self.kernel, facts, tuning));
             let describe =
                 |code: Compiled| (report::describe_code(self.source(), &code.variant), Executable::of(Arc::new(code)));
             [Ok(first)].into_iter().chain(others).map(|code| code.map(describe)).collect()

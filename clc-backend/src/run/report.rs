@@ -29,7 +29,7 @@ pub(super) fn explain(compilable: &Arc<Compilable>, local_size: [u64; 3]) -> Res
     let range = Range { global_size, global_offset: [0; 3], local_size, dimensions: dimensions as u32 };
     let (arguments, extents) = (vec![0; source.layout.bytes], vec![Extent::ASSUMED; kernel.parameters.len()]);
     let launch = Launch { range, arguments: &arguments, extents: &extents, local_bytes: 0, threads: 1 };
-    let variant = pipeline::variant(source, &source.facts(&launch), &Tuning::default())?;
+    let variant = pipeline::variant(source, &source.facts(&launch), &Tuning::default(), Some(&launch))?;
     let ir = variant.functions.iter().map(|function| format!("{function}\n")).collect();
     let compiled = Compiled::emit(compilable, variant)?;
     let mut report = String::new();
@@ -45,14 +45,16 @@ pub(super) fn explain(compilable: &Arc<Compilable>, local_size: [u64; 3]) -> Res
 
 /// How one tuning differs from another.
 fn describe_tuning(source: &KernelSource, tuning: &Tuning, from: &Tuning) -> Vec<String> {
-    let Tuning { keep_vectors, axis, lanes, known, unrolls, streams, by_columns } = tuning;
+    let Tuning { keep_vectors, axis, lanes, known, in_strips, unrolls, streams, by_columns } = tuning;
     let vectors = |kept: bool| format!("its own vectors {}", if kept { "kept" } else { "split" });
+    let strips = |is_so: bool| if is_so { "loops in strips" } else { "loops whole" };
     let names: Vec<&str> = known.iter().map(|&(index, _)| source.kernel().parameters[index].name.as_str()).collect();
     let changes = [
         lanes.map(|lanes| format!("width {lanes}")),
         axis.filter(|_| *axis != from.axis).map(|axis| format!("along dimension {axis}")),
         keep_vectors.filter(|_| *keep_vectors != from.keep_vectors).map(vectors),
         (!names.is_empty()).then(|| format!("code for the value of {}", names.join(" and "))),
+        in_strips.filter(|_| *in_strips != from.in_strips).map(|is_so| strips(is_so).into()),
         unrolls.then(|| "short loops unrolled".into()),
         streams.then(|| "streaming stores".into()),
         by_columns.then(|| "column by column".into()),
@@ -62,7 +64,7 @@ fn describe_tuning(source: &KernelSource, tuning: &Tuning, from: &Tuning) -> Vec
 
 pub(super) fn describe_code(source: &KernelSource, variant: &Variant) -> String {
     let tuning = Tuning { lanes: variant.choices.heaviest().map(|choice| choice.lanes), ..variant.tuning.clone() };
-    let plain = Tuning { keep_vectors: Some(false), axis: Some(0), ..Tuning::default() };
+    let plain = Tuning { keep_vectors: Some(false), axis: Some(0), in_strips: Some(false), ..Tuning::default() };
     describe_tuning(source, &tuning, &plain).join(", ")
 }
 
@@ -78,7 +80,11 @@ fn write_report(out: &mut String, source: &KernelSource, variant: &Variant, [x, 
         if backend == Backend::best() { "the fastest that this processor runs" } else { "as FERROCL_BACKEND asks" };
     writeln!(out, "kernel {}, in groups of {x}x{y}x{z}", source.kernel().name)?;
     writeln!(out, "  back end: {}, {reason}", backend.name())?;
-    let walk = if plan.walk == Walk::Items { "across groups" } else { "within each group" };
+    let walk = match plan.walk {
+        Walk::Items => "across groups",
+        Walk::Blocks => "across groups, in blocks that take loops in strips",
+        Walk::Groups => "within each group",
+    };
     writeln!(out, "  vectors run along dimension {}, {walk}", plan.axis)?;
     if source.kernel().parameters.iter().any(|parameter| matches!(parameter.kind, ParameterKind::Image(..))) {
         writeln!(out, "  image formats and sampler arguments are known only at launch: their code will differ")?;
@@ -94,6 +100,7 @@ pub(super) fn write_widths(out: &mut String, source: &KernelSource, variant: &Va
     for (index, choice) in variant.choices.0.iter().enumerate() {
         match index {
             0 => write!(out, "  from the start: ")?,
+            _ if variant.plan.walk == Walk::Blocks => write!(out, "  from the start of a strip: ")?,
             _ => write!(out, "  after the barrier at {}: ", place(&source.module, choice.position))?,
         }
         writeln!(out, "width {}, {}", choice.lanes, reason_for(source, variant, choice))?;

@@ -8,7 +8,7 @@ use super::compiled::{Compilable, Compiled};
 use super::contest::Contest;
 use super::stack::on_own_stack;
 use super::{Host, report};
-use crate::base::{CompileError, Facts, Launch, Tuning};
+use crate::base::{CompileError, Facts, Launch};
 
 /// A rival that takes more stack than the champion and this is passed over.
 const SPARE_STACK_BYTES: usize = 64 << 10;
@@ -26,7 +26,7 @@ impl Tuner {
     /// Makes the first code.
     pub fn new(kernel: &Arc<Compilable>, facts: Facts, launch: &Launch) -> Result<Self, CompileError> {
         let start = Instant::now();
-        let first = Arc::new(on_own_stack(|| Compiled::new(kernel, &facts, &Tuning::default()))?);
+        let first = Arc::new(on_own_stack(|| Compiled::first(kernel, &facts, launch))?);
         let steady = kernel.telling_values(&first, launch);
         let contest = Contest::new(first, steady, start.elapsed(), kernel.source.settings.measuring);
         Ok(Self { kernel: kernel.clone(), facts, last_nanoseconds: u64::MAX.into(), contest: Mutex::new(contest) })
@@ -44,7 +44,7 @@ impl Tuner {
             (tuning, contest.general.code.stack_bytes() + SPARE_STACK_BYTES)
         };
         let start = Instant::now();
-        let code = on_own_stack(|| Compiled::new(&self.kernel, &self.facts, &tuning));
+        let code = on_own_stack(|| Compiled::rival(&self.kernel, &self.facts, &tuning));
         debug_assert!(code.is_ok(), "{tuning:?} gave {:?}", code.as_ref().err());
         self.contest().admit(code.ok().filter(|code| code.code.stack_bytes() <= most_stack), start.elapsed());
     }

@@ -31,5 +31,5 @@ pub(super) fn variant(source: &str, backend: Backend) -> Variant {
     let range = Range { global_size, global_offset: [0; 3], local_size, dimensions: 3 };
     let extents = vec![Extent::ASSUMED; code.kernel().parameters.len()];
     let launch = Launch { range, arguments: &arguments, extents: &extents, local_bytes: 0, threads: 2 };
-    pipeline::variant(code.source(), &code.source().facts(&launch), &Default::default()).unwrap()
+    pipeline::variant(code.source(), &code.source().facts(&launch), &Default::default(), Some(&launch)).unwrap()
 }

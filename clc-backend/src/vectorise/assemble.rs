@@ -5,11 +5,11 @@ use clc_ir::{FuncId, Function, passes};
 use super::along::VectorLoops;
 use super::group::Driver;
 use super::reshape::{
-    merge_lane_tests, pack_narrow_accesses, split_crowded_loops, stream_unread_stores, unroll_row_walks,
+    Strips, merge_lane_tests, pack_narrow_accesses, split_crowded_loops, stream_unread_stores, unroll_row_walks,
     unroll_short_loops,
 };
 use super::widen::Unit;
-use super::{Situation, WalkPlan};
+use super::{Situation, Walk, WalkPlan};
 use crate::analysis::Waiting;
 use crate::base::{Backend, Code, Lanes, ScratchLayout, has_loop};
 use crate::lower::{Region, Regions, interleave_private_memory};
@@ -19,6 +19,13 @@ pub(crate) fn adapt(situation: Situation, plan: &WalkPlan, code: &mut Code) {
         stream_unread_stores(situation.program, &mut code.kernel);
     }
     situation.adapt(plan, code.callers_first());
+}
+
+/// The loops that a walk by blocks could take in strips.
+pub(crate) fn find_strips(situation: Situation, plan: &WalkPlan, waiting: Waiting, kernel: &Function) -> Option<Strips> {
+    let Situation { source, program, may_widen, .. } = situation;
+    let is_free = may_widen && waiting == Waiting::Never && source.kernel().optimise && !source.settings.check;
+    (is_free && plan.walk == Walk::Items).then(|| Strips::of(program, kernel)).flatten()
 }
 
 /// Suits each region to lanes across work-items, and keeps it as it was if its loops may be vectorised instead.

@@ -68,7 +68,7 @@ impl Prospects {
     /// whose values have not changed.
     pub fn rivals(&self, own: &Tuning, plan: &WalkPlan, choices: &Choices, steady: &[(usize, u64)]) -> Vec<Tuning> {
         let is_kept = own.keep_vectors == Some(true);
-        let afresh = Tuning { axis: None, lanes: None, ..own.clone() };
+        let afresh = Tuning { axis: None, lanes: None, in_strips: None, ..own.clone() };
         let known =
             (own.known.is_empty() && !steady.is_empty()).then(|| Tuning { known: steady.to_vec(), ..own.clone() });
         let (early, late) = if self.divides { (known, None) } else { (None, known) };
@@ -77,6 +77,7 @@ impl Prospects {
 
         let mut rivals: Vec<Tuning> = early.into_iter().collect();
         rivals.extend(self.may_keep_vectors.then(|| Tuning { keep_vectors: Some(!is_kept), ..afresh.clone() }));
+        rivals.extend(own.in_strips.map(|is_so| Tuning { in_strips: Some(!is_so), lanes: None, ..own.clone() }));
         if !is_kept {
             let layouts = other_layouts(plan, choices).into_iter();
             rivals.extend(layouts.map(|lanes| Tuning { lanes: Some(lanes), ..own.clone() }));

@@ -4,10 +4,10 @@ use clc_ir::{Function, Position};
 
 use super::Situation;
 use super::along::VectorLoops;
-use super::walk::WalkPlan;
+use super::walk::{Walk, WalkPlan};
 use super::width::{Prices, Wanted};
-use crate::analysis::{Order, Program, Role, Shape, Waiting};
-use crate::base::{Backend, Code, CompileError, Lanes, Tuning};
+use crate::analysis::{Bound, Order, Program, Role, Shape, Waiting};
+use crate::base::{Backend, Code, CompileError, Lanes, Launch, Tuning};
 use crate::lower::{KernelSource, Region, Regions};
 
 /// About what one scalar operation takes when its operands are in the cache.
@@ -21,6 +21,9 @@ const MAX_SPLIT_LANES: f64 = 6000.0;
 const GOOD_GAIN: f32 = 0.5;
 /// No function of fewer blocks is tangled.
 const MIN_TANGLED_BLOCKS: usize = 64;
+/// Strips pay where each thread has several rows, and one vector's walk would not stay in the cache.
+const MIN_STRIP_ROWS: u64 = 4;
+const MIN_STRIP_ROUNDS: f64 = 200.0;
 
 /// Code that is written in wide vectors may be best left so. It is, if splitting them would make too much code.
 /// `make` is told whether to keep them.
@@ -113,6 +116,15 @@ pub(crate) fn choose_walk(situation: Situation, kernel: &Function, waiting: Wait
     plan
 }
 
+/// Whether to cut loops into strips, which slows a short loop. `launch` is the one that the code is first for.
+pub(crate) fn wants_strips(tuning: &Tuning, plan: &WalkPlan, bound: Option<&Bound>, launch: Option<&Launch>) -> bool {
+    let pays = |(bound, launch): (&Bound, &Launch)| {
+        let rows = plan.turned(launch.range.global_size)[1];
+        rows / launch.threads as u64 >= MIN_STRIP_ROWS && bound.most_rounds(launch) > Some(MIN_STRIP_ROUNDS)
+    };
+    tuning.in_strips.unwrap_or_else(|| bound.zip(launch).is_some_and(pays))
+}
+
 /// The lanes of one region.
 pub(crate) struct Choice {
     pub lanes: Lanes,
@@ -152,8 +164,8 @@ impl Choices {
         let (prices, loops): (Vec<Prices>, Vec<_>) =
             regions.regions.iter().map(|region| price(program, plan, region, wanted)).unzip();
         // The layout of private memory depends on the lanes, and so does what an idle vector leaves unwritten.
-        let common =
-            (program.private_bytes > 0 || regions.may_diverge).then(|| Prices::together(&prices).choose(forced).0);
+        let is_common = program.private_bytes > 0 || regions.may_diverge || plan.walk == Walk::Blocks;
+        let common = is_common.then(|| Prices::together(&prices).choose(forced).0);
         let choices = prices.into_iter().zip(loops).zip(&regions.regions).map(|((prices, loops), region)| Choice {
             lanes: common.unwrap_or(prices.choose(forced).0),
             prices,

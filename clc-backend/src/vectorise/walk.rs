@@ -2,17 +2,23 @@
 
 use clc_ir::{BinaryOp, Builder, Query, Value};
 
-use crate::base::{Facts, GENERIC_LANES, GroupSize, Interests, Lanes, MAX_GROUP_SIZE, MAX_LANES, MAX_ROWS, Span};
+use crate::base::{Facts, GENERIC_LANES, GroupSize, Interests, Lanes, Launch, MAX_GROUP_SIZE, MAX_LANES, MAX_ROWS, Span};
 
 /// Shorter rows do not pay as vectors.
 const MIN_COLUMNS: u16 = 4;
 /// Where groups are smaller, and only their ids are wanted, a vector spans several of them.
 const MIN_GROUP: u32 = 16;
+/// The most work-items in a block, its usual rows, and the fewest columns that are kept while it has rows to give up.
+const BLOCK_ITEMS: u64 = 8192;
+const BLOCK_ROWS: u64 = 32;
+const MIN_BLOCK_COLUMNS: u64 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Walk {
     /// Along whole rows of the launch, taking no notice of groups.
     Items,
+    /// The same, in blocks whose work-items meet between the strips of their loops.
+    Blocks,
     Groups,
 }
 
@@ -59,7 +65,7 @@ impl WalkPlan {
             _ if interests.needs_groups => 1,
             (Walk::Items, _) if axis == 0 => facts.row_multiple,
             (Walk::Groups, GroupSize::Known([_, rows, _])) => 1 << rows.trailing_zeros().min(MAX_ROWS.ilog2()),
-            (Walk::Items, _) | (Walk::Groups, GroupSize::Any { .. }) => 1,
+            (Walk::Items | Walk::Blocks, _) | (Walk::Groups, GroupSize::Any { .. }) => 1,
         };
         plan
     }
@@ -92,7 +98,7 @@ impl WalkPlan {
     fn layout(&self, count: u16) -> Option<Lanes> {
         let one_row = |longest: u32| (u32::from(count) <= longest).then_some(Lanes { columns: count, rows: 1 });
         match (self.walk, self.group_size) {
-            (Walk::Items, _) => one_row(self.span.lanes.into()),
+            (Walk::Items | Walk::Blocks, _) => one_row(self.span.lanes.into()),
             (_, GroupSize::Any { has_long_rows }) => {
                 one_row(if has_long_rows && self.axis == 0 { GENERIC_LANES.into() } else { 0 })
             }
@@ -109,7 +115,7 @@ impl WalkPlan {
     pub fn has_tail(&self, lanes: Lanes) -> bool {
         match (self.walk, self.group_size) {
             _ if lanes.columns == 1 => false,
-            (Walk::Items, _) => !self.span.is_even,
+            (Walk::Items | Walk::Blocks, _) => !self.span.is_even,
             (_, GroupSize::Known([columns, ..])) => columns % u32::from(lanes.columns) != 0,
             (_, GroupSize::Any { .. }) => true,
         }
@@ -128,7 +134,7 @@ impl WalkPlan {
     /// The share of the threads that still get work.
     pub fn busy_share(&self, lanes: Lanes) -> f32 {
         match self.walk {
-            Walk::Items => (f32::from(self.busy_lanes) / f32::from(lanes.count())).min(1.0),
+            Walk::Items | Walk::Blocks => (f32::from(self.busy_lanes) / f32::from(lanes.count())).min(1.0),
             Walk::Groups => 1.0,
         }
     }
@@ -158,9 +164,28 @@ impl WalkPlan {
     }
 
     pub fn max_items(&self) -> usize {
-        match self.group_size {
-            GroupSize::Known(size) => self.padded_items(size.map(u64::from)),
-            GroupSize::Any { .. } => 2 * MAX_GROUP_SIZE,
+        match (self.walk, self.group_size) {
+            (Walk::Blocks, _) => BLOCK_ITEMS as usize,
+            (_, GroupSize::Known(size)) => self.padded_items(size.map(u64::from)),
+            (_, GroupSize::Any { .. }) => 2 * MAX_GROUP_SIZE,
         }
+    }
+
+    /// The largest block that leaves each thread a few, in the order of the variant's axes. Its sizes are multiples of
+    /// those of `lanes`.
+    pub fn block_size(&self, launch: &Launch, lanes: Lanes) -> [u64; 3] {
+        let whole = self.turned(launch.range.global_size);
+        let (least_columns, least_rows) = (self.row_multiple(), u64::from(lanes.rows));
+        let mut rows = whole[1].min(BLOCK_ROWS).next_power_of_two().max(least_rows);
+        let mut columns = whole[0].min(BLOCK_ITEMS / rows).next_power_of_two().max(least_columns);
+        let count = |columns, rows| whole[0].div_ceil(columns).saturating_mul(whole[1].div_ceil(rows));
+        while count(columns, rows).saturating_mul(whole[2]) < 2 * launch.threads as u64 {
+            match (columns > least_columns, rows > least_rows) {
+                (true, has_rows) if columns > MIN_BLOCK_COLUMNS || !has_rows => columns /= 2,
+                (_, true) => rows /= 2,
+                (_, false) => break,
+            }
+        }
+        [columns, rows, 1]
     }
 }

@@ -55,6 +55,7 @@ impl Leap {
             Some(AddressSpace::Constant | AddressSpace::Local | AddressSpace::Private) | None => false,
         };
         is_far_memory
+            && !analysed.program.is_in_strips
             && inst.op.reads_memory()
             && shapes.get(inst.args[0]).stride().is_some_and(|stride| stride > 0)
             && self.factors.iter().all(|&factor| shapes.get(factor).is_uniform())

@@ -68,6 +68,13 @@ impl Bound {
         Some(this)
     }
 
+    /// The most rounds that an outermost loop may make.
+    pub fn most_rounds(&self, launch: &Launch) -> Option<f64> {
+        let intervals = self.expressions.evaluate(Some(launch));
+        let outermost = self.loops.iter().filter(|counted| counted.parent.is_none());
+        outermost.filter_map(|counted| counted.rounds.evaluate(&intervals)).reduce(f64::max)
+    }
+
     /// Without a launch, only constants are known.
     pub fn evaluate(&self, launch: Option<&Launch>) -> Option<f64> {
         let intervals = self.expressions.evaluate(launch);

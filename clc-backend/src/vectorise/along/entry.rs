@@ -54,6 +54,11 @@ impl<'a> Entry<'a> {
             let term = match term {
                 Term::Value(value) => number(out, self.starts.get(&value).copied().unwrap_or(value)),
                 Term::Extended(index) => self.extended[index],
+                Term::Rounded(index) => {
+                    let (operand, mask) = &self.plan.roundings[index];
+                    let operand = self.first(out, operand, Scalar::I64);
+                    out.binary_constant(BinaryOp::And, operand, *mask as u64)
+                }
             };
             let term = out.resize(term, scalar, true);
             let term = out.binary_constant(BinaryOp::Mul, term, factor as u64);

@@ -1,4 +1,4 @@
-//! The loops over a launch's work-items, or over its groups and their regions.
+//! The loops over a launch's work-items, or over its groups or blocks and their regions.
 
 use std::mem::offset_of;
 
@@ -33,6 +33,15 @@ struct Start {
     private_memory: Value,
 }
 
+/// Work-items that meet at barriers.
+#[derive(Clone, Copy)]
+enum Team {
+    /// With its id.
+    Group([Value; 3]),
+    /// With its first work-item, and where its rows end.
+    Block([Value; 3], Value),
+}
+
 impl Driver<'_, '_> {
     pub fn build(mut self) -> Function {
         let types = [Frame::CONTEXT, Frame::SCRATCH, Type::I64, Type::I64, Type::I64, Type::I64];
@@ -43,7 +52,10 @@ impl Driver<'_, '_> {
         let row = Count::Between(params[2], params[3]);
         match self.plan.walk {
             Walk::Items => self.items(out, frame, [params[2], params[3]], [params[4], params[5]]),
-            Walk::Groups => counted_loop(out, row, 1, |out, x| self.group(out, frame, [x, params[4], params[5]])),
+            Walk::Blocks => self.team(out, frame, Team::Block([params[2], params[4], params[5]], params[3])),
+            Walk::Groups => {
+                counted_loop(out, row, 1, |out, x| self.team(out, frame, Team::Group([x, params[4], params[5]])))
+            }
         }
         out.terminate(Terminator::Return(None));
         function
@@ -74,7 +86,7 @@ impl Driver<'_, '_> {
         });
     }
 
-    fn group(&mut self, out: &mut Builder, frame: Frame, group: [Value; 3]) {
+    fn team(&mut self, out: &mut Builder, frame: Frame, team: Team) {
         let regions = &self.regions.regions;
         let starts: Vec<Block> = regions.iter().map(|_| out.function.add_block()).collect();
         let [finished, scheduler] = [(); 2].map(|()| out.function.add_block());
@@ -102,7 +114,7 @@ impl Driver<'_, '_> {
                 [only] => out.constant(Type::I32, only.into()),
                 _ => out.function.add_param(starts[index], Type::I32),
             };
-            let next = self.region(out, frame, group, index, entry, progress.as_ref());
+            let next = self.region(out, frame, team, index, entry, progress.as_ref());
             match progress {
                 Some(_) => out.jump(scheduler, &[]),
                 None => go_on(out, next, &region.successors),
@@ -111,7 +123,7 @@ impl Driver<'_, '_> {
         if let Some(progress) = &progress {
             out.block = scheduler;
             let next = progress.next_barrier(out);
-            if is_checked {
+            if is_checked && let Team::Group(group) = team {
                 let columns = self.query(out, frame, Query::LocalSize(0));
                 let row_items = self.plan.row_items(out, columns);
                 progress.report_unless_all_wait(out, frame, next, row_items, group);
@@ -121,12 +133,12 @@ impl Driver<'_, '_> {
         out.block = finished;
     }
 
-    /// Runs a region for the whole group from the barrier `entry`, and gives the number of the next.
+    /// Runs a region for the whole team from the barrier `entry`, and gives the number of the next.
     fn region(
         &mut self,
         out: &mut Builder,
         frame: Frame,
-        group: [Value; 3],
+        team: Team,
         index: usize,
         entry: Value,
         progress: Option<&Progress>,
@@ -138,12 +150,11 @@ impl Driver<'_, '_> {
         if region.entries.len() > 1 {
             start.params.push(Wide::uniform(entry));
         }
-        let sizes = [0, 1, 2].map(|dimension| self.query(out, frame, Query::LocalSize(dimension)));
-        let origins = [0, 1, 2].map(|dimension| {
-            let before = out.binary(BinaryOp::Mul, group[dimension], sizes[dimension]);
-            let offset = self.query(out, frame, Query::GlobalOffset(dimension as u8));
-            out.binary(BinaryOp::Add, before, offset)
-        });
+        let (sizes, origins) = self.extent(out, frame, team);
+        let group = match team {
+            Team::Group(group) => group,
+            Team::Block(..) => [out.function.undef(Type::I64); 3],
+        };
         let is_shared = progress.is_none() && self.is_shared(analysed.function);
         let counts = sizes.map(|size| if is_shared { Count::Known(1) } else { Count::of(out, size) });
         let has_tail = self.plan.has_tail(*lanes);
@@ -162,7 +173,9 @@ impl Driver<'_, '_> {
             let global = [0, 1, 2]
                 .map(|axis| local[axis].iter().map(|&id| out.binary(BinaryOp::Add, origins[axis], id)).collect());
             let ids = Ids { global, local, group: group.map(one) };
-            let item = [(sizes[1], y), (row_items, x)].into_iter().fold(z, |outer, (size, inner)| {
+            // A tile's items are numbered together.
+            let in_rows = out.binary_constant(BinaryOp::Mul, x, lanes.rows.into());
+            let item = [(sizes[1], y), (row_items, in_rows)].into_iter().fold(z, |outer, (size, inner)| {
                 let before = out.binary(BinaryOp::Mul, outer, size);
                 out.binary(BinaryOp::Add, before, inner)
             });
@@ -192,6 +205,27 @@ impl Driver<'_, '_> {
             });
         });
         out.load(Type::I32, next, 4)
+    }
+
+    /// A team's size, and its first global id.
+    fn extent(&self, out: &mut Builder, frame: Frame, team: Team) -> ([Value; 3], [Value; 3]) {
+        let (sizes, before) = match team {
+            Team::Group(group) => {
+                let sizes = [0, 1, 2].map(|dimension| self.query(out, frame, Query::LocalSize(dimension)));
+                (sizes, [0, 1, 2].map(|dimension| out.binary(BinaryOp::Mul, group[dimension], sizes[dimension])))
+            }
+            Team::Block(first, end) => {
+                let all_rows = self.query(out, frame, Query::GlobalSize(1));
+                let most_rows = frame.context_field(out, offset_of!(Context, block_rows), Type::I64);
+                let [columns, rows] = [(end, 0), (all_rows, 1)].map(|(end, axis)| out.binary(BinaryOp::Sub, end, first[axis]));
+                ([columns, out.binary(BinaryOp::UMin, rows, most_rows), out.constant(Type::I64, 1)], first)
+            }
+        };
+        let origins = [0, 1, 2].map(|dimension| {
+            let offset = self.query(out, frame, Query::GlobalOffset(dimension));
+            out.binary(BinaryOp::Add, before[usize::from(dimension)], offset)
+        });
+        (sizes, origins)
     }
 
     /// Whether a region only works out values that the whole group shares, so that one vector can do it for all.

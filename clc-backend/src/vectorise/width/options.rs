@@ -91,10 +91,14 @@ impl Prices {
 
     /// The prices of running several regions with one layout.
     pub fn together(all: &[Self]) -> Self {
+        let tiles = all.iter().map(|prices| &prices.tiles[..]).max_by_key(|tiles| tiles.len()).unwrap_or_default();
+        let is_tile = |lanes: Lanes| tiles.iter().any(|tile| tile.0 == lanes);
         let total = |&(lanes, _): &(Lanes, f32)| {
-            Some((lanes, all.iter().map(|prices| prices.cycles(lanes)).sum::<Option<f32>>()?))
+            // A region in which a tile saves nothing has not priced it.
+            let as_row = |prices: &Self| prices.cycles(Lanes { rows: 1, ..lanes }).filter(|_| is_tile(lanes));
+            Some((lanes, all.iter().map(|prices| prices.cycles(lanes).or(as_row(prices))).sum::<Option<f32>>()?))
         };
-        let [options, tiles] = [&all[0].options, &all[0].tiles].map(|list| list.iter().filter_map(total).collect());
+        let [options, tiles] = [&all[0].options[..], tiles].map(|list| list.iter().filter_map(total).collect());
         Self { options, tiles, gathers: Vec::new() }
     }
 

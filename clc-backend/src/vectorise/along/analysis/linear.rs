@@ -21,6 +21,8 @@ pub(crate) enum Term {
     Value(Value),
     /// The result of an extension in the first trip, by its number.
     Extended(usize),
+    /// The same for a value whose low bits are cleared.
+    Rounded(usize),
 }
 
 /// The sum of the terms times their factors, `constant`, and `stride` for each trip, cut to the bits of its type.
@@ -79,6 +81,8 @@ pub(super) struct Forms<'a> {
     known: FxHashMap<Value, Option<Linear>>,
     /// Each after those that its operand holds.
     pub extensions: Vec<Extension>,
+    /// Each operand, which holds only values, with its mask.
+    pub roundings: Vec<(Linear, i64)>,
 }
 
 impl<'a> Forms<'a> {
@@ -88,7 +92,7 @@ impl<'a> Forms<'a> {
             Variable::Reduction(_) | Variable::Serial => (param, None),
         };
         let known = function[body.header()].params.iter().zip(variables).map(form).collect();
-        Self { function, body, known, extensions: Vec::new() }
+        Self { function, body, known, extensions: Vec::new(), roundings: Vec::new() }
     }
 
     pub fn of(&mut self, value: Value) -> Option<Linear> {
@@ -126,6 +130,10 @@ impl<'a> Forms<'a> {
             Op::Binary(BinaryOp::Sub) => arg(0)?.plus(&arg(1)?, -1),
             Op::Binary(BinaryOp::Mul) => zero.plus(&arg(0)?, by?),
             Op::Binary(BinaryOp::Shl) => zero.plus(&arg(0)?, 1 << (by? as u32 % inst.ty.scalar.bits())),
+            Op::Binary(BinaryOp::And) if inst.ty == Type::I64 => {
+                let operand = arg(0)?;
+                self.round(operand, by?)?
+            }
             Op::Unary(UnaryOp::Neg) => zero.plus(&arg(0)?, -1),
             Op::Unary(UnaryOp::Not) => Linear { constant: -1, ..zero }.plus(&arg(0)?, -1),
             Op::Cast(CastOp::Truncate | CastOp::Bitcast) if is_number(inst.ty) => arg(0)?,
@@ -138,6 +146,16 @@ impl<'a> Forms<'a> {
                 anchor.plus(&self.extend(index, true)?, 1 << shift)
             }
             _ => return None,
+        })
+    }
+
+    /// The difference of two pointers has its low bits cleared, and they are the same in every trip.
+    fn round(&mut self, operand: Linear, mask: i64) -> Option<Linear> {
+        let is_plain = operand.terms.iter().all(|(term, _)| matches!(term, Term::Value(_)));
+        let stride = operand.stride;
+        (is_plain && (mask.wrapping_neg() as u64).is_power_of_two() && stride & mask == stride).then(|| {
+            self.roundings.push((operand, mask));
+            Linear { stride, ..Linear::of_term(Term::Rounded(self.roundings.len() - 1)) }
         })
     }
 

@@ -6,7 +6,7 @@ use clc_ir::{Function, Value};
 use super::body::Body;
 use super::dependence::Dependences;
 use super::exits::{Exits, Limit};
-use super::linear::{Extension, Forms};
+use super::linear::{Extension, Forms, Linear};
 use super::streams::{self, LoopAccess, Stream};
 use super::variables::Variables;
 
@@ -17,6 +17,7 @@ pub(crate) struct LoopPlan {
     pub accesses: Vec<LoopAccess>,
     pub streams: Vec<Stream>,
     pub extensions: Vec<Extension>,
+    pub roundings: Vec<(Linear, i64)>,
     pub dependences: Dependences,
     /// The loads that a vector makes before it knows whether all its trips happen. Each stays within one page, of which
     /// the first trip reads a part, and so cannot fault.
@@ -65,7 +66,7 @@ impl LoopPlan {
             Some((gap + u64::from(!limit.is_strict())).div_ceil(limit.pace()))
         };
         let most_trips = exits.limits.iter().filter_map(trips).min();
-        let extensions = forms.extensions;
+        let (extensions, roundings) = (forms.extensions, forms.roundings);
         Some(Self {
             body,
             variables,
@@ -73,6 +74,7 @@ impl LoopPlan {
             accesses,
             streams,
             extensions,
+            roundings,
             dependences,
             ahead_of_exits,
             is_reversed,
