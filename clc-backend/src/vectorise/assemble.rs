@@ -22,7 +22,12 @@ pub(crate) fn adapt(situation: Situation, plan: &WalkPlan, code: &mut Code) {
 }
 
 /// The loops that a walk by blocks could take in strips.
-pub(crate) fn find_strips(situation: Situation, plan: &WalkPlan, waiting: Waiting, kernel: &Function) -> Option<Strips> {
+pub(crate) fn find_strips(
+    situation: Situation,
+    plan: &WalkPlan,
+    waiting: Waiting,
+    kernel: &Function,
+) -> Option<Strips> {
     let Situation { source, program, may_widen, .. } = situation;
     let is_free = may_widen && waiting == Waiting::Never && source.kernel().optimise && !source.settings.check;
     (is_free && plan.walk == Walk::Items).then(|| Strips::of(program, kernel)).flatten()

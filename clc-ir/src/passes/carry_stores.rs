@@ -46,12 +46,22 @@ fn split(function: &Function, pointer: Value) -> (Terms, i64) {
         let is_exact = depth > 0 && inst.flags.contains(extension.no_wrap());
         match (inst.op, inst.args.get(1).copied().and_then(number)) {
             _ if let Some(number) = number(value) => constant = constant.wrapping_add(number.wrapping_mul(factor)),
-            (Op::Cast(CastOp::SignExtend), _) if is_exact && extension == Extension::None => open(0, Extension::Signed, 1),
-            (Op::Cast(CastOp::ZeroExtend), _) if is_exact && extension == Extension::None => open(0, Extension::Unsigned, 1),
-            (Op::PtrAdd | Op::Binary(BinaryOp::Add), _) if is_exact => (0..2).for_each(|index| open(index, extension, 1)),
-            (Op::Binary(BinaryOp::Sub), _) if is_exact => (0..2).for_each(|index| open(index, extension, [1, -1][index])),
+            (Op::Cast(CastOp::SignExtend), _) if is_exact && extension == Extension::None => {
+                open(0, Extension::Signed, 1)
+            }
+            (Op::Cast(CastOp::ZeroExtend), _) if is_exact && extension == Extension::None => {
+                open(0, Extension::Unsigned, 1)
+            }
+            (Op::PtrAdd | Op::Binary(BinaryOp::Add), _) if is_exact => {
+                (0..2).for_each(|index| open(index, extension, 1))
+            }
+            (Op::Binary(BinaryOp::Sub), _) if is_exact => {
+                (0..2).for_each(|index| open(index, extension, [1, -1][index]))
+            }
             (Op::Binary(BinaryOp::Mul), Some(by)) if is_exact => open(0, extension, by),
-            (Op::Binary(BinaryOp::Shl), Some(count @ 0..)) if is_exact && count < inst.ty.scalar.bits().into() => open(0, extension, 1 << count),
+            (Op::Binary(BinaryOp::Shl), Some(count @ 0..)) if is_exact && count < inst.ty.scalar.bits().into() => {
+                open(0, extension, 1 << count)
+            }
             _ => terms.push((value, extension, factor)),
         }
     }
@@ -95,8 +105,7 @@ fn reader(
     let wanted = (base.clone(), behind);
     let is_reader = |&(block, value): &(Block, Value)| {
         function.ty(value) == ty
-            && plain_access(function, value)
-                .is_some_and(|(pointer, ..)| split(function, pointer) == wanted)
+            && plain_access(function, value).is_some_and(|(pointer, ..)| split(function, pointer) == wanted)
             && block != entry.header
             && entry.flow.dominators.dominates(block, last_certain)
     };

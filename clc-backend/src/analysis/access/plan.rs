@@ -1,12 +1,12 @@
 //! Gives each load and store the cheapest means that its addresses allow.
 
-use clc_ir::{Op, SecondaryMap, Value};
+use clc_ir::{Flags, Op, SecondaryMap, Value};
 
 use super::groups::from_lowest;
 use super::rounds::RowWalk;
 use super::{Exchange, Group, Interleaving, Leap, Record, Table, find_adjacent, interleaving};
-use crate::analysis::Analysed;
-use crate::base::{accessed_type, is_real_address};
+use crate::analysis::{Analysed, Sum};
+use crate::base::{accessed_type, is_local, is_real_address};
 
 /// Some accesses of one block that are made together.
 pub(crate) struct Transfer {
@@ -45,6 +45,8 @@ pub(crate) enum Direct {
 
 pub(crate) enum Scattering {
     Table(Table),
+    /// From a window of local memory if the lanes lie close together, and else by a gather.
+    Nearby,
     /// Members that are in no record take a gather or a scatter each.
     Records(Vec<Record>),
 }
@@ -146,7 +148,18 @@ fn means(analysed: &Analysed, members: &Group, leader: Value) -> Means {
         Some(stride) => Interleaving::of(members, stride, size.into(), is_store, *lanes).map(Direct::Interleaved),
         None => is_alone.then(|| Exchange::find(analysed, leader)).flatten().map(Direct::Exchanged),
     };
+    let is_tile_load = || {
+        is_alone
+            && !is_store
+            && size == 4
+            && is_local(function.ty(pointer))
+            && !function[leader].flags.contains(Flags::VOLATILE)
+            && !analysed.likely.is_doubtful(pointer)
+            && Sum::of(function, pointer, |_| true).is_anchored
+    };
     match direct {
+        // Tiles are so narrow that most vectors meet an edge.
+        Some(direct @ Direct::Consecutive { .. }) if is_tile_load() => Means::Direct(direct, Scattering::Nearby),
         Some(direct) => Means::Direct(direct, scattering),
         None => Means::Scattered(scattering),
     }

@@ -52,8 +52,11 @@ impl Splitter<'_> {
         let mut addresses = self.addresses(inst.args[0], inst.args[1], scale);
         let pieces = if let Some(lanes) = self.native_lanes(inst.op, layout, &addresses) {
             let (indices, masks) = self.native_operands(&addresses, mask, layout, lanes);
-            let gather = |(&indices, &mask): (&Value, &Value)| {
-                self.out.effect(inst.op, &[addresses.base, indices, mask], layout.piece.with_lanes(lanes), inst.flags)
+            let ty = layout.piece.with_lanes(lanes);
+            // With no active lane, the instruction would take just as long.
+            let gather = |(&indices, &mask): (&Value, &Value)| match self.out.function.as_constant(mask) {
+                Some(0) => self.out.constant(ty, 0),
+                _ => self.out.effect(inst.op, &[addresses.base, indices, mask], ty, inst.flags),
             };
             indices.iter().zip(&masks).map(gather).collect()
         } else if self.out.is_cold() && layout.piece.is_vector() {
@@ -79,7 +82,9 @@ impl Splitter<'_> {
         if let Some(lanes) = self.native_lanes(inst.op, layout, &addresses) {
             let (indices, masks) = self.native_operands(&addresses, mask, layout, lanes);
             for (at, piece) in self.out.regroup(&pieces, lanes).into_iter().enumerate() {
-                self.out.effect(inst.op, &[addresses.base, indices[at], piece, masks[at]], Type::VOID, inst.flags);
+                if self.out.function.as_constant(masks[at]) != Some(0) {
+                    self.out.effect(inst.op, &[addresses.base, indices[at], piece, masks[at]], Type::VOID, inst.flags);
+                }
             }
         } else if self.out.is_cold() && layout.piece.is_vector() {
             let masks = self.mask_as_held(mask);

@@ -217,7 +217,8 @@ impl Driver<'_, '_> {
             Team::Block(first, end) => {
                 let all_rows = self.query(out, frame, Query::GlobalSize(1));
                 let most_rows = frame.context_field(out, offset_of!(Context, block_rows), Type::I64);
-                let [columns, rows] = [(end, 0), (all_rows, 1)].map(|(end, axis)| out.binary(BinaryOp::Sub, end, first[axis]));
+                let [columns, rows] =
+                    [(end, 0), (all_rows, 1)].map(|(end, axis)| out.binary(BinaryOp::Sub, end, first[axis]));
                 ([columns, out.binary(BinaryOp::UMin, rows, most_rows), out.constant(Type::I64, 1)], first)
             }
         };

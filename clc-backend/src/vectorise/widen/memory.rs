@@ -4,7 +4,7 @@ use clc_ir::{Access, BinaryOp, CastOp, Flags, Op, Type, UnaryOp, Value};
 
 use super::address::Indexed;
 use super::widener::{Mask, Rows, Wide, Widener};
-use crate::analysis::{Direct, Means, Scattering, Transfer};
+use crate::analysis::{Direct, Group, Means, Record, Scattering, Transfer};
 use crate::base::{MaskForm, is_local};
 
 impl Widener<'_, '_, '_> {
@@ -173,15 +173,25 @@ impl Widener<'_, '_, '_> {
     }
 
     fn scattered(&mut self, transfer: &Transfer, scattering: &Scattering) -> Vec<Value> {
-        let group = &transfer.members;
         let records = match scattering {
+            Scattering::Nearby => &[][..],
             // What seldom runs had better be short.
-            _ if self.out.function[self.out.block].cold => &[][..],
+            _ if self.out.function[self.out.block].cold => &[],
             Scattering::Table(table) => return vec![self.look_up(transfer.leader, table)],
             Scattering::Records(records) => records,
         };
-        let indexed = self.indexed(self.source[transfer.leader].args[0]);
+        let leader = &self.source[transfer.leader];
+        let indexed = self.indexed(leader.args[0]);
         let at = Indexed { base: self.out.ptr_offset(indexed.base, transfer.displacement), ..indexed };
+        let by_lanes = |this: &mut Self| this.lane_by_lane(&transfer.members, records, at);
+        let counts_elements = self.out.ty(at.indices).element() == Type::I32 && u32::from(at.scale) == leader.ty.bytes();
+        match scattering {
+            Scattering::Nearby if counts_elements => self.load_nearby(leader.ty, at, by_lanes),
+            Scattering::Nearby | Scattering::Table(_) | Scattering::Records(_) => by_lanes(self),
+        }
+    }
+
+    fn lane_by_lane(&mut self, group: &Group, records: &[Record], at: Indexed) -> Vec<Value> {
         let mut loaded: Vec<Option<Value>> = vec![None; group.len()];
         self.move_records(group, records, at, &mut loaded);
         let mask = self.mask_vector(self.mask);

@@ -12,6 +12,7 @@ mod exchange;
 mod instances;
 mod interleaved;
 mod memory;
+mod nearby;
 mod per_lane;
 mod prefetch;
 mod private;

@@ -23,6 +23,7 @@ pub(super) fn issue(analysed: &Analysed, transfer: &Transfer, access: Value, lan
     };
     let scattered = |scattering: &Scattering| match scattering {
         Scattering::Table(table) => TABLE_REGISTER * table.registers as f32 * pieces,
+        Scattering::Nearby => NEARBY_REGISTER * pieces,
         Scattering::Records(records) => {
             let member = transfer.members.iter().position(|&(member, _)| member == access);
             let record = records.iter().find(|record| member.is_some_and(|member| record.has(member)));

@@ -17,6 +17,7 @@ pub(super) const SHUFFLE_ROUND: f32 = 0.7;
 pub(super) const SPILL: f32 = 0.2;
 /// For each register of a table.
 pub(super) const TABLE_REGISTER: f32 = 0.6;
+pub(super) const NEARBY_REGISTER: f32 = 5.0;
 /// For each lane.
 pub(super) const GATHER: f32 = 1.6;
 pub(super) const SCATTER: f32 = 2.5;
