@@ -204,6 +204,8 @@ def shared_fits(kind: Format) -> Iterator[Fit]:
     eighth = (0, EIGHTH_TURN**2)
     yield Fit("SIN_SERIES", "sin r / r, in r^2", of_root(mp.sinc), eighth, pick(4, 7), fixed=[1])
     yield Fit("COS_SERIES", "cos r, in r^2", of_root(mp.cos), eighth, pick(4, 8), fixed=[1])
+    sinpi = of_root(lambda r: mp.sinpi(r) / r)
+    yield Fit("SINPI_SERIES", "sin(pi r) / r, in r^2", sinpi, (0, 0.25), pick(5, 9))
     (pi_high,) = pieces(mp.pi, [kind.precision])
     tanpi_rest = of_root(lambda r: mp.tan(mp.pi * r) / r - pi_high)
     meaning = "tan(pi r) / r - 2 HALF_PI_HIGH, in r^2"

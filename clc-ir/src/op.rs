@@ -233,7 +233,7 @@ pub enum UnaryOp {
     Rint,
     /// `1 / x` on `F32`, good to `Query::EstimateBits` for normal operands and results.
     RecipEstimate,
-    /// `1 / sqrt(x)` on `F32`, good to `Query::EstimateBits` for normal operands.
+    /// `1 / sqrt(x)`, good to `Query::EstimateBits` for normal operands.
     RsqrtEstimate,
 }
 
@@ -270,6 +270,8 @@ pub enum BinaryOp {
     FMin,
     /// Exactly `a > b ? a : b`.
     FMax,
+    /// `a * 2^b`, rounded once. `a` is a NaN or within a factor of 4 of 1, and `b` is whole and at most 1.5 times the bias.
+    FScale,
 }
 
 impl BinaryOp {

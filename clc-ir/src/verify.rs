@@ -181,8 +181,8 @@ fn unary_takes(op: UnaryOp, scalar: Scalar) -> bool {
     match op {
         Not => scalar.is_int() || scalar == Scalar::Bool,
         Neg | Abs | LeadingZeros | TrailingZeros | PopCount => scalar.is_int(),
-        FNeg | FAbs | Sqrt | Floor | Ceil | Trunc | Rint => scalar.is_float(),
-        RecipEstimate | RsqrtEstimate => scalar == Scalar::F32,
+        FNeg | FAbs | Sqrt | Floor | Ceil | Trunc | Rint | RsqrtEstimate => scalar.is_float(),
+        RecipEstimate => scalar == Scalar::F32,
     }
 }
 
@@ -190,7 +190,7 @@ fn binary_takes(op: BinaryOp, scalar: Scalar) -> bool {
     use BinaryOp::*;
     match op {
         And | Or | Xor => scalar.is_int() || scalar == Scalar::Bool,
-        FAdd | FSub | FMul | FDiv | FMin | FMax => scalar.is_float(),
+        FAdd | FSub | FMul | FDiv | FMin | FMax | FScale => scalar.is_float(),
         _ => scalar.is_int(),
     }
 }

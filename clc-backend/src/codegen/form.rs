@@ -43,7 +43,7 @@ pub(super) fn is_optional(op: Op, ty: Type, operand: Type) -> bool {
         _ if operand.scalar == Scalar::Bool => false,
         Op::Unary(UnaryOp::LeadingZeros | UnaryOp::TrailingZeros | UnaryOp::PopCount) => vector,
         Op::Unary(UnaryOp::Sqrt | UnaryOp::Floor | UnaryOp::Ceil | UnaryOp::Trunc | UnaryOp::Rint) => false,
-        Op::Unary(_) | Op::Binary(RotateLeft | SMin | SMax | UMin | UMax) => true,
+        Op::Unary(_) | Op::Binary(RotateLeft | SMin | SMax | UMin | UMax | FScale) => true,
         Op::Binary(Mul) => vector && ty.scalar == Scalar::I64,
         Op::Binary(SMulHigh | UMulHigh | Shl | LShr | AShr) => vector,
         Op::Compare(Comparison::Ne | Comparison::SLe | Comparison::ULt | Comparison::ULe) => vector,

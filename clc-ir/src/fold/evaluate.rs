@@ -114,6 +114,7 @@ trait Float: Copy + PartialOrd + Add<Output = Self> + Sub<Output = Self> + Mul<O
     fn read(bits: u64) -> Option<Self>;
     fn write(self) -> Option<u64>;
     fn fused(self, factor: Self, addend: Self) -> Self;
+    fn scaled(self, exponent: Self) -> Self;
     fn unary(self, op: UnaryOp) -> Option<Self>;
 }
 
@@ -130,6 +131,11 @@ macro_rules! impl_float {
 
             fn fused(self, factor: Self, addend: Self) -> Self {
                 self.mul_add(factor, addend)
+            }
+
+            fn scaled(self, exponent: Self) -> Self {
+                let (two, half): (Self, _) = (2.0, exponent as i32 / 2);
+                self * two.powi(half) * two.powi(exponent as i32 - half)
             }
 
             fn unary(self, op: UnaryOp) -> Option<Self> {
@@ -160,6 +166,7 @@ fn float<F: Float>(op: Op, args: &[u64], has_fma: Option<bool>) -> Option<u64> {
         Op::Binary(BinaryOp::FSub) => (a - b).write(),
         Op::Binary(BinaryOp::FMul) => (a * b).write(),
         Op::Binary(BinaryOp::FDiv) => (a / b).write(),
+        Op::Binary(BinaryOp::FScale) => a.scaled(b).write(),
         Op::Binary(BinaryOp::FMin) => Some(args[usize::from(!a.lt(&b))]),
         Op::Binary(BinaryOp::FMax) => Some(args[usize::from(!a.gt(&b))]),
         Op::Compare(Comparison::FEq) => Some((a == b).into()),

@@ -80,6 +80,7 @@ pub(super) const OPS: &[(&str, Op)] = &[
     ("fsub", Op::Binary(BinaryOp::FSub)),
     ("fmul", Op::Binary(BinaryOp::FMul)),
     ("fdiv", Op::Binary(BinaryOp::FDiv)),
+    ("fscale", Op::Binary(BinaryOp::FScale)),
     ("fmin", Op::Binary(BinaryOp::FMin)),
     ("fmax", Op::Binary(BinaryOp::FMax)),
     ("eq", Op::Compare(Comparison::Eq)),

@@ -144,6 +144,7 @@ impl Translator<'_> {
             BinaryOp::FSub => ins.fsub(a, b),
             BinaryOp::FMul => ins.fmul(a, b),
             BinaryOp::FDiv => ins.fdiv(a, b),
+            BinaryOp::FScale => unreachable!("Cranelift does not scale"),
             BinaryOp::FMin | BinaryOp::FMax => {
                 // Cranelift knows these shapes as x86's own minimum and maximum.
                 let (less, more) = if op == BinaryOp::FMin { (a, b) } else { (b, a) };

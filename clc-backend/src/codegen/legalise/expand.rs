@@ -141,6 +141,24 @@ impl Writer<'_> {
         }
     }
 
+    /// Two factors reach the subnormals and infinity.
+    fn scale(&mut self, a: Value, exponent: Value) -> Value {
+        let ty = self.ty(a);
+        let (mantissa_bits, bias) = if ty.scalar == Scalar::F32 { (23, 127.0) } else { (52, 1023.0) };
+        // Adding the second leaves a biased exponent in the low bits.
+        let [half, shifter] =
+            [0.5, (3u64 << (mantissa_bits - 1)) as f64 + bias].map(|number| self.function.float_constant(ty, number));
+        let first = self.binary(FMul, exponent, half);
+        let first = self.unary(UnaryOp::Floor, first);
+        [first, self.binary(FSub, exponent, first)].into_iter().fold(a, |product, part| {
+            let shifted = self.binary(FAdd, part, shifter);
+            let bits = self.bitcast(shifted, Scalar::int(ty.scalar.bits()));
+            let bits = self.binary_constant(Shl, bits, mantissa_bits);
+            let power = self.bitcast(bits, ty.scalar);
+            self.binary(FMul, product, power)
+        })
+    }
+
     fn shift_and_mask(&mut self, a: Value, count: u64, mask: u64) -> Value {
         let shifted = self.binary_constant(LShr, a, count);
         self.binary_constant(And, shifted, mask)
@@ -212,6 +230,7 @@ impl Writer<'_> {
                     self.compare(if matches!(op, SMin | SMax) { Comparison::SLt } else { Comparison::ULt }, a, b);
                 if matches!(op, SMin | UMin) { self.select(less, a, b) } else { self.select(less, b, a) }
             }
+            FScale => self.scale(a, b),
             RotateLeft => {
                 let complement = self.uniform_binary(Xor, b, u64::MAX);
                 let negated = self.uniform_binary(Add, complement, 1);

@@ -27,11 +27,11 @@ fn integer_operations() {
 #[test]
 fn float_operations() {
     for_each_type(&FLOATS, &LANES, |case, ty| {
-        let estimates = [RecipEstimate, RsqrtEstimate].into_iter().filter(|_| ty.scalar == Scalar::F32);
-        for op in [FNeg, FAbs, Sqrt, Floor, Ceil, Trunc, Rint].into_iter().chain(estimates) {
+        let estimates = (ty.scalar == Scalar::F32).then_some(RecipEstimate);
+        for op in [FNeg, FAbs, Sqrt, Floor, Ceil, Trunc, Rint, RsqrtEstimate].into_iter().chain(estimates) {
             case.apply(Op::Unary(op), &[ty], ty);
         }
-        [FAdd, FSub, FMul, FDiv, FMin, FMax].into_iter().for_each(|op| case.apply(Op::Binary(op), &[ty, ty], ty));
+        [FAdd, FSub, FMul, FDiv, FMin, FMax, FScale].into_iter().for_each(|op| case.apply(Op::Binary(op), &[ty, ty], ty));
         [Op::Fma, Op::MulAdd].into_iter().for_each(|op| case.apply(op, &[ty; 3], ty));
     });
 }

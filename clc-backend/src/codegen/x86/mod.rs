@@ -30,9 +30,11 @@ impl Emitter for X86 {
             Op::Unary(UnaryOp::TrailingZeros) | Op::Binary(SMulHigh | UMulHigh) => false,
             Op::Unary(UnaryOp::PopCount) => self.has_vector_pop_count,
             Op::Unary(UnaryOp::Abs) | Op::Binary(SMin | SMax | UMin | UMax) => vector && narrow_or_avx512,
+            Op::Unary(UnaryOp::RsqrtEstimate) => self.avx512 || ty.scalar == Scalar::F32,
             Op::Binary(Mul | AShr) => narrow_or_avx512,
             Op::Permute => self.avx512 || (ty.scalar.bits() == 32 && operand == ty),
             Op::Unary(UnaryOp::LeadingZeros)
+            | Op::Binary(FScale)
             | Op::Compare(Comparison::Ne | Comparison::SLe | Comparison::ULt | Comparison::ULe)
             | Op::Cast(CastOp::FloatToUnsigned | CastOp::UnsignedToFloat)
             | Op::Cast(CastOp::FloatToSigned | CastOp::SignedToFloat)

@@ -8,8 +8,6 @@ use crate::base::{Lanes, accessed_type};
 
 /// The share of a doubtful stride's tests that fail, for each doubling of the lanes.
 const MISSES_PER_DOUBLING: f32 = 0.1;
-/// How many lines of one set the first-level cache holds.
-const CACHE_WAYS: f32 = 8.0;
 
 pub(super) fn issue(analysed: &Analysed, transfer: &Transfer, access: Value, lanes: Lanes) -> f32 {
     let Analysed { function, shapes, likely, program, .. } = analysed;
@@ -19,7 +17,7 @@ pub(super) fn issue(analysed: &Analysed, transfer: &Transfer, access: Value, lan
     let lane_by_lane = |fields: usize| {
         let lane = if function[access].op.has_effect() { SCATTER } else { GATHER };
         let may_collide = transfer.row_walk.is_some_and(|walk| walk.may_collide);
-        count * lane / fields as f32 * if may_collide { 1.0 + count / CACHE_WAYS } else { 1.0 }
+        count * lane / fields as f32 * if may_collide { 1.0 + count / f32::from(CACHE_WAYS) } else { 1.0 }
     };
     let scattered = |scattering: &Scattering| match scattering {
         Scattering::Table(table) => TABLE_REGISTER * table.registers as f32 * pieces,

@@ -5,6 +5,7 @@ use std::cell::LazyCell;
 use clc_ir::{Function, Op, Position};
 
 use super::estimate::Estimate;
+use super::prices::CACHE_WAYS;
 use crate::analysis::{AccessPlan, Analysed, Order, Program, Role};
 use crate::base::Lanes;
 use crate::vectorise::walk::WalkPlan;
@@ -44,15 +45,6 @@ impl Prices {
             insts().filter_map(|inst| if let Op::Call(id) = inst.op { Some(program.summaries[id].size) } else { None });
         let size = insts().count() + callees.max().unwrap_or(0).min(MAX_INSTRUCTIONS);
         let widest = plan.layouts().last().map_or(1, Lanes::count);
-        let is_candidate = |lanes: &Lanes| {
-            let (count, registers) = (usize::from(lanes.count()), usize::from(lanes.count() / register));
-            let is_affordable =
-                registers * size <= MAX_INSTRUCTIONS && count * program.private_bytes <= MAX_PRIVATE_BYTES;
-            let is_promising =
-                lanes.count() >= register.min(widest) && (registers <= 1 || registers <= 4 && is_affordable);
-            count * program.private_bytes <= PRIVATE_BYTES_LIMIT
-                && (wanted == Wanted::Every || wanted == Wanted::Promising && is_promising)
-        };
 
         // Shapes depend on the layout only through whether it has rows.
         let analyse = |rows: u16| {
@@ -60,6 +52,17 @@ impl Prices {
             (AccessPlan::of(&analysed), analysed)
         };
         let ((accesses, one_row), several_rows) = (analyse(1), LazyCell::new(|| analyse(2)));
+        let collides = accesses.transfers().iter().any(|each| each.row_walk.is_some_and(|walk| walk.may_collide));
+        let narrowest = if collides { register.min(CACHE_WAYS) } else { register }.min(widest);
+        let is_candidate = |lanes: &Lanes| {
+            let (count, registers) = (usize::from(lanes.count()), usize::from(lanes.count() / register));
+            let is_affordable =
+                registers * size <= MAX_INSTRUCTIONS && count * program.private_bytes <= MAX_PRIVATE_BYTES;
+            let is_promising =
+                lanes.count() >= narrowest && (registers <= 1 || registers <= 4 && is_affordable);
+            count * program.private_bytes <= PRIVATE_BYTES_LIMIT
+                && (wanted == Wanted::Every || wanted == Wanted::Promising && is_promising)
+        };
         let estimate = Estimate::new(&one_row, &accesses);
         let mut options = vec![(Lanes::ONE, estimate.cycles(Lanes::ONE))];
         let is_candidate = |lanes: &Lanes| is_candidate(lanes) && !one_row.shapes.divergence.is_tangled();

@@ -8,6 +8,8 @@ pub(super) const SCALAR: f32 = 0.25;
 pub(super) const SCALAR_ACCESS: f32 = 0.4;
 /// A line that a loop leaps to, even with a prefetch.
 pub(super) const FAR_CACHE_LINE: f32 = 6.0;
+/// How many lines of one set the first-level cache holds.
+pub(super) const CACHE_WAYS: u16 = 8;
 /// For each register.
 pub(super) const VECTOR: f32 = 0.3;
 pub(super) const VECTOR_ACCESS: f32 = 0.6;

@@ -10,6 +10,7 @@ pub fn lower(b: &mut Builder<'_>, name: &str, args: &[Value]) -> Option<Value> {
         ("mad", &[x, y, z]) => mad(b, x, y, z),
         ("fma", &[x, _, _]) => b.push(Op::Fma, args, b.ty(x)),
         ("native_divide" | "half_divide", &[x, y]) => b.binary(BinaryOp::FDiv, x, y),
+        ("__ir_scale", &[x, y]) => b.binary(BinaryOp::FScale, x, y),
         ("__ir_min", &[x, y]) => b.binary(BinaryOp::FMin, x, y),
         ("__ir_max", &[x, y]) => b.binary(BinaryOp::FMax, x, y),
         ("min" | "__relaxed_fmin", &[x, y]) => extreme(b, BinaryOp::FMin, x, y),

@@ -49,6 +49,10 @@ pub const fn estimate(ty: Type, root: bool, avx512: bool) -> Opcode {
     if avx512 { paired(evex(P66, 2, 0x4c + 2 * root as u8), ty) } else { classic(0x53 - root as u8, ty).without(EVEX) }
 }
 
+pub const fn scale(ty: Type) -> Opcode {
+    paired(evex(P66, 2, 0x2c), ty)
+}
+
 pub const fn round(ty: Type) -> Opcode {
     shaped(vector(P66, 3, 8 + is_wide(ty) as u8 + 2 * !ty.is_vector() as u8), ty).with(IMM8)
 }

@@ -51,6 +51,7 @@ impl Selector<'_> {
             BinaryOp::FSub => float::sub(ty),
             BinaryOp::FMul => float::mul(ty),
             BinaryOp::FDiv => float::div(ty),
+            BinaryOp::FScale => float::scale(ty),
             BinaryOp::FMin => float::min(ty),
             BinaryOp::FMax => float::max(ty),
             _ => unreachable!("{op:?} on a float is not legal"),

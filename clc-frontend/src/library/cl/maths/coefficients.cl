@@ -19,6 +19,8 @@
 #define SIN_SERIES 0x1p0f, -0x1.555544p-3f, 0x1.1106c4p-7f, -0x1.991aeap-13f
 // cos r, in r^2. Error 2^-24.5.
 #define COS_SERIES 0x1p0f, -0x1.ffffaep-2f, 0x1.553d96p-5f, -0x1.6426p-10f
+// sin(pi r) / r, in r^2. Error 2^-25.1.
+#define SINPI_SERIES 0x1.921fb6p1f, -0x1.4abbfp2f, 0x1.466f3ep1f, -0x1.32e974p-1f, 0x1.4701ep-4f
 // tan(pi r) / r - 2 HALF_PI_HIGH, in r^2. Error 2^-29.4.
 #define TANPI_REST 0x1.4442d2p-23f, 0x1.4abbdap3f, 0x1.466748p5f, 0x1.469588p7f, 0x1.3cd524p9f, 0x1.90bcd8p11f, \
     0x1.6b646p5f, 0x1.edd03cp16f
@@ -91,6 +93,9 @@
 // cos r, in r^2. Error 2^-63.7.
 #define COS_SERIES 0x1p0, -0x1p-1, 0x1.5555555555549p-5, -0x1.6c16c16c14bcfp-10, 0x1.a01a019c24ec6p-16, \
     -0x1.27e4f7a4ebd3p-22, 0x1.1ee9a7a720deap-29, -0x1.8f8b735ca7d8ap-37
+// sin(pi r) / r, in r^2. Error 2^-54.5.
+#define SINPI_SERIES 0x1.921fb54442d18p1, -0x1.4abbce625be0fp2, 0x1.466bc67757ff5p1, -0x1.32d2cce4ddbfdp-1, \
+    0x1.507833e7466dcp-4, -0x1.e306fb738901p-8, 0x1.e8db7448dc43ep-12, -0x1.6bda08e7546c1p-16, 0x1.2abac27f29762p-21
 // tan(pi r) / r - 2 HALF_PI_HIGH, in r^2. Error 2^-56.0.
 #define TANPI_REST 0x1.1a62633145c07p-53, 0x1.4abbce625bde7p3, 0x1.466bc677640f7p5, 0x1.45fff9affb9a3p7, \
     0x1.45f47403fa929p9, 0x1.45f3052292aeap11, 0x1.45f6ff2c6d6e8p13, 0x1.45b25170cd5ap15, 0x1.48d93c6043dap17, \

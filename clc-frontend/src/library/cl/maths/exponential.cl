@@ -15,6 +15,8 @@
 #pragma types float double
 // x 2^k, where `shifted` is k + EXP_SHIFTER. Two factors reach the subnormals and infinity without a branch.
 T __scale_by_shifted(T x, T shifted) {
+    // The processors that have such estimates also scale in one step.
+    if (__estimate_bits() >= 14) return __ir_scale(x, shifted - EXP_SHIFTER);
     T last = shifted < EXP_SHIFTER ? (T)0x1p-64f : (T)0x1p64f;
     return x * as_T((as_U(shifted) << MANTISSA_BITS) - as_U(last)) * last;
 }

@@ -22,6 +22,10 @@
 // Exactly `x < y ? x : y` and `x > y ? x : y`, so a NaN in either gives `y`.
 T __ir_min(T x, T y);
 T __ir_max(T x, T y);
+// x 2^k, for x near 1 and a whole k.
+T __ir_scale(T x, T k);
+// The estimate of 14 bits is also right for subnormals, which `rsqrt` counts on.
+T __ir_rsqrt_estimate(T x);
 
 #pragma widths 1
 // Negates `x` where `sign` has its sign bit set.
@@ -36,6 +40,4 @@ T __inverse_binade(T power) { return as_T(2 * as_U((T)1) - as_U(power)); }
 
 #pragma types float
 #pragma widths all
-// The estimate of 14 bits is also right for subnormals, which `rsqrt` counts on.
-T __ir_rsqrt_estimate(T x);
 int __estimate_bits(void);

@@ -2,16 +2,21 @@
 // square roots of 1/2 and 2.
 
 #pragma types float double
-// Gives (k, f). Where the logarithm is infinite or a NaN, so is k, and f is finite.
+// Gives (k, f) for a positive normal number. `offset` is 1 / EPSILON + BIAS, plus any doublings that made it so.
+T2 __split_normal(T x, T offset) {
+    U bits = as_U(x) + (as_U((T)1) - as_U((T)M_SQRT1_2));
+    T k = as_T(bits >> MANTISSA_BITS | as_U(1 / EPSILON)) - offset;
+    return (T2)(k, as_T((bits & (as_U(SMALLEST_NORMAL) - 1)) + as_U((T)M_SQRT1_2)) - 1);
+}
+
+// The same for any number. Where the logarithm is infinite or a NaN, so is k, and f is finite.
 T2 __split_for_log(T x) {
     T offset = 1 / EPSILON + BIAS;
     if (__builtin_expect(as_U(x) - as_U(SMALLEST_NORMAL) >= as_U((T)INFINITY) - as_U(SMALLEST_NORMAL), 0)) {
         offset = x == 0 ? INFINITY : x < 0 ? NAN : x < 1 ? offset + MANTISSA_BITS : -x;
         x *= 1 / EPSILON;
     }
-    U bits = as_U(x) + (as_U((T)1) - as_U((T)M_SQRT1_2));
-    T k = as_T(bits >> MANTISSA_BITS | as_U(1 / EPSILON)) - offset;
-    return (T2)(k, as_T((bits & (as_U(SMALLEST_NORMAL) - 1)) + as_U((T)M_SQRT1_2)) - 1);
+    return __split_normal(x, offset);
 }
 
 // Two factors whose product is ln(1 + f) - f.
@@ -38,15 +43,17 @@ T2 __atanh_tail_extended(T s, T small) {
 }
 
 #pragma types float double
-// ln x as a rounded value and its error.
+// ln x as a rounded value and its error, for a finite x above 0.
 T2 __log_extended(T x) {
-    T2 split = __split_for_log(x);
+    int is_small = x < SMALLEST_NORMAL;
+    T offset = 1 / EPSILON + BIAS;
+    T2 split = __split_normal(is_small ? x * (1 / EPSILON) : x, is_small ? offset + MANTISSA_BITS : offset);
     T k = split.x, f = split.y, inverse = 1 / (2 + f);
     T s = f * inverse, s_error = fma(-s, f, mad(s, -2.0f, f)) * inverse;
     T whole = k * LN2_HIGH, head = mad(s, 2.0f, whole), head_error = mad(s, 2.0f, whole - head);
     T2 tail = __atanh_tail_extended(s, mad(s_error, mad(s * s, 2.0f, 2.0f), head_error));
     T rest = mad(k, LN2_LOW, tail.y), high = head + (tail.x + rest);
-    return (T2)(isinf(k) ? k : high, (head - high) + tail.x + rest);
+    return (T2)(high, (head - high) + tail.x + rest);
 }
 
 #pragma widths lanewise

@@ -12,7 +12,13 @@
 T __power(T a, T y, T y_error) {
     T2 ln = __log_extended(a);
     T high = y * ln.x;
-    return __exp_of_sum(high, mad(y_error, ln.x, mad(y, ln.y, fma(y, ln.x, -high))));
+    T power = __exp_of_sum(high, mad(y_error, ln.x, mad(y, ln.y, fma(y, ln.x, -high))));
+    // This comes last, so that a loop with one base takes its logarithm once.
+    if (__builtin_expect(!(a > 0 && a < INFINITY), 0)) {
+        T exponent = y * (a == 0 ? -INFINITY : a < 0 ? NAN : a);
+        power = exponent < 0 ? 0 : exponent;
+    }
+    return power;
 }
 
 // x^y, given |x|^y as `powr` has it.
@@ -71,9 +77,15 @@ T hypot(T x, T y) {
 }
 
 #pragma types double
-// Corrects the estimate for a float by the series of (1 - error)^(-1/2). A large error shows that x is no normal float.
+// Corrects an estimate by the series of (1 - error)^(-1/2).
 T rsqrt(T x) {
     if (__estimate_bits() == 0) return 1 / sqrt(x);
+    if (__estimate_bits() >= 14) {
+        // At 0 and infinity the error is a NaN, and any positive number keeps the estimate.
+        T estimate = __ir_rsqrt_estimate(x), error = __ir_min(mad(-(x * estimate), estimate, 1.0), 1.0);
+        return mad(estimate * error, __polynomial(error, 1.0 / 2, 3.0 / 8, 5.0 / 16, 35.0 / 128), estimate);
+    }
+    // A large error shows that x is no normal float.
     T estimate = __ir_rsqrt_estimate((float)x), error = mad(-x, estimate * estimate, 1.0);
     T root = mad(estimate * error, __polynomial(error, 1.0 / 2, 3.0 / 8, 5.0 / 16, 35.0 / 128, 63.0 / 256), estimate);
     if (__builtin_expect(!(fabs(error) < 0x1p-10), 0)) root = 1 / sqrt(x);

@@ -1,5 +1,5 @@
-// Sine, cosine and tangent. Each splits its argument into k quarter turns and a rest r of at most an eighth. Most
-// of them compute the same pair, so that a sine and a cosine of one angle share nearly everything.
+// Sine, cosine and tangent. Most split their argument into k quarter turns and a rest r of at most an eighth, and
+// compute the same pair, so that a sine and a cosine of one angle share nearly everything.
 
 #pragma types float
 // Three parts of pi/2 reduce angles up to here.
@@ -54,16 +54,15 @@ __attribute__((noinline)) T2 __sincos_far(T x) {
 #pragma types float double
 // Splits |x| half turns exactly. Gives the quarter turns plus SHIFTER, and the half turns that are left.
 T2 __split_half_turns(T x) {
-    T a = fabs(x), within_turn = mad(rint(0.5f * a), -2.0f, a), shifted = mad(within_turn, 2.0f, SHIFTER);
+    T a = fabs(x), within_turn = __within_turn(a), shifted = mad(within_turn, 2.0f, SHIFTER);
     return (T2)(shifted, mad(shifted - SHIFTER, -0.5f, within_turn));
 }
 
-// Adding 0 makes the zeros positive, as the specification has them for positive arguments.
-T2 __sincospi(T x) {
-    T2 split = __split_half_turns(x);
-    T2 pair = __sincos_reduced(fma(split.y, 2 * HALF_PI_HIGH, split.y * (2 * HALF_PI_MIDDLE)), as_U(split.x)) + 0;
-    return (T2)(__flip_sign(pair.x, x), pair.y);
-}
+// The sine of up to a quarter turn either way, given in half turns.
+T __sinpi_reduced(T r) { return __ir_max((T)-1, __ir_min((T)1, r * __polynomial(r * r, SINPI_SERIES))); }
+
+// What x half turns leave over whole turns: from -1 to 1, and exact.
+T __within_turn(T x) { return mad(rint(0.5f * x), -2.0f, x); }
 
 T2 __sincos(T x) {
     T shifted = mad(x, (T)M_2_PI, SHIFTER), k = shifted - SHIFTER;
@@ -88,8 +87,13 @@ T tan(T x) {
     return pair.x / pair.y;
 }
 
-T sinpi(T x) { return __sincospi(x).x; }
-T cospi(T x) { return __sincospi(x).y; }
+// Adding 0 makes the zeros positive, as the specification has them for positive arguments.
+T sinpi(T x) {
+    T turn = __within_turn(fabs(x)), a = fabs(turn);
+    return __flip_sign(__flip_sign(__sinpi_reduced(__ir_min(1 - a, a)), turn) + 0, x);
+}
+
+T cospi(T x) { return __sinpi_reduced(0.5f - fabs(__within_turn(x))); }
 
 T tanpi(T x) {
     T2 split = __split_half_turns(x);
