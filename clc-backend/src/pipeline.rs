@@ -32,12 +32,17 @@ pub(crate) fn variant(
     tuning: &Tuning,
     launch: Option<&Launch>,
 ) -> Result<Variant, CompileError> {
-    let make = |keep_vectors| make(source, facts, &Tuning { keep_vectors: Some(keep_vectors), ..tuning.clone() }, launch);
+    let make = |keep_vectors| make(source, facts, tuning, launch, keep_vectors);
     vectorise::with_best_vectors(source, tuning, make, |variant| &variant.choices)
 }
 
-fn make(source: &KernelSource, facts: &Facts, tuning: &Tuning, launch: Option<&Launch>) -> Result<Variant, CompileError> {
-    let keep_vectors = tuning.keep_vectors == Some(true);
+fn make(
+    source: &KernelSource,
+    facts: &Facts,
+    tuning: &Tuning,
+    launch: Option<&Launch>,
+    keep_vectors: bool,
+) -> Result<Variant, CompileError> {
     let mut code = source.specialise(facts, keep_vectors)?;
     lower::settle(&mut code, tuning);
     let restraint = Restraint::of_settings(source, keep_vectors);
@@ -50,6 +55,8 @@ fn make(source: &KernelSource, facts: &Facts, tuning: &Tuning, launch: Option<&L
     let mut scratch = ScratchLayout::new();
     let (mut program, constants) = lower::lay_out(source, facts, &mut code, summaries, &mut scratch);
     let bound = Bound::of(&code, &source.layout);
+    let tuning = &vectorise::informed(tuning, bound.as_ref(), launch);
+    program.has_long_loops = tuning.has_long_loops;
 
     let restraint = restraint.or_else(|| Restraint::of_code(&program, &code, waiting));
     let situation = Situation { source, facts, tuning, program: &program, may_widen: restraint.is_none() };
@@ -57,7 +64,7 @@ fn make(source: &KernelSource, facts: &Facts, tuning: &Tuning, launch: Option<&L
     let mut plan = vectorise::choose_walk(situation, &code.kernel, waiting);
     vectorise::adapt(situation, &plan, &mut code);
     let strips = vectorise::find_strips(situation, &plan, waiting, &code.kernel);
-    let in_strips = strips.as_ref().map(|_| vectorise::wants_strips(tuning, &plan, bound.as_ref(), launch));
+    let in_strips = strips.as_ref().map(|_| vectorise::wants_strips(tuning, &plan, launch));
     if let Some(strips) = strips.filter(|_| in_strips == Some(true)) {
         strips.cut(&mut code.kernel, &mut program, &mut plan);
     }
@@ -71,7 +78,7 @@ fn make(source: &KernelSource, facts: &Facts, tuning: &Tuning, launch: Option<&L
         vectorise::widen_all(situation, &plan, regions, code.callees, &choices.lanes(), &mut scratch);
     let prospects = prospects.closed_if(regroups);
     let (private_bytes, axis) = (program.private_bytes, Some(plan.axis));
-    let tuning = Tuning { axis, in_strips, ..tuning.clone() };
+    let tuning = Tuning { keep_vectors: Some(keep_vectors), axis, in_strips, ..tuning.clone() };
     Ok(Variant {
         functions,
         constants,

@@ -18,6 +18,8 @@ pub(crate) struct Program {
     pub variables: FxHashMap<GlobalId, Variable>,
     /// For each work-item.
     pub private_bytes: usize,
+    /// A guess, for the prices.
+    pub has_long_loops: bool,
     /// Loops have been cut into strips, so the processor foresees their loads.
     pub is_in_strips: bool,
     /// Empty until the kernel has been cut at its barriers.

@@ -13,6 +13,8 @@ pub(crate) struct Tuning {
     pub lanes: Option<Lanes>,
     /// The index and the bits of each integer argument that the code is made for.
     pub known: Vec<(usize, u64)>,
+    /// Whether the model takes loops to be long, as they were in the launch that the first code was made for.
+    pub has_long_loops: bool,
     /// Whether loops that walk down columns are cut into strips.
     pub in_strips: Option<bool>,
     /// Short loops make several trips at a time.
@@ -21,4 +23,12 @@ pub(crate) struct Tuning {
     pub streams: bool,
     /// A thread goes down a column of its piece of the launch before it goes on to the next.
     pub by_columns: bool,
+}
+
+impl Tuning {
+    /// Whether both have lanes across work-items in the same direction, or neither has any.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let manner = |tuning: &Self| (tuning.keep_vectors, tuning.axis, tuning.lanes == Some(Lanes::ONE));
+        manner(self) == manner(other)
+    }
 }

@@ -25,6 +25,7 @@ pub(crate) fn lay_out(
         exposes_addresses: code.functions().any(exposes_addresses),
         variables,
         private_bytes,
+        has_long_loops: false,
         is_in_strips: false,
         carried: Vec::new(),
     };

@@ -8,13 +8,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::compiled::Compiled;
-use super::duel::{Duel, Side};
+use super::duel::{Duel, Piece, Side};
 use crate::base::{Measuring, Tuning};
 
 /// How many times its compiling a kernel must have run before the first rival is made, and before each later one.
 const HOT: u32 = 8;
 const STILL_HOT: u32 = 3;
 const MOST_RIVALS: usize = 10;
+/// How many times the time that a rival has lost must pass before the next.
+const ATONEMENT: f64 = 4.0;
+/// A rival that works in another way altogether may be many times slower, so this many cells must have run before its
+/// turn. A whole launch counts as several.
+const CELLS_BEFORE_RISK: u64 = 32;
+const CELLS_IN_LAUNCH: u64 = 8;
 
 pub(super) struct Contest {
     pub champion: Arc<Compiled>,
@@ -26,6 +32,7 @@ pub(super) struct Contest {
     steady: Vec<(usize, u64)>,
     /// How much longer the kernel must run before another rival is made.
     cooling: Duration,
+    cells_run: u64,
     is_eager: bool,
     pub is_settled: bool,
     is_compiling: bool,
@@ -34,8 +41,6 @@ pub(super) struct Contest {
 struct Rival {
     code: Arc<Compiled>,
     duel: Duel,
-    /// Whether the duel's times are of cells, and not of whole launches.
-    in_cells: bool,
 }
 
 /// The outcome of a duel.
@@ -57,6 +62,7 @@ impl Contest {
             rival: None,
             steady,
             cooling: if is_eager { Duration::ZERO } else { compiling * HOT },
+            cells_run: 0,
             is_eager,
             is_compiling: false,
         }
@@ -77,11 +83,13 @@ impl Contest {
         if self.is_settled || self.is_compiling || self.rival.is_some() || !self.cooling.is_zero() {
             return None;
         }
-        let rivals = self.champion.rivals(&self.steady);
-        let next =
-            rivals.into_iter().find(|rival| !self.tried.contains(rival)).filter(|_| self.tried.len() <= MOST_RIVALS);
+        let mut rivals = self.champion.rivals(&self.steady);
+        rivals.retain(|rival| !self.tried.contains(rival) && self.tried.len() <= MOST_RIVALS);
+        self.is_settled = rivals.is_empty();
+        let (own, may_risk) = (as_chosen(&self.champion), self.is_eager || self.cells_run >= CELLS_BEFORE_RISK);
+        let next = rivals.into_iter().find(|rival| may_risk || rival.is_like(&own));
         self.tried.extend(next.clone());
-        (self.is_settled, self.is_compiling) = (next.is_none(), next.is_some());
+        self.is_compiling = next.is_some();
         next
     }
 
@@ -93,34 +101,32 @@ impl Contest {
             as_chosen(code) != as_chosen(&self.champion)
                 || code.variant.choices.lanes() != self.champion.variant.choices.lanes()
         };
-        self.rival =
-            code.filter(differs).map(|code| Rival { code: Arc::new(code), duel: Duel::default(), in_cells: false });
+        self.rival = code.filter(differs).map(|code| Rival { code: Arc::new(code), duel: Duel::default() });
     }
 
     /// The code whose turn it is. A rival that `fits` refuses is dropped.
-    pub fn take_turn(&mut self, in_cells: bool, fits: impl Fn(&Compiled) -> bool) -> Arc<Compiled> {
+    pub fn take_turn(&mut self, piece: Piece, fits: impl Fn(&Compiled) -> bool) -> Arc<Compiled> {
         self.rival.take_if(|rival| !fits(&rival.code));
         let Some(rival) = &mut self.rival else { return self.champion.clone() };
-        if std::mem::replace(&mut rival.in_cells, in_cells) != in_cells {
-            rival.duel = Duel::default();
-        }
-        match rival.duel.take_turn() {
+        match rival.duel.take_turn(piece) {
             Side::Champion => self.champion.clone(),
             Side::Rival => rival.code.clone(),
         }
     }
 
-    pub fn record(&mut self, code: &Arc<Compiled>, in_cells: bool, time: Duration, items: f64) -> Option<Verdict> {
+    pub fn record(&mut self, code: &Arc<Compiled>, piece: Piece, time: Duration, items: f64) -> Option<Verdict> {
         let side = if Arc::ptr_eq(code, &self.champion) { Side::Champion } else { Side::Rival };
+        self.cells_run = self.cells_run.saturating_add(if piece.is_some() { 1 } else { CELLS_IN_LAUNCH });
         if side == Side::Champion {
             self.cooling = self.cooling.saturating_sub(time);
         }
-        let is_entered = |rival: &&mut Rival| {
-            rival.in_cells == in_cells && (side == Side::Champion || Arc::ptr_eq(code, &rival.code))
-        };
+        let is_entered = |rival: &&mut Rival| side == Side::Champion || Arc::ptr_eq(code, &rival.code);
         let duel = &mut self.rival.as_mut().filter(is_entered)?.duel;
-        duel.record(side, time.as_nanos() as f64, items);
-        let (ratio, has_won) = duel.verdict(in_cells)?;
+        duel.record(piece, side, time, items);
+        let (ratio, has_won) = duel.verdict()?;
+        if !self.is_eager {
+            self.cooling += duel.spent.mul_f64(ATONEMENT * (1.0 - 1.0 / ratio).max(0.0));
+        }
         let rival = self.rival.take()?.code;
         if has_won {
             self.champion = rival.clone();

@@ -63,7 +63,7 @@ impl Executable {
             Some(_) => best.code,
             None => {
                 tuner.bring_on_rival();
-                Some(tuner.contest().take_turn(false, |_| true)).filter(|code| code.suits(launch)).unwrap_or(best.code)
+                Some(tuner.contest().take_turn(None, |_| true)).filter(|code| code.suits(launch)).unwrap_or(best.code)
             }
         };
         Self {
@@ -131,25 +131,26 @@ impl Executable {
                 && code.scratch_bytes(launch) <= self.scratch_bytes(launch)
                 && code.code.stack_bytes() <= self.stack_bytes()
         };
-        let mut last: Option<(Arc<Compiled>, Duration, f64)> = None;
-        for items in units.map(|number| Some(cells.items(number))).chain([None]) {
+        let mut last: Option<(Arc<Compiled>, u64, Duration, f64)> = None;
+        for cell in units.map(Some).chain([None]) {
             let mut next = None;
             host.uninterrupted(&mut || {
-                if let Some((code, time, count)) = last.take() {
-                    tuner.record(&code, true, time, count, host);
+                if let Some((code, number, time, count)) = last.take() {
+                    tuner.record(&code, Some(number), time, count, host);
                 }
-                if items.is_some() {
+                if cell.is_some() {
                     tuner.bring_on_rival();
-                    next = Some(tuner.contest().take_turn(true, fits));
+                    next = Some(tuner.contest().take_turn(cell, fits));
                 }
             });
-            let Some(items) = items else { return };
+            let Some(number) = cell else { return };
+            let items = cells.items(number);
             // Another launch may have found a champion that this one has no room for.
             let code = next.filter(|code| fits(code)).unwrap_or_else(|| self.code.clone());
             let (count, start) = (items.iter().map(|range| (range.end - range.start) as f64).product(), Instant::now());
             // SAFETY: the caller vouches for the launch and the scratch memory, in which this code fits.
             unsafe { code.run_items(launch, items, scratch, host) };
-            last = Some((code, start.elapsed(), count));
+            last = Some((code, number, start.elapsed(), count));
         }
     }
 
@@ -164,7 +165,7 @@ impl Executable {
         if timing.cells.is_none() {
             host.uninterrupted(&mut || {
                 let items = launch.range.global_size.iter().map(|&size| size as f64).product();
-                timing.tuner.record(&self.code, false, time, items, host);
+                timing.tuner.record(&self.code, None, time, items, host);
             });
         }
     }

@@ -45,7 +45,8 @@ pub(super) fn explain(compilable: &Arc<Compilable>, local_size: [u64; 3]) -> Res
 
 /// How one tuning differs from another.
 fn describe_tuning(source: &KernelSource, tuning: &Tuning, from: &Tuning) -> Vec<String> {
-    let Tuning { keep_vectors, axis, lanes, known, in_strips, unrolls, streams, by_columns } = tuning;
+    let Tuning { keep_vectors, axis, lanes, known, has_long_loops: _, in_strips, unrolls, streams, by_columns } =
+        tuning;
     let vectors = |kept: bool| format!("its own vectors {}", if kept { "kept" } else { "split" });
     let strips = |is_so: bool| if is_so { "loops in strips" } else { "loops whole" };
     let names: Vec<&str> = known.iter().map(|&(index, _)| source.kernel().parameters[index].name.as_str()).collect();

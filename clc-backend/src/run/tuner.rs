@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::compiled::{Compilable, Compiled};
 use super::contest::Contest;
+use super::duel::Piece;
 use super::stack::on_own_stack;
 use super::{Host, report};
 use crate::base::{CompileError, Facts, Launch};
@@ -49,8 +50,8 @@ impl Tuner {
         self.contest().admit(code.ok().filter(|code| code.code.stack_bytes() <= most_stack), start.elapsed());
     }
 
-    pub fn record(&self, code: &Arc<Compiled>, in_cells: bool, time: Duration, items: f64, host: &dyn Host) {
-        let verdict = self.contest().record(code, in_cells, time, items);
+    pub fn record(&self, code: &Arc<Compiled>, piece: Piece, time: Duration, items: f64, host: &dyn Host) {
+        let verdict = self.contest().record(code, piece, time, items);
         if let Some(verdict) = verdict {
             host.measured(&|| report::describe_verdict(&self.kernel.source, &verdict));
         }

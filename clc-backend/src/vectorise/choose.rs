@@ -21,9 +21,9 @@ const MAX_SPLIT_LANES: f64 = 6000.0;
 const GOOD_GAIN: f32 = 0.5;
 /// No function of fewer blocks is tangled.
 const MIN_TANGLED_BLOCKS: usize = 64;
-/// Strips pay where each thread has several rows, and one vector's walk would not stay in the cache.
+/// The rounds of a long loop, and the rows of work-items that each thread must have for strips.
+const LONG_LOOP: f64 = 200.0;
 const MIN_STRIP_ROWS: u64 = 4;
-const MIN_STRIP_ROUNDS: f64 = 200.0;
 
 /// Code that is written in wide vectors may be best left so. It is, if splitting them would make too much code.
 /// `make` is told whether to keep them.
@@ -116,13 +116,16 @@ pub(crate) fn choose_walk(situation: Situation, kernel: &Function, waiting: Wait
     plan
 }
 
-/// Whether to cut loops into strips, which slows a short loop. `launch` is the one that the code is first for.
-pub(crate) fn wants_strips(tuning: &Tuning, plan: &WalkPlan, bound: Option<&Bound>, launch: Option<&Launch>) -> bool {
-    let pays = |(bound, launch): (&Bound, &Launch)| {
-        let rows = plan.turned(launch.range.global_size)[1];
-        rows / launch.threads as u64 >= MIN_STRIP_ROWS && bound.most_rounds(launch) > Some(MIN_STRIP_ROUNDS)
-    };
-    tuning.in_strips.unwrap_or_else(|| bound.zip(launch).is_some_and(pays))
+/// Adds what the model learns from the launch that the first code is made for.
+pub(crate) fn informed(tuning: &Tuning, bound: Option<&Bound>, launch: Option<&Launch>) -> Tuning {
+    let rounds = bound.zip(launch).and_then(|(bound, launch)| bound.most_rounds(launch));
+    Tuning { has_long_loops: tuning.has_long_loops || rounds > Some(LONG_LOOP), ..tuning.clone() }
+}
+
+/// Strips slow a short loop, and gain most where rows of work-items load the same.
+pub(crate) fn wants_strips(tuning: &Tuning, plan: &WalkPlan, launch: Option<&Launch>) -> bool {
+    let has_rows = |launch: &Launch| plan.turned(launch.range.global_size)[1] / launch.threads as u64 >= MIN_STRIP_ROWS;
+    tuning.in_strips.unwrap_or(tuning.has_long_loops && launch.is_some_and(has_rows))
 }
 
 /// The lanes of one region.

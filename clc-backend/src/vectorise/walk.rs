@@ -2,7 +2,9 @@
 
 use clc_ir::{BinaryOp, Builder, Query, Value};
 
-use crate::base::{Facts, GENERIC_LANES, GroupSize, Interests, Lanes, Launch, MAX_GROUP_SIZE, MAX_LANES, MAX_ROWS, Span};
+use crate::base::{
+    Facts, GENERIC_LANES, GroupSize, Interests, Lanes, Launch, MAX_GROUP_SIZE, MAX_LANES, MAX_ROWS, Span,
+};
 
 /// Shorter rows do not pay as vectors.
 const MIN_COLUMNS: u16 = 4;

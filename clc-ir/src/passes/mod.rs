@@ -30,6 +30,7 @@ mod thread_jumps;
 mod tidy;
 mod unroll;
 mod unroll_partly;
+mod use_equalities;
 
 pub use canonicalise_loops::canonicalise_loops;
 pub use dead_code::remove_dead_code;

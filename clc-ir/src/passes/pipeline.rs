@@ -27,6 +27,7 @@ use super::spread_arrays::spread_arrays;
 use super::thread_jumps::thread_jumps;
 use super::tidy::tidy_blocks;
 use super::unroll::{self, unroll_fully};
+use super::use_equalities::use_equalities;
 use crate::analysis::{Aliases, Cfg, Effects, Flow, Summaries, Varying};
 use crate::fold::Facts;
 use crate::{FuncId, Function, Module, Query};
@@ -201,7 +202,8 @@ fn improve_choices(function: &mut Function, facts: Facts, keep_vectors: bool, is
         return changed;
     }
     let changed = changed | narrow_flag_params(function, &cfg) | if_convert(function, &cfg, &mut varying);
-    changed | thread_jumps(function, &Cfg::new(function))
+    let cfg = Cfg::new(function);
+    changed | use_equalities(function, &cfg) | thread_jumps(function, &cfg)
 }
 
 fn improve_loads(function: &mut Function, surroundings: Surroundings) -> bool {

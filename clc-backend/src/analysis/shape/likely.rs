@@ -19,6 +19,8 @@ pub(crate) struct Likely {
     steps: u8,
     /// It rests on a mask or shift that is chosen at run time. Those of a transform's first passes are short.
     is_doubtful: bool,
+    /// It rests on a quotient or a remainder, whose rows seldom end where vectors do.
+    is_divided: bool,
 }
 
 /// What shows that a guess is right.
@@ -47,8 +49,16 @@ impl LikelyStrides {
                     let is_cut = matches!(inst.op, Op::Binary(BinaryOp::And | BinaryOp::LShr | BinaryOp::AShr))
                         && !function[inst.args[1]].op.is_constant();
                     let is_doubtful = is_cut || inst.args.iter().any(|&arg| this.is_doubtful(arg));
-                    let likely = this.guess(function, shapes, inst, columns);
-                    this.0[value] = likely.map(|likely| Likely { is_doubtful, ..likely });
+                    let divided = inst.args.iter().filter(|&&arg| this.0[arg].is_some_and(|likely| likely.is_divided));
+                    let (parts, mut likely) = (divided.count(), this.guess(function, shapes, inst, columns));
+                    // `y * width + x` goes on where `x` wraps. A loop pays for dividing in every lane.
+                    if parts == 2 && inst.op == Op::Binary(BinaryOp::Add) && order.loops_around(place).next().is_some()
+                    {
+                        likely = likely.and_then(|likely| likely.shape.stride()).map(tested);
+                    }
+                    let is_divided = parts > 0 && likely.is_some_and(|likely| likely.evidence != Evidence::EveryLane)
+                        || divides(inst.op);
+                    this.0[value] = likely.map(|likely| Likely { is_doubtful, is_divided, ..likely });
                 }
             }
             // A join is guessed from the first edge that brings it a stride.
@@ -92,7 +102,7 @@ impl LikelyStrides {
             return Some(if steps > MAX_STEPS {
                 tested(stride)
             } else {
-                Likely { shape, evidence: Evidence::Operands, steps, is_doubtful: false }
+                Likely { shape, evidence: Evidence::Operands, steps, is_doubtful: false, is_divided: false }
             });
         }
 
@@ -133,8 +143,14 @@ impl LikelyStrides {
             evidence: Evidence::Ends { is_signed },
             steps,
             is_doubtful: false,
+            is_divided: false,
         }))
     }
+}
+
+fn divides(op: Op) -> bool {
+    use BinaryOp::*;
+    matches!(op, Op::Binary(SDiv | UDiv | SRem | URem | SMulHigh | UMulHigh))
 }
 
 /// How an operation that `Evidence::Ends` serves reads its operands.
@@ -154,5 +170,11 @@ fn is_telling(stride: i64, ty: Type) -> bool {
 }
 
 fn tested(stride: i64) -> Likely {
-    Likely { shape: Shape::strided(stride, true), evidence: Evidence::EveryLane, steps: 0, is_doubtful: false }
+    Likely {
+        shape: Shape::strided(stride, true),
+        evidence: Evidence::EveryLane,
+        steps: 0,
+        is_doubtful: false,
+        is_divided: false,
+    }
 }

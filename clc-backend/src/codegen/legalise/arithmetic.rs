@@ -68,6 +68,21 @@ impl Splitter<'_> {
         }
     }
 
+    /// The greater of two narrow numbers less the smaller. Their difference cannot wrap in the wider lanes.
+    fn distance(&mut self, greater: Value, smaller: Value) -> Option<Held> {
+        let [greater, smaller] = [greater, smaller].map(|value| &self.source[value]);
+        let upper = match (greater.op, smaller.op) {
+            _ if greater.args != smaller.args => return None,
+            (Op::Binary(UMax), Op::Binary(UMin)) => Upper::Zeros,
+            (Op::Binary(SMax), Op::Binary(SMin)) => Upper::Sign,
+            _ => return None,
+        };
+        let (x, y) = (self.extended(greater.args[0], upper), self.extended(greater.args[1], upper));
+        let differences = self.pairwise(Sub, &x, &y);
+        let pieces = differences.iter().map(|&difference| self.out.unary(UnaryOp::Abs, difference));
+        Some(Held::with_upper(pieces.collect(), Upper::Zeros))
+    }
+
     pub fn binary(&mut self, op: BinaryOp, result: Value, a: Value, b: Value) -> Held {
         let scalar = self.source.ty(a).scalar;
         if scalar == Scalar::Bool {
@@ -77,6 +92,12 @@ impl Splitter<'_> {
         }
         if matches!(op, Shl | LShr | AShr | RotateLeft) {
             return self.shift(op, a, b);
+        }
+        if op == Sub
+            && is_narrow(scalar)
+            && let Some(distance) = self.distance(a, b)
+        {
+            return distance;
         }
         let mut upper = match op {
             And | Or | Xor => self.common_upper(a, b),

@@ -31,7 +31,9 @@ fn float_operations() {
         for op in [FNeg, FAbs, Sqrt, Floor, Ceil, Trunc, Rint, RsqrtEstimate].into_iter().chain(estimates) {
             case.apply(Op::Unary(op), &[ty], ty);
         }
-        [FAdd, FSub, FMul, FDiv, FMin, FMax, FScale].into_iter().for_each(|op| case.apply(Op::Binary(op), &[ty, ty], ty));
+        [FAdd, FSub, FMul, FDiv, FMin, FMax, FScale]
+            .into_iter()
+            .for_each(|op| case.apply(Op::Binary(op), &[ty, ty], ty));
         [Op::Fma, Op::MulAdd].into_iter().for_each(|op| case.apply(op, &[ty; 3], ty));
     });
 }

@@ -217,7 +217,9 @@ fn binary(op: BinaryOp, scalar: Scalar, a: u64, b: u64) -> Lane {
         BinaryOp::FSub => return rounded(scalar, x - y),
         BinaryOp::FMul => return rounded(scalar, x * y),
         BinaryOp::FDiv => return rounded(scalar, x / y),
-        BinaryOp::FScale if !(0.25..=4.0).contains(&x.abs()) || y.fract() != 0.0 || y.abs() > 190.0 => return Lane::Any,
+        BinaryOp::FScale if !(0.25..=4.0).contains(&x.abs()) || y.fract() != 0.0 || y.abs() > 190.0 => {
+            return Lane::Any;
+        }
         BinaryOp::FScale => return rounded(scalar, x * 2f64.powi(y as i32)),
         BinaryOp::FMin if x < y => a,
         BinaryOp::FMax if x > y => a,

@@ -184,7 +184,8 @@ impl Widener<'_, '_, '_> {
         let indexed = self.indexed(leader.args[0]);
         let at = Indexed { base: self.out.ptr_offset(indexed.base, transfer.displacement), ..indexed };
         let by_lanes = |this: &mut Self| this.lane_by_lane(&transfer.members, records, at);
-        let counts_elements = self.out.ty(at.indices).element() == Type::I32 && u32::from(at.scale) == leader.ty.bytes();
+        let counts_elements =
+            self.out.ty(at.indices).element() == Type::I32 && u32::from(at.scale) == leader.ty.bytes();
         match scattering {
             Scattering::Nearby if counts_elements => self.load_nearby(leader.ty, at, by_lanes),
             Scattering::Nearby | Scattering::Table(_) | Scattering::Records(_) => by_lanes(self),

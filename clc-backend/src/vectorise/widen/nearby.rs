@@ -8,7 +8,12 @@ use super::widener::Widener;
 
 impl Widener<'_, '_, '_> {
     /// `at` is anchored, and counts elements of `ty`. `far` loads lanes that lie further apart.
-    pub(super) fn load_nearby(&mut self, ty: Type, at: Indexed, far: impl FnOnce(&mut Self) -> Vec<Value>) -> Vec<Value> {
+    pub(super) fn load_nearby(
+        &mut self,
+        ty: Type,
+        at: Indexed,
+        far: impl FnOnce(&mut Self) -> Vec<Value>,
+    ) -> Vec<Value> {
         let lanes = self.lanes.columns.min((self.unit.program.target.register_bits / 32) as u16);
         let firsts = (0..self.width()).step_by(lanes.into());
         let start = |first: u16| {
@@ -36,7 +41,8 @@ impl Widener<'_, '_, '_> {
                     let harmless = this.out.cast(CastOp::Bitcast, this.site.frame.scratch, this.out.ty(address));
                     address = this.out.select(any, address, harmless);
                 }
-                let (whole, picks) = (this.out.load(ty.with_lanes(2 * lanes), address, 1), this.slice(picks, first, lanes));
+                let (whole, picks) =
+                    (this.out.load(ty.with_lanes(2 * lanes), address, 1), this.slice(picks, first, lanes));
                 this.out.push(Op::Permute, &[whole, picks], ty.with_lanes(lanes))
             };
             let parts: Vec<Value> = firsts.zip(&starts).map(window).collect();

@@ -9,6 +9,7 @@ use crate::base::{Backend, Lanes, MaskForm};
 
 /// How many rounds a loop is taken to make.
 const ROUNDS: f32 = 16.0;
+const LONG_ROUNDS: f32 = 64.0;
 const COLD: f32 = 0.01;
 /// How many decoded instructions the processor keeps.
 const CACHED_INSTRUCTIONS: f32 = 3000.0;
@@ -123,6 +124,7 @@ impl<'a> Estimate<'a> {
     pub fn scaled(&self, lanes: Lanes, share: impl Fn(Block) -> f32) -> f32 {
         let Analysed { function, order, shapes, .. } = self.analysed;
         let registers = self.program.target.registers as f32 - 3.0;
+        let usual_rounds = if self.program.has_long_loops { LONG_ROUNDS } else { ROUNDS };
         let mut total = 1.5;
         for (index, body) in self.bodies(lanes).into_iter().enumerate() {
             let spilled = (1.0 - registers / body.pressure).max(0.0);
@@ -142,8 +144,8 @@ impl<'a> Estimate<'a> {
                 .take(6)
                 .map(|index| match order.block(order.loops[index].header).map(|header| function[header].unroll) {
                     Some(Unroll::Leftover) => 1.0,
-                    _ if shapes.divergence.is_loop(index) => ROUNDS * idling,
-                    _ => ROUNDS,
+                    _ if shapes.divergence.is_loop(index) => usual_rounds * idling,
+                    _ => usual_rounds,
                 })
                 .product();
             let header = index.checked_sub(1).and_then(|index| order.block(order.loops[index].header));

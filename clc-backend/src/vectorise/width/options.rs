@@ -58,8 +58,7 @@ impl Prices {
             let (count, registers) = (usize::from(lanes.count()), usize::from(lanes.count() / register));
             let is_affordable =
                 registers * size <= MAX_INSTRUCTIONS && count * program.private_bytes <= MAX_PRIVATE_BYTES;
-            let is_promising =
-                lanes.count() >= narrowest && (registers <= 1 || registers <= 4 && is_affordable);
+            let is_promising = lanes.count() >= narrowest && (registers <= 1 || registers <= 4 && is_affordable);
             count * program.private_bytes <= PRIVATE_BYTES_LIMIT
                 && (wanted == Wanted::Every || wanted == Wanted::Promising && is_promising)
         };
