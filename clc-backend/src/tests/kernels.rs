@@ -26,6 +26,13 @@ pub(super) fn variant(source: &str, backend: Backend) -> Variant {
             arguments[offset + 8..][..8].copy_from_slice(&RGBA8.to_ne_bytes());
         }
     }
+    let scalars = code.kernel().parameters.iter().zip(&code.layout().offsets);
+    let scalars = scalars.filter(|(parameter, _)| matches!(parameter.kind, ParameterKind::Value { .. }));
+    for (line, (_, &offset)) in source.lines().filter_map(|line| line.strip_prefix("//! value ")).zip(scalars) {
+        if let Some(number) = line.strip_prefix("int ") {
+            arguments[offset..][..4].copy_from_slice(&number.parse::<i32>().unwrap().to_ne_bytes());
+        }
+    }
     let global_size = sizes(source, "global").unwrap();
     let local_size = sizes(source, "group").unwrap_or_else(|| code.choose_group_size(global_size));
     let range = Range { global_size, global_offset: [0; 3], local_size, dimensions: 3 };

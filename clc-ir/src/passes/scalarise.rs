@@ -24,10 +24,10 @@ fn most_lanes(keep_vectors: bool) -> u16 {
 
 /// Splits again if a pass has brought vectors back, as `promote` may. Those that only serve calls do not count.
 pub(super) fn split_new_vectors(function: &mut Function, keep_vectors: bool) -> bool {
-    let is_new = |value: &Value| {
-        let Inst { op, ty, .. } = function[*value];
-        (2..=most_lanes(keep_vectors)).contains(&ty.lanes)
-            && !matches!(op, Op::Build | Op::Splat | Op::Shuffle(_) | Op::Call(_))
+    let splits = |value: &Value| (2..=most_lanes(keep_vectors)).contains(&function.ty(*value).lanes);
+    let is_new = |value: &Value| match function[*value].op {
+        Op::Build | Op::Splat | Op::Shuffle(_) | Op::Extract(_) | Op::Call(_) => false,
+        _ => splits(value) || function[*value].args.iter().any(splits),
     };
     let has_new = |(block, data): (Block, &BlockData)| {
         data.insts.iter().any(is_new) || (block != function.entry && data.params.iter().any(is_new))

@@ -75,6 +75,8 @@ pub(super) struct Plan {
     /// Those of `lines` and `rows`.
     pub sweep_types: [Type; 2],
     pub has_sweeps: bool,
+    /// Each work-item has a column of `lines` and `rows`, and not a row.
+    pub sweeps_columns: bool,
     /// If it has maths functions and lets products be fused: its further build options. No other code gives the same
     /// bits then, but every candidate of one back end must.
     pub inexact: Option<&'static str>,
@@ -111,11 +113,12 @@ impl Plan {
             // Several of these groups share a vector.
             local[0] = random.pick(&[1, 2, 4, 4, 8]);
         }
-        if has_sweeps {
+        let sweeps_columns = has_sweeps && random.one_in(3);
+        if has_sweeps && !sweeps_columns {
             local[0] = random.pick(&[1, 1, 2, 3, local[0].min(33)]);
         }
         let (mut global, mut offset) = ([1; 3], [0; 3]);
-        let most_items = if has_sweeps { 33 } else { 128 };
+        let most_items = if has_sweeps && !sweeps_columns { 33 } else { 128 };
         let has_offsets = random.one_in(4);
         for axis in 0..dimensions {
             if axis > 0 {
@@ -162,7 +165,7 @@ impl Plan {
         if outputs_overlap {
             outputs[1] = outputs[0];
         }
-        let has_barriers = random.one_in(3);
+        let has_barriers = random.one_in(3) && !sweeps_columns;
         let guards_accesses = n < items && (has_barriers || random.one_in(3));
         let (knob, data_seed) = (random.below(12) as i32 - 2, random.bits());
         // Near the ends of the ranges of `int` and `uint`, in bytes or in elements, and well past them.
@@ -180,6 +183,7 @@ impl Plan {
             record_types,
             sweep_types,
             has_sweeps,
+            sweeps_columns,
             inexact,
             has_constant_input: random.one_in(3),
             has_locks,

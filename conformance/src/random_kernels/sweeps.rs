@@ -1,4 +1,4 @@
-//! Long loops along a work-item's own row: maps, stencils, recurrences, reductions and searches.
+//! Long loops along a work-item's own row or column: maps, stencils, recurrences, reductions and searches.
 
 use super::expressions::{without_nans, wrapping};
 use super::plan::ROW;
@@ -27,7 +27,8 @@ impl Writer<'_> {
             body += &self.optional(|writer| writer.sweep_step(&targets, stride));
         }
         self.scope = outer;
-        let rows = format!("global const {line} *line = lines + id * {ROW};\nglobal {row} *row = rows + id * {ROW};\n");
+        let own = if self.plan.sweeps_columns { "id".into() } else { format!("id * {ROW}") };
+        let rows = format!("global const {line} *line = lines + {own};\nglobal {row} *row = rows + {own};\n");
         self.guarded(format!("{{\n{rows}{head} {{\n{body}}}\n}}\n"))
     }
 
@@ -53,7 +54,8 @@ impl Writer<'_> {
 
     fn near_counter(&mut self, stride: usize) -> String {
         let distance = self.random.pick(&["0", "0", "0", "0", "1", "2", "4", "16", "33", "(knob & 31)", "(n & 15)"]);
-        format!("at * {} + {distance}", if self.random.one_in(4) { 1 } else { stride })
+        let place = format!("at * {} + {distance}", if self.random.one_in(4) { 1 } else { stride });
+        if self.plan.sweeps_columns { format!("({place}) * n") } else { place }
     }
 
     fn sweep_step(&mut self, targets: &[Variable], stride: usize) -> String {

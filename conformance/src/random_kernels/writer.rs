@@ -190,7 +190,8 @@ impl<'a> Writer<'a> {
         let count = self.random.pick(&[1, 2, 2, 2, 3, 3, 5]);
         let mut body =
             if plan.has_locks && self.random.one_in(4) { self.optional(Self::take_turns) } else { String::new() };
-        body += &self.statements(count, 3);
+        // Few statements leave such a kernel plain enough to be taken in strips.
+        body += &if plan.sweeps_columns { self.statements(count / 2, 1) } else { self.statements(count, 3) };
         if plan.has_sweeps {
             body += &self.optional(Self::sweep);
         }

@@ -31,7 +31,7 @@ pub(crate) enum Wanted {
 #[derive(Clone, Debug)]
 pub(crate) struct Prices {
     pub options: Vec<(Lanes, f32)>,
-    /// The tiles, if they save loads in a loop.
+    /// The tiles, if they save work in a loop.
     pub tiles: Vec<(Lanes, f32)>,
     /// Where vectors need gathers or scatters.
     pub gathers: Vec<Position>,
@@ -82,10 +82,15 @@ impl Prices {
             is_candidate(&Lanes { rows: tile.rows / 2, ..*tile }) && tile.columns >= register.min(widest)
         };
         let tiles = plan.tiles().filter(|tile| !order.loops.is_empty() && is_fit(tile) && !estimate.is_crowded(*tile));
+        // Such rows leave no other way to share a loop's scalar work among several registers.
+        let has_short_rows = widest == register;
         let mut tiles: Vec<Lanes> = tiles.collect();
         tiles.sort_by_key(|tile| tile.count());
-        let tiles =
-            if !tiles.is_empty() && saves_loads() { tiles.into_iter().map(price).collect() } else { Vec::new() };
+        let tiles = if !tiles.is_empty() && (has_short_rows || saves_loads()) {
+            tiles.into_iter().map(price).collect()
+        } else {
+            Vec::new()
+        };
         let scattered = accesses.transfers().iter().filter(|transfer| transfer.is_scattered());
         let gathers = scattered.flat_map(|transfer| &transfer.members).map(|&(member, _)| function[member].position);
         Self { options, tiles, gathers: gathers.collect() }

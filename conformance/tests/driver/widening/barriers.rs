@@ -105,3 +105,23 @@ fn a_row_of_conditional_barriers_shares_one_region() {
         }
     });
 }
+
+#[test]
+fn a_tile_is_read_at_clamped_places() {
+    at_every_width(|| {
+        // The limits fall inside vectors, and the second leaves some lanes too far from the first for a window.
+        check(
+            "local int t[128];
+            t[l] = x;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            int edge = in[0] + 3;
+            if (l % 32 > 20) out[i] = t[max(l - 1, edge + 22)] * 100 + t[l > edge + 22 ? l - 25 : l];
+            out[i] += t[min(l + 2, g - edge)] * 10000;",
+            |item| {
+                let (l, t, edge) = (item.l, item.group(), item.input[0] as usize + 3);
+                let near = || t[(l - 1).max(edge + 22)] * 100 + t[if l > edge + 22 { l - 25 } else { l }];
+                t[(l + 2).min(item.g - edge)] * 10000 + if l % 32 > 20 { near() } else { 0 }
+            },
+        );
+    });
+}

@@ -210,3 +210,35 @@ fn rows_of_a_narrow_group_share_records_or_have_their_own() {
         }
     });
 }
+
+#[test]
+fn a_flat_index_is_taken_apart_and_put_together() {
+    at_every_width(|| {
+        check(
+            "int side = in[0] + 7, column = i % side, row = i / side % side;
+            for (int layer = 0; layer < in[1] % 2 + 3; layer++) out[i] += in[(layer * side + row) * side + column];",
+            |item| {
+                let layers = 0..item.input[1] as usize % 2 + 3;
+                let area = (item.input[0] as usize + 7).pow(2);
+                layers.map(|layer| item.input[layer * area + item.i % area]).sum()
+            },
+        );
+    });
+}
+
+#[test]
+fn a_wide_field_is_read_from_a_copy_of_a_packed_record() {
+    at_every_width(|| {
+        check_with(
+            "typedef struct __attribute__((packed)) { uchar tag; ulong wide; int narrow[2]; } Record;",
+            "Record own[3] = {{1}, {2}};
+            own[2] = ((global const Record *)in)[i];
+            own[1].narrow[(uint)in[0] % 2] = x;
+            out[i] = own[(uint)i % 3].wide >> 24;",
+            |item| {
+                let byte = |at: usize| item.input[at / 4].to_le_bytes()[at % 4];
+                if item.i % 3 == 2 { i32::from_le_bytes([4, 5, 6, 7].map(|at| byte(17 * item.i + at))) } else { 0 }
+            },
+        );
+    });
+}

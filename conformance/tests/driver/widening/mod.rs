@@ -7,6 +7,7 @@ mod loops;
 mod measuring;
 mod memory;
 mod pointers;
+mod strips;
 mod waiting;
 
 use ferrocl_conformance::prelude::*;
