@@ -53,8 +53,9 @@ impl VectorLoops {
         let analysed = Analysed::new(program, function, &order, Lanes { columns, rows: 1 }, Role::Kernel);
         let accesses = AccessPlan::of(&analysed);
         let estimate = Estimate::new(&analysed, &accesses);
-        let shares: FxHashMap<Block, f32> =
-            self.0.iter().map(|each| (each.plan.body.header(), each.widths.share)).collect();
+        // A search may well end within its first few trips.
+        let counted = self.0.iter().filter(|each| each.plan.ahead_of_exits.is_empty());
+        let shares: FxHashMap<Block, f32> = counted.map(|each| (each.plan.body.header(), each.widths.share)).collect();
         estimate.scaled(Lanes::ONE, |header| shares.get(&header).copied().unwrap_or(1.0)) / estimate.cycles(Lanes::ONE)
     }
 

@@ -11,6 +11,8 @@ use crate::vectorise::walk::{Walk, WalkPlan};
 
 /// About as many rows as the first-level cache holds when they all fall in the same sets.
 const TRIPS: u64 = 12;
+/// What each work-item carries from strip to strip. More would push the rows out of the cache.
+const MAX_CARRIED_BYTES: u32 = 32;
 /// Each loop repeats the code that follows it.
 const MAX_LOOPS: usize = 4;
 /// Of a kernel that is cut. Every pair of a load and a store is compared.
@@ -61,9 +63,12 @@ fn gains(analysed: &Analysed, accesses: &AccessPlan, span: LoopSpan) -> bool {
     });
     // A stride that is only likely would be forgotten at the barrier.
     let is_guessed = |&param: &Value| shapes.get(param).is_varying() && analysed.likely_stride(param).is_some();
+    let params = order.block(span.header).map_or(&[][..], |header| &function[header].params);
+    let own = params.iter().filter(|&&param| !shapes.get(param).is_uniform());
     leaps
         && !inside().any(|transfer| transfer.is_scattered())
-        && order.block(span.header).is_some_and(|header| !function[header].params.iter().any(is_guessed))
+        && !params.iter().any(is_guessed)
+        && own.map(|&param| function.ty(param).bytes()).sum::<u32>() <= MAX_CARRIED_BYTES
 }
 
 /// The cut takes it that work-items which load one address get one value. That is not so of a flag that some of them set.
