@@ -96,8 +96,8 @@ impl Splitter<'_> {
     pub fn rearrange(&mut self, value: Value) -> Held {
         let inst = &self.source[value];
         let lanes = self.source_lanes(value).unwrap_or_default();
-        if let Some(unpacked) = self.pick_from_words(&lanes, inst.ty) {
-            return unpacked;
+        if let Some(held) = self.pick_from_words(&lanes, inst.ty).or_else(|| self.move_whole_masks(value, &lanes)) {
+            return held;
         }
         let first = self.upper_of(inst.args[0]);
         let is_shared = lanes.iter().all(Option::is_some) && inst.args.iter().all(|&arg| self.upper_of(arg) == first);
@@ -107,6 +107,21 @@ impl Splitter<'_> {
             pieces.iter_mut().for_each(|piece| *piece = self.out.binary_constant(AShr, *piece, 31));
         }
         self.hold_numbers(pieces, inst.ty.scalar, if is_shared { first } else { Upper::Any })
+    }
+
+    /// A mask that is made of other masks' pieces, as a row's is, need not go by way of numbers.
+    fn move_whole_masks(&mut self, result: Value, lanes: &[SourceLane]) -> Option<Held> {
+        let ty = Some(self.source.ty(result)).filter(|ty| ty.scalar == Scalar::Bool && ty.is_vector())?;
+        let data = self.mask_widths.preferred(result);
+        let count = self.piece_type(ty.with_scalar(data)).lanes;
+        let whole = |picks: &[SourceLane]| {
+            let (value, first) = picks[0]?;
+            let is_piece = self.piece_type(self.source.ty(value).with_scalar(data)).lanes == count && first % count == 0;
+            (is_piece && picks.iter().zip(first..).all(|(&pick, lane)| pick == Some((value, lane))))
+                .then_some((value, usize::from(first / count)))
+        };
+        let parts: Vec<(Value, usize)> = lanes.chunks(count.into()).map(whole).collect::<Option<_>>()?;
+        Some(Held::mask(parts.into_iter().map(|(value, at)| self.mask(value, data)[at]).collect(), data))
     }
 
     /// Takes narrow lanes that all lie at one place in their words with a shift, as for one channel of pixels.
