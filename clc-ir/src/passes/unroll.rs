@@ -11,6 +11,7 @@ use super::canonicalise_loops::close_loops;
 use super::rebuild::{LoopSite, Original, Policy, rebuild};
 use super::simplify::clean_up;
 use super::spill::costly_values;
+use crate::BinaryOp::{SDiv, SRem, UDiv, URem};
 use crate::analysis::uses::{edges_to, homes};
 use crate::analysis::{Flow, Loop};
 use crate::fold::{Facts, evaluate};
@@ -22,6 +23,9 @@ const SMALL: usize = 400;
 const READS_TABLE: usize = 1_000;
 const FREEING: usize = 5_000;
 const REQUESTED: usize = 40_000;
+
+/// What a barrier counts as, where it may be copied.
+const BARRIER: usize = 20;
 
 /// The most that all unrolling may add to a function.
 pub(super) const BUDGET: usize = 150_000;
@@ -153,12 +157,20 @@ fn make_plans(function: &Function, flow: &Flow, budget: usize) -> (SecondaryMap<
     let mut plans = SecondaryMap::<Block, Plan>::new();
     let mut counters = vec![u32::MAX; function.values.len()];
     let mut keeps_loop = SecondaryMap::<Loop, bool>::new();
-    let mut any = false;
+    let (mut any, mut divides) = (false, SecondaryMap::<Loop, bool>::new());
+    for (id, block) in cfg.order().iter().filter_map(|&block| Some((loops.loop_of(block)?, block))) {
+        let changes = |value: Value| homes[value.index()].is_some_and(|home| loops.loop_of(home) == Some(id));
+        divides[id] |= function[block].insts.iter().any(|&value| {
+            let inst = &function[value];
+            matches!(inst.op, Op::Binary(SDiv | UDiv | SRem | URem)) && changes(inst.args[1])
+        });
+    }
     for &block in cfg.order() {
         if let Some(id) = loops.loop_of(block) {
             let cost = |&value: &Value| match function[value].op {
                 Op::PtrAdd | Op::Cast(_) | Op::Compare(_) => 0,
-                // Each copy of a barrier would be another region to widen.
+                // Each copy of a barrier would be another region to widen. That pays if divisors become constants.
+                Op::Barrier if divides[id] => BARRIER,
                 Op::Barrier => REQUESTED,
                 Op::Call(_) | Op::HostCall(_) => 50,
                 _ => 1,

@@ -194,6 +194,9 @@ impl<'a> Estimate<'a> {
             }
             body.issue += match data.terminator {
                 Terminator::Branch(..) if !shapes.divergence.is_branch(place) => BRANCH,
+                Terminator::Branch(condition, _) if is_wide && shapes.get(condition).is_per_row() => {
+                    MASK_TEST + ROW_MASK * f32::from(lanes.rows)
+                }
                 Terminator::Branch(..) if is_wide => MASK_TEST + 2.0 * VECTOR * pieces,
                 Terminator::Branch(..) => SCALAR_DIVERGENT_BRANCH,
                 _ => 0.0,

@@ -28,6 +28,8 @@ pub(super) const BRANCH: f32 = 0.7;
 pub(super) const DECODING: f32 = 0.55;
 /// A test for an empty mask, averaged over the times that it is predicted and mispredicted.
 pub(super) const MASK_TEST: f32 = 3.0;
+/// Making a mask of one row's condition, and running under it what a branch would often skip.
+pub(super) const ROW_MASK: f32 = 3.0;
 /// A branch that depends on the work-item, averaged over the times that it is predicted and mispredicted.
 pub(super) const SCALAR_DIVERGENT_BRANCH: f32 = 2.0;
 
