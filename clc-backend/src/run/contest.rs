@@ -12,8 +12,10 @@ use super::duel::{Duel, Piece, Side};
 use crate::base::{Measuring, Tuning};
 
 /// How many times its compiling a kernel must have run before the first rival is made, and before each later one.
-const HOT: u32 = 8;
-const STILL_HOT: u32 = 3;
+const HOT: u32 = 20;
+const STILL_HOT: u32 = 4;
+/// Before this, a trial could cost more than any rival would save.
+const WARM: Duration = Duration::from_millis(50);
 const MOST_RIVALS: usize = 10;
 /// How many times the time that a rival has lost must pass before the next.
 const ATONEMENT: f64 = 4.0;
@@ -61,7 +63,7 @@ impl Contest {
             champion: first,
             rival: None,
             steady,
-            cooling: if is_eager { Duration::ZERO } else { compiling * HOT },
+            cooling: if is_eager { Duration::ZERO } else { WARM.max(compiling * HOT) },
             cells_run: 0,
             is_eager,
             is_compiling: false,
