@@ -116,7 +116,8 @@ impl Splitter<'_> {
         let count = self.piece_type(ty.with_scalar(data)).lanes;
         let whole = |picks: &[SourceLane]| {
             let (value, first) = picks[0]?;
-            let is_piece = self.piece_type(self.source.ty(value).with_scalar(data)).lanes == count && first % count == 0;
+            let is_piece =
+                self.piece_type(self.source.ty(value).with_scalar(data)).lanes == count && first % count == 0;
             (is_piece && picks.iter().zip(first..).all(|(&pick, lane)| pick == Some((value, lane))))
                 .then_some((value, usize::from(first / count)))
         };
