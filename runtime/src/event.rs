@@ -165,7 +165,7 @@ impl Object for Event {
     }
 
     /// Nobody can set it any more, so what waits for it would never be freed.
-    fn abandoned(&self) {
+    fn abandoned(&self, _dies_now: bool) {
         if !self.status().is_final() {
             self.end_user_event(Status::ABANDONED);
         }

@@ -213,7 +213,7 @@ impl Object for Kernel {
         self.program.referenced();
     }
 
-    fn abandoned(&self) {
-        self.program.abandoned();
+    fn abandoned(&self, _dies_now: bool) {
+        self.program.abandoned(false);
     }
 }

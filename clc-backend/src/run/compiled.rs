@@ -86,6 +86,7 @@ impl Compiled {
     }
 
     /// The work-items of a unit, which is a group, a block or a vector, in the launch's order of dimensions.
+    #[inline]
     pub fn unit_size(&self, launch: &Launch) -> [u64; 3] {
         match self.variant.plan.walk {
             Walk::Groups => launch.range.local_size,

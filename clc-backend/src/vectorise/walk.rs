@@ -78,9 +78,13 @@ impl WalkPlan {
     }
 
     /// From the launch's order of axes to the variant's, or back.
-    pub fn turned(&self, mut sizes: [u64; 3]) -> [u64; 3] {
-        sizes.swap(0, self.axis.into());
-        sizes
+    pub fn turned(&self, [x, y, z]: [u64; 3]) -> [u64; 3] {
+        // A swap would go through memory, which shows in the shortest launches.
+        match self.axis {
+            0 => [x, y, z],
+            1 => [y, x, z],
+            _ => [z, y, x],
+        }
     }
 
     /// Every layout of more than one lane that fits, from the narrowest.

@@ -67,8 +67,8 @@ pub trait Object: Any + Send + Sync {
     /// The application has its first reference, or has one again. Called under the table's lock.
     fn referenced(&self) {}
 
-    /// The application has released its last reference.
-    fn abandoned(&self) {}
+    /// The application has released its last reference. `dies_now` says that nothing else holds the object.
+    fn abandoned(&self, _dies_now: bool) {}
 
     /// Null until the object is published.
     fn handle(&self) -> Handle {
@@ -202,7 +202,7 @@ pub fn release(handle: Handle, kind: Kind) -> Result<(), Invalid> {
     drop(table);
     leaks::released(handle);
     if let Some(object) = abandoned {
-        object.abandoned();
+        object.abandoned(is_last_owner);
     }
     Ok(())
 }

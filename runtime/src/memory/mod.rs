@@ -181,7 +181,10 @@ impl Object for Memory {
         self.root().users.join();
     }
 
-    fn abandoned(&self) {
+    fn abandoned(&self, dies_now: bool) {
+        if dies_now && self.parent().is_none() {
+            return;
+        }
         let root = self.root();
         root.users.leave(|| root.freed_bytes());
     }

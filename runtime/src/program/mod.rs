@@ -209,7 +209,7 @@ impl Object for Program {
         self.users.join();
     }
 
-    fn abandoned(&self) {
+    fn abandoned(&self, _dies_now: bool) {
         self.users.leave(|| NOMINAL_BYTES + self.source().map_or(0, <[u8]>::len));
     }
 }
