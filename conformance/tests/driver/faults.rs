@@ -41,7 +41,9 @@ fn report(helpers: &str, body: &str) -> String {
          local int *shared) {{ int i = get_global_id(0), l = get_local_id(0);\n{body}\n}}"
     );
     let [first, rest @ ..] = [("", "16"), ("-cl-opt-disable", "4"), ("", "1")].map(|(options, width)| {
-        let settings = [("FERROCL_CHECK", "1"), ("FERROCL_WIDTH", width), ("SOURCE", &source), ("OPTIONS", options)];
+        // Of two threads that meet one fault, either may be the first.
+        let driver = [("FERROCL_CHECK", "1"), ("FERROCL_WIDTH", width), ("FERROCL_THREADS", "1")];
+        let settings = [&driver[..], &[("SOURCE", &source), ("OPTIONS", options)]].concat();
         let child = in_child(&settings, launch_in_child).passed();
         let status = if child.stderr.is_empty() { "complete" } else { "failed" };
         assert_eq!(child.stdout, format!("{status} {status} intact"), "{}", child.stderr);
