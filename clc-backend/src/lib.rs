@@ -13,7 +13,11 @@ mod tests;
 mod vectorise;
 
 pub use base::{
-    ArgumentLayout, Backend, CompileError, Extent, Launch, MAX_GROUP_SIZE, MaskForm, Measuring, Range, Settings, Target,
+    ArgumentLayout, Backend, CheckKind, CheckKinds, CompileError, Extent, Launch, MAX_GROUP_SIZE, MaskForm, Measuring,
+    Range, Settings, Target,
 };
-pub use lower::check::AccessKind;
-pub use run::{Executable, Explanation, Fault, FaultTarget, Host, KernelCode, LOCAL_MEMORY_BYTES, Problem, Resources};
+pub use lower::check::{AccessKind, UNSET_BYTE, UnsetUse};
+pub use run::{
+    Executable, Explanation, Fault, FaultTarget, Host, KernelCode, LOCAL_MEMORY_BYTES, Problem, RacingAccess,
+    Resources, UnsetSource,
+};

@@ -29,7 +29,7 @@ mod unit;
 
 pub use binary::BinaryError;
 pub use extensions::EXTENSIONS;
-pub use options::{CodeOptions, CompileOptions, LinkOptions, OptionError};
+pub use options::{CodeOptions, CompileOptions, LinkOptions, OptionError, split as split_options};
 pub use program::{Outcome, Program, build, compile, link, preprocessed_text};
 pub use source::SourceFile;
 pub use unit::ProgramKind;

@@ -203,7 +203,7 @@ impl LinkOptions {
 
 /// Splits at white space outside quotes. Double quotes group and are dropped, `\"` is a quote that stays, and a
 /// backslash before a space keeps the space. Single quotes group too, but stay where they make a character constant.
-fn split(text: &str) -> Result<Vec<String>, OptionError> {
+pub fn split(text: &str) -> Result<Vec<String>, OptionError> {
     let mut words = Vec::new();
     let mut word: Option<String> = None;
     let mut quoted = false;

@@ -1,6 +1,6 @@
 //! A linked program: functions, variables and kernels.
 
-use cranelift_entity::PrimaryMap;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 
 use crate::{AddressSpace, FuncId, Function, GlobalId, HostCallId, Kernel, Type};
 
@@ -32,7 +32,7 @@ pub struct Global {
 pub enum HostCall {
     /// The operands are the format's address, then values of these types.
     Printf { arguments: Vec<Type> },
-    /// Checked code has refused an access. The back end takes this call, and tells the runtime what it means.
+    /// Checked code has something to tell. The back end takes this call, and tells the runtime what it means.
     Fault,
 }
 
@@ -44,4 +44,6 @@ pub struct Module {
     pub host_calls: PrimaryMap<HostCallId, HostCall>,
     pub kernels: Vec<Kernel>,
     pub files: Vec<String>,
+    /// Whether a function is the library's, and not the program's own.
+    pub is_built_in: SecondaryMap<FuncId, bool>,
 }

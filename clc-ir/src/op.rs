@@ -66,7 +66,8 @@ pub enum Op {
     Atomic(AtomicOp),
     /// Orders this work-item's memory accesses.
     Fence,
-    /// Waits for the whole work-group.
+    /// `()` or `(flags: I32)`: waits for the whole work-group. Only the checks read the flags, which name the memory that
+    /// it orders.
     Barrier,
 
     Query(Query),

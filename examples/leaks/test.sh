@@ -34,6 +34,18 @@ grows() {
         "$built/ferrocl" run --leaks -- python3 "$script"
 }
 
+# Ctrl-C gets a report, with the script's lines for copies, retains and releases.
+interrupted() {
+    local script=$root/examples/leaks/$1 status=0 copy shared pattern
+    copy=$(grep -n blamed "$script" | cut -d: -f1) shared=$(grep -n retained "$script" | cut -d: -f1)
+    # A job in the background of a shell starts with the signal ignored.
+    env --default-signal=INT "$built/ferrocl" run --leaks -- python3 "$script" 2>report || status=$?
+    ((status == 130)) || fail "$1 ended with status $status:"$'\n'"$(cat report)"
+    for pattern in "100 events .* in upload at .*$1:$copy$" {retained,released}" 100 times in share at .*$1:$shared$"; do
+        grep -Eq -- "$pattern" report || fail "no '$pattern' in the report:"$'\n'"$(cat report)"
+    done
+}
+
 counts() {
     compile counting.c -O1 && expect '^1000 bytes, then 0$' "$built/ferrocl" run --leaks -- ./program
 }
@@ -44,5 +56,6 @@ tally "extra retain" leaks extra_retain.cpp '20 buffers \(20.0 MiB\)' 'retained 
 tally "missing release" leaks missing_release.c '5 objects never' '5 programs .* in run_round' 'keeps alive 5 contexts'
 tally "context only" leaks context_only.c '3 objects never' '3 buffers \(12.0 MiB\)' 'keeps alive 3 contexts'
 tally "growing list" grows growing_list.py
+tally "interrupted" interrupted interrupted.py
 tally "live counts" counts
 totals

@@ -12,4 +12,4 @@ mod exports;
 
 pub use api::live_objects::LiveObjects;
 pub use exports::{clGetExtensionFunctionAddress, clGetPlatformInfo, clIcdGetPlatformIDsKHR};
-pub use ferrocl_runtime::{Settings, refusal_line, settings};
+pub use ferrocl_runtime::{Settings, parse_checks, refusal_line, settings};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::handles::{Handle, Identity, Kind, Object};
-use crate::{Device, Devices, sync, system};
+use crate::{Device, Devices, profile, reports, sync, system};
 
 /// Takes the reason for an error.
 pub type Notify = Box<dyn Fn(&str) + Send + Sync>;
@@ -20,6 +20,8 @@ impl Context {
     pub fn new(devices: Devices, properties: Vec<isize>, notify: Option<Notify>) -> Arc<Self> {
         // Before the application can pin the thread that will launch.
         system::Affinity::at_first();
+        profile::start();
+        reports::watch();
         Arc::new(Self { identity: Identity::default(), devices, properties, notify })
     }
 

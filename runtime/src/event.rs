@@ -1,8 +1,9 @@
 //! Events: the application's view of a command's progress, and user events.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::handles::{Handle, Identity, Kind, Object};
+use crate::mistakes::{self, Stamp};
 use crate::scheduler::{self, NoThread, Signal};
 use crate::{Context, Queue, QueueError, leaks};
 
@@ -49,16 +50,28 @@ pub struct Event {
     identity: Identity,
     origin: EventOrigin,
     progress: Progress,
+    /// Its command's, if the host's mistakes are checked.
+    pub(crate) stamp: OnceLock<Arc<Stamp>>,
 }
 
 impl Event {
     pub fn user(context: Arc<Context>) -> Arc<Self> {
         let progress = Progress::Scheduled(scheduler::add_user_event());
-        Arc::new(Self { identity: Identity::default(), origin: EventOrigin::User(context), progress })
+        Arc::new(Self {
+            identity: Identity::default(),
+            origin: EventOrigin::User(context),
+            progress,
+            stamp: OnceLock::new(),
+        })
     }
 
     pub(crate) fn of_command(queue: Arc<Queue>, command_type: u32, progress: Progress) -> Arc<Self> {
-        Arc::new(Self { identity: Identity::default(), origin: EventOrigin::Command { queue, command_type }, progress })
+        Arc::new(Self {
+            identity: Identity::default(),
+            origin: EventOrigin::Command { queue, command_type },
+            progress,
+            stamp: OnceLock::new(),
+        })
     }
 
     pub fn context(&self) -> &Arc<Context> {
@@ -93,13 +106,21 @@ impl Event {
     /// The status, for an application that may ask until it changes and make no other call.
     pub fn poll(&self) -> Status {
         scheduler::resume_after_fork();
-        self.status()
+        self.tell(self.status(), "a query of its status")
+    }
+
+    /// For a status that the application is about to see.
+    fn tell(&self, status: Status, how: &str) -> Status {
+        if status.is_final() {
+            mistakes::learn_of_event(self, how);
+        }
+        status
     }
 
     /// There are times once a command of a profiling queue is complete.
     pub fn times(&self) -> Option<Times> {
         match &self.progress {
-            _ if self.status() != Status::COMPLETE => None,
+            _ if self.tell(self.status(), "a query of its times") != Status::COMPLETE => None,
             Progress::Over(_, times) => *times,
             Progress::Scheduled(signal) => signal.times(),
         }
@@ -112,7 +133,7 @@ impl Event {
         {
             scheduler::wait(signal.key, scheduler::Purpose::Command);
         }
-        self.status()
+        self.tell(self.status(), "a wait")
     }
 
     /// Its place among all commands. One that ran in its call came when no loss was pending, so it may count as the first.
@@ -143,7 +164,12 @@ impl Event {
         status: Status,
         callback: impl FnOnce(Status) + Send + 'static,
     ) -> Result<(), NoThread> {
-        scheduler::add_callback(scheduler::Callback { event: self.clone(), status, function: Box::new(callback) })
+        let stamp = self.stamp.get().cloned();
+        let function = Box::new(move |reached: Status| {
+            stamp.filter(|_| reached.is_final()).inspect(|stamp| mistakes::learn(stamp, "its callback"));
+            callback(reached);
+        });
+        scheduler::add_callback(scheduler::Callback { event: self.clone(), status, function })
     }
 }
 

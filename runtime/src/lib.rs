@@ -8,17 +8,21 @@
 mod context;
 mod device;
 mod event;
+mod findings;
 mod fork_gate;
 pub mod handles;
 mod kernel;
 mod leaks;
 mod memory;
+mod mistakes;
 mod object_lock;
 mod orphans;
 mod printf;
 mod process;
+mod profile;
 mod program;
 mod queue;
+mod reports;
 mod sampler;
 mod scheduler;
 mod settings;
@@ -40,11 +44,12 @@ pub use memory::{
     allocated_bytes,
 };
 pub use process::start;
+pub use profile::TracedCall;
 pub use program::{
     Binary, BinaryError, BinaryKind, Build, BuildError, BuildStatus, Header, Program, SourceText, refusal_line,
 };
 pub use queue::{Ordering, Queue, QueueError, QueueMode, Submission};
 pub use sampler::{Addressing, Filter, Sampler};
 pub use scheduler::NoThread;
-pub use settings::{DeviceType, LeakReport, Settings, settings};
+pub use settings::{DeviceType, LeakReport, ProfileReport, Settings, parse_checks, settings};
 pub use system::{Processor, processor, warn};

@@ -11,7 +11,7 @@ use crate::handles::{self, Table};
 use crate::leaks::{self, Ledger};
 use crate::object_lock::{INNER, OUTER, WholeSet};
 use crate::scheduler::{self, Pause};
-use crate::system;
+use crate::{findings, reports, system};
 
 /// For the application's callbacks, which may be waiting for the caller, or be the caller.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -105,8 +105,9 @@ fn end() {
     if leaks::is_on() {
         // A callback that is due may be about to release something.
         retry(|waited| (waited > PATIENCE || !Pause::begin().is_calling_back()).then_some(()));
-        leaks::report();
     }
+    findings::at_exit();
+    reports::at_exit();
     scheduler::stop_idle_threads();
     tidy_for_leak_checkers();
 }

@@ -6,9 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use crate::event::Progress;
 use crate::handles::{Identity, Kind, Object};
 use crate::object_lock::{OUTER, ObjectGuard, ObjectLock};
+use crate::profile::{self, Timed};
 use crate::scheduler::{self, Backlog, Order, Purpose, Submitted};
 use crate::work::{Failure, Pieces, Plan, Transfer, Work};
-use crate::{Context, Device, Event, Status, system, warn};
+use crate::{Context, Device, Event, Status, mistakes, system, warn};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct QueueMode {
@@ -30,6 +31,8 @@ pub enum Ordering {
 pub struct Submission<'a> {
     /// Kept for the queries.
     pub command_type: u32,
+    /// What the profile calls it, unless it is a launch.
+    pub command_name: &'static str,
     pub waits: &'a [Arc<Event>],
     pub ordering: Ordering,
     pub blocking: bool,
@@ -58,6 +61,11 @@ pub struct Queue {
 
 impl Queue {
     pub fn new(context: Arc<Context>, device: Arc<Device>, mode: QueueMode) -> Arc<Self> {
+        mistakes::queue_made(mode.out_of_order);
+        Self::unannounced(context, device, mode)
+    }
+
+    fn unannounced(context: Arc<Context>, device: Arc<Device>, mode: QueueMode) -> Arc<Self> {
         let (identity, backlog) = Default::default();
         let order = OUTER.protect(Order::default());
         let (out_of_order, profiling) = (mode.out_of_order.into(), mode.profiling.into());
@@ -71,10 +79,16 @@ impl Queue {
         if let Some(plan) = transfer.plan().filter(is_small) {
             return transfer.run(Pieces(&mut std::iter::once(0..plan.units))).map_err(|_| QueueError::CommandLost);
         }
-        let queue = Self::new(context.clone(), context.devices()[0].clone(), QueueMode::default());
-        let submission =
-            Submission { command_type: 0, waits: &[], ordering: Ordering::Free, blocking: true, wants_event: false };
-        queue.enqueue(transfer, &submission).map(drop)
+        let queue = Self::unannounced(context.clone(), context.devices()[0].clone(), QueueMode::default());
+        let submission = Submission {
+            command_type: 0,
+            command_name: "",
+            waits: &[],
+            ordering: Ordering::Free,
+            blocking: true,
+            wants_event: false,
+        };
+        queue.run_or_schedule(transfer, &submission).map(drop)
     }
 
     pub fn mode(&self) -> QueueMode {
@@ -85,6 +99,7 @@ impl Queue {
     pub fn set_mode(&self, mode: QueueMode) {
         if mode.out_of_order != self.mode().out_of_order {
             self.drain();
+            mistakes::queue_made(true);
         }
         self.out_of_order.store(mode.out_of_order, Relaxed);
         self.profiling.store(mode.profiling, Relaxed);
@@ -93,6 +108,46 @@ impl Queue {
     /// Returns the command's event if one is wanted.
     #[inline]
     pub fn enqueue(
+        self: &Arc<Self>,
+        work: impl Work,
+        submission: &Submission,
+    ) -> Result<Option<Arc<Event>>, QueueError> {
+        if mistakes::is_on() {
+            self.enqueue_checked(Box::new(work), submission)
+        } else {
+            self.enqueue_timed(work, submission)
+        }
+    }
+
+    #[cold]
+    fn enqueue_checked(
+        self: &Arc<Self>,
+        work: Box<dyn Work>,
+        submission: &Submission,
+    ) -> Result<Option<Arc<Event>>, QueueError> {
+        let (stamp, work) = mistakes::enqueue(self, work, submission);
+        let event = self.enqueue_timed(work, submission)?;
+        if submission.blocking {
+            mistakes::learn(&stamp, submission.command_name);
+        }
+        Ok(event.inspect(|event| _ = event.stamp.set(stamp)))
+    }
+
+    #[inline]
+    fn enqueue_timed(
+        self: &Arc<Self>,
+        work: impl Work,
+        submission: &Submission,
+    ) -> Result<Option<Arc<Event>>, QueueError> {
+        if profile::is_on() {
+            self.run_or_schedule(Timed::new(Box::new(work), self.handle(), submission.command_name), submission)
+        } else {
+            self.run_or_schedule(work, submission)
+        }
+    }
+
+    #[inline]
+    fn run_or_schedule(
         self: &Arc<Self>,
         work: impl Work,
         submission: &Submission,
@@ -167,7 +222,9 @@ impl Queue {
 
     /// Waits for every command so far, and works on them meanwhile.
     pub fn finish(&self) -> Result<(), QueueError> {
+        let ends = mistakes::ends_of(self);
         self.drain();
+        ends.inspect(|ends| mistakes::learn(ends, "clFinish"));
         self.check_nothing_lost_before(u64::MAX)
     }
 

@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-use clc_backend::{Backend, Measuring, Target};
+use clc_backend::{Backend, CheckKinds, Measuring, Target};
 
 use crate::fork_gate::Lazy;
 use crate::{system, warn};
@@ -24,6 +24,13 @@ pub enum LeakReport {
     Json(PathBuf),
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ProfileReport {
+    Off,
+    Table,
+    Trace(PathBuf),
+}
+
 #[derive(Debug)]
 pub struct Settings {
     pub code: clc_backend::Settings,
@@ -35,6 +42,12 @@ pub struct Settings {
     pub leaks: LeakReport,
     /// The file that reports of faults are added to.
     pub fault_log: Option<PathBuf>,
+    pub profile: ProfileReport,
+    /// Where the latest reports are kept, for a process that is killed.
+    pub report_folder: Option<PathBuf>,
+    pub saved_kernels: Option<PathBuf>,
+    /// Where the findings of checks are written as JSON.
+    pub findings_json: Option<PathBuf>,
 }
 
 #[inline]
@@ -68,6 +81,7 @@ impl Settings {
             LeakReport::Json(path) => format!("json:{}", path.display()),
             other => switch(*other == LeakReport::Text),
         };
+        let json = self.findings_json.as_ref().map_or(String::new(), |path| format!(",json:{}", path.display()));
         let measuring = match self.code.measuring {
             Measuring::Never => "0",
             Measuring::WhenHot if self.reports_measuring => "report",
@@ -75,6 +89,11 @@ impl Settings {
             Measuring::AtOnce if self.reports_measuring => "at-once,report",
             Measuring::AtOnce => "at-once",
         };
+        let profile = match &self.profile {
+            ProfileReport::Trace(path) => format!("trace:{}", path.display()),
+            other => switch(*other == ProfileReport::Table),
+        };
+        let path = |path: &Option<PathBuf>| path.as_ref().map_or("none".into(), |path| path.display().to_string());
         vec![
             ("FERROCL_BACKEND", self.code.backend.name().into()),
             ("FERROCL_WIDTH", self.code.width.map_or("chosen for each kernel".into(), |width| width.to_string())),
@@ -83,8 +102,11 @@ impl Settings {
             ("FERROCL_DEVICE_TYPE", if self.device_type == DeviceType::Gpu { "gpu" } else { "cpu" }.into()),
             ("FERROCL_LOG", switch(self.log)),
             ("FERROCL_LEAKS", leaks),
-            ("FERROCL_CHECK", switch(self.code.check)),
-            ("FERROCL_FAULT_LOG", self.fault_log.as_ref().map_or("none".into(), |path| path.display().to_string())),
+            ("FERROCL_CHECK", format!("{}{json}", self.code.checks)),
+            ("FERROCL_FAULT_LOG", path(&self.fault_log)),
+            ("FERROCL_PROFILE", profile),
+            ("FERROCL_REPORT_FOLDER", path(&self.report_folder)),
+            ("FERROCL_SAVE_KERNELS", path(&self.saved_kernels)),
             ("FERROCL_PERF_MAP", switch(self.code.perf_map)),
         ]
     }
@@ -104,10 +126,11 @@ impl Reader<'_> {
             _ => None,
         });
         let (measuring, reports_measuring) = measuring.unwrap_or_default();
+        let (checks, findings_json) = self.checks();
         let code = clc_backend::Settings {
             measuring,
             backend: self.backend(),
-            check: self.switch("FERROCL_CHECK"),
+            checks,
             perf_map: self.switch("FERROCL_PERF_MAP"),
             width: self.read("FERROCL_WIDTH", "1, 4, 8, 16, 32 or 64", |text| {
                 text.parse().ok().filter(|width| [1, 4, 8, 16, 32, 64].contains(width))
@@ -126,6 +149,11 @@ impl Reader<'_> {
             b"1" => Some(LeakReport::Text),
             _ => absolute_path(bytes.strip_prefix(b"json:")?).map(LeakReport::Json),
         });
+        let profile = self.read_bytes("FERROCL_PROFILE", "0, 1 or trace:PATH", |bytes| match bytes {
+            b"0" => Some(ProfileReport::Off),
+            b"1" => Some(ProfileReport::Table),
+            _ => absolute_path(bytes.strip_prefix(b"trace:")?).map(ProfileReport::Trace),
+        });
         Settings {
             code,
             threads,
@@ -134,7 +162,21 @@ impl Reader<'_> {
             log: self.switch("FERROCL_LOG"),
             leaks: leaks.unwrap_or(LeakReport::Off),
             fault_log: self.read_bytes("FERROCL_FAULT_LOG", "a path", absolute_path),
+            profile: profile.unwrap_or(ProfileReport::Off),
+            report_folder: self.read_bytes("FERROCL_REPORT_FOLDER", "a path", absolute_path),
+            saved_kernels: self.read_bytes("FERROCL_SAVE_KERNELS", "a path", absolute_path),
+            findings_json,
         }
+    }
+
+    fn checks(&mut self) -> (CheckKinds, Option<PathBuf>) {
+        let Some(text) = (self.variable)("FERROCL_CHECK").filter(|text| !text.is_empty()) else {
+            return Default::default();
+        };
+        parse_checks(&text).unwrap_or_else(|reason| {
+            self.complaints.push(format!("ignoring FERROCL_CHECK={text:?}: {reason}"));
+            Default::default()
+        })
     }
 
     fn backend(&mut self) -> Backend {
@@ -172,6 +214,21 @@ impl Reader<'_> {
     }
 }
 
+/// Reads a list of kinds that may end in `json:PATH`, whose path may hold commas.
+pub fn parse_checks(text: &OsStr) -> Result<(CheckKinds, Option<PathBuf>), String> {
+    const JSON: &[u8] = b"json:";
+    let bytes = text.as_bytes();
+    let starts_word = |at: usize| at == 0 || bytes[at - 1] == b',';
+    let (list, path) = match (0..bytes.len()).find(|&at| starts_word(at) && bytes[at..].starts_with(JSON)) {
+        Some(at) => {
+            let path = absolute_path(&bytes[at + JSON.len()..]).ok_or("json: needs a path")?;
+            (if at == 0 { b"1" } else { &bytes[..at - 1] }, Some(path))
+        }
+        None => (bytes, None),
+    };
+    Ok((String::from_utf8_lossy(list).parse()?, path))
+}
+
 /// The program may change its directory before the file is written.
 fn absolute_path(bytes: &[u8]) -> Option<PathBuf> {
     std::path::absolute(OsStr::from_bytes(bytes)).ok()
@@ -193,12 +250,29 @@ mod tests {
         assert_eq!(read("FERROCL_BACKEND", "scalar").0.code.backend, Backend::Scalar);
         assert_eq!(read("FERROCL_DEVICE_TYPE", "GPU").0.device_type, DeviceType::Gpu);
         assert_eq!(read("FERROCL_LEAKS", "json:/a/b").0.leaks, LeakReport::Json("/a/b".into()));
-        assert!(read("FERROCL_CHECK", "1").0.code.check);
+    }
+
+    #[test]
+    fn checks_are_a_list_that_may_end_in_a_path() {
+        for (value, kinds, path) in [
+            ("0", "0", None),
+            ("1", "1", None),
+            ("host", "bounds,host", None),
+            ("unset,same-writes", "bounds,races,same-writes,unset", None),
+            ("all,json:/a,json:b", "bounds,races,unset,images,alignment,host", Some("/a,json:b")),
+            ("json:/a", "1", Some("/a")),
+        ] {
+            let (settings, complaints) = read("FERROCL_CHECK", value);
+            assert_eq!((settings.code.checks.to_string(), complaints), (kinds.into(), vec![]));
+            assert_eq!(settings.findings_json, path.map(PathBuf::from));
+        }
     }
 
     #[test]
     fn a_bad_value_gets_one_line_that_names_the_variable() {
-        for name in ["THREADS", "BACKEND", "DEVICE_TYPE", "LEAKS", "LOG", "CHECK", "PERF_MAP", "WIDTH", "MEASURE"] {
+        for name in
+            ["THREADS", "BACKEND", "DEVICE_TYPE", "LEAKS", "PROFILE", "LOG", "CHECK", "PERF_MAP", "WIDTH", "MEASURE"]
+        {
             for value in ["-1", "two\nlines", "json:", "99999"] {
                 let name = format!("FERROCL_{name}");
                 let (_, complaints) = read(&name, value);

@@ -1,6 +1,7 @@
 //! What every layer speaks of: errors, targets, launches and what is known of them, and the frame of generated code.
 
 mod arguments;
+mod check_kinds;
 mod code;
 mod error;
 mod facts;
@@ -14,6 +15,7 @@ mod target;
 mod tuning;
 
 pub use self::arguments::ArgumentLayout;
+pub use self::check_kinds::{CheckKind, CheckKinds};
 pub(crate) use self::code::{
     Code, accessed_type, has_loop, instructions, is_local, is_real_address, operands, used_globals,
 };

@@ -1,6 +1,6 @@
 //! What the user may choose.
 
-use super::Backend;
+use super::{Backend, CheckKinds};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
@@ -8,8 +8,7 @@ pub struct Settings {
     /// The work-items in a vector, where that many fit the launch, instead of what the cost model chooses.
     pub width: Option<u16>,
     pub measuring: Measuring,
-    /// Check memory accesses and barriers.
-    pub check: bool,
+    pub checks: CheckKinds,
     /// Name the generated code for `perf`.
     pub perf_map: bool,
 }

@@ -100,8 +100,13 @@ impl Compiled {
         self.turned(how_many(launch.range.global_size, self.unit_size(launch)))
     }
 
+    /// A launch whose accesses are followed cannot be shared out.
+    fn is_whole(&self) -> bool {
+        self.kernel.source.settings.checks.follow_accesses()
+    }
+
     pub fn units(&self, launch: &Launch) -> u64 {
-        self.grid(launch).into_iter().fold(1, u64::saturating_mul)
+        if self.is_whole() { 1 } else { self.grid(launch).into_iter().fold(1, u64::saturating_mul) }
     }
 
     /// Where the `local` arguments start, and where private memory does.
@@ -134,7 +139,9 @@ impl Compiled {
     /// # Safety
     /// As for `Executable::run`.
     pub unsafe fn run_units(&self, launch: &Launch, units: Range<u64>, scratch: *mut u8, host: &dyn Host) {
-        let [columns, rows, _] = self.grid(launch);
+        let [columns, rows, layers] = self.grid(launch);
+        let units =
+            if self.is_whole() { 0..units.end * columns.saturating_mul(rows).saturating_mul(layers) } else { units };
         let (mut x, mut y, mut z) = match units.start {
             0 => (0, 0, 0),
             start => (start % columns, start / columns % rows, start / columns / rows),
@@ -177,7 +184,12 @@ impl Compiled {
         let (range, module, variant) = (&launch.range, &*self.kernel.source.module, &self.variant);
         let [local_arguments, private_memory] = self.scratch_offsets(launch).map(|offset| scratch.wrapping_add(offset));
         let watch = |checks| Watch::new(checks, module, launch, host, local_arguments, variant.private_bytes);
-        let link = HostLink { host, module, variant, watch: self.kernel.checks.as_ref().map(watch) };
+        let watch = match self.kernel.checks.as_ref().map(watch) {
+            Some(None) => return,
+            watch => watch.flatten(),
+        };
+        let link = HostLink { host, module, variant, watch };
+        let parting = link.watch.as_ref().filter(|watch| watch.parts_groups());
         let [unit_columns, unit_rows, _] = self.turned(self.unit_size(launch));
         let context = Context {
             global_size: self.turned(range.global_size),
@@ -202,6 +214,7 @@ impl Compiled {
         };
         let run = |columns: Range<u64>, y: u64, z: u64| {
             let (begin, end) = (columns.start * across, columns.end.saturating_mul(across).min(row_end));
+            parting.inspect(|watch| watch.begin_group());
             // SAFETY: the caller vouches for the launch and the scratch memory, and the part lies within the row.
             unsafe { entry(&raw const context, scratch, begin, end, y * down, z) }
         };
@@ -211,6 +224,7 @@ impl Compiled {
                     _ if variant.tuning.by_columns => COLUMN_UNITS,
                     // The code takes one block at a time.
                     Walk::Blocks => 1,
+                    Walk::Groups if parting.is_some() => 1,
                     Walk::Items | Walk::Groups => {
                         rows.clone().for_each(|y| run(columns.clone(), y, z));
                         continue;
@@ -222,6 +236,7 @@ impl Compiled {
                 }
             }
         }
+        link.watch.iter().for_each(Watch::finish);
     }
 }
 

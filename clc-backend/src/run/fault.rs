@@ -2,7 +2,8 @@
 
 use clc_ir::{AddressSpace, Position};
 
-use crate::lower::check::AccessKind;
+use crate::base::CheckKind;
+use crate::lower::check::{AccessKind, UnsetUse};
 
 #[derive(Clone, Debug)]
 pub struct Fault<'a> {
@@ -31,6 +32,63 @@ pub enum Problem<'a> {
         absent: [u64; 3],
         absent_waits_at: Option<(&'a str, Position)>,
     },
+    /// The system refused the memory that following the launch's accesses takes, so it did not run.
+    NoMemory,
+    Race {
+        kind: AccessKind,
+        space: AddressSpace,
+        offset: u64,
+        target: FaultTarget<'a>,
+        other: RacingAccess<'a>,
+    },
+    /// The value comes from one of `sources`.
+    Unset {
+        purpose: UnsetUse,
+        sources: Vec<UnsetSource<'a>>,
+    },
+    Misaligned {
+        kind: AccessKind,
+        space: AddressSpace,
+        bytes: u32,
+        align: u64,
+        offset: u64,
+        target: FaultTarget<'a>,
+    },
+    OutsideImage {
+        pixel: [i32; 3],
+    },
+}
+
+impl Problem<'_> {
+    pub fn kind(&self) -> CheckKind {
+        match self {
+            Self::Access { .. } | Self::Barrier { .. } | Self::NoMemory => CheckKind::Bounds,
+            Self::Race { .. } => CheckKind::Races,
+            Self::Unset { .. } => CheckKind::Unset,
+            Self::Misaligned { .. } => CheckKind::Alignment,
+            Self::OutsideImage { .. } => CheckKind::Images,
+        }
+    }
+}
+
+/// The earlier access of a race.
+#[derive(Clone, Debug)]
+pub struct RacingAccess<'a> {
+    pub kind: AccessKind,
+    pub item: [u64; 3],
+    /// Other work-items wrote the same value.
+    pub is_one_of_several: bool,
+    /// Whether a barrier could order the two.
+    pub is_in_group: bool,
+    pub file: &'a str,
+    pub position: Position,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum UnsetSource<'a> {
+    Variable(AddressSpace, &'a str),
+    /// With its index and name.
+    Argument(AddressSpace, usize, &'a str),
 }
 
 /// What the offset of an access counts from.

@@ -1,5 +1,7 @@
 //! What a running kernel can ask of the runtime.
 
+use std::ops::Range;
+
 use clc_ir::HostCall;
 
 use super::fault::Fault;
@@ -11,6 +13,25 @@ pub trait Host: Sync {
 
     /// Checked code has found a fault, and the launch should fail. It is described only the first time at each site.
     fn fault(&self, first_at_site: Option<&Fault>);
+
+    /// Checked code has found a mistake that changes nothing of the launch, for the first time at its site.
+    fn mistake(&self, fault: &Fault) {
+        self.fault(Some(fault));
+    }
+
+    /// The address of a byte for each of a buffer argument's, or 0 if all of those count as set. Such a byte is 0, or has
+    /// the bits of `UNSET_BYTE`.
+    fn taints_of(&self, _argument: usize) -> u64 {
+        0
+    }
+
+    /// Whether checked code should find out which bytes of each buffer it uses.
+    fn wants_footprints(&self) -> bool {
+        false
+    }
+
+    /// The offsets of a buffer argument that the launch has read, and those that it has written, in rising order.
+    fn footprint(&self, _argument: usize, _runs: [Vec<Range<usize>>; 2]) {}
 
     /// A candidate has been measured against the kernel's best code so far. `describe` gives a line on the outcome.
     fn measured(&self, _describe: &dyn Fn() -> String) {}

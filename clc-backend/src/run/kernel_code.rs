@@ -17,6 +17,7 @@ use crate::lower::{KernelSource, check};
 const SPECIAL_VARIANTS: usize = 12;
 /// Past this many, the oldest is dropped.
 const MAX_VARIANTS: usize = 32;
+const FOLLOWED_WIDTH: u16 = 16;
 
 pub struct KernelCode {
     kernel: Arc<Compilable>,
@@ -40,13 +41,16 @@ impl KernelCode {
         all.unwrap_or_else(|error| module.kernels.iter().map(|_| Err(error.clone())).collect())
     }
 
-    fn new(module: &Arc<Module>, index: usize, settings: Settings) -> Result<Self, CompileError> {
+    fn new(module: &Arc<Module>, index: usize, mut settings: Settings) -> Result<Self, CompileError> {
         let kernel = &module.kernels[index];
         let (layout, survey) = (ArgumentLayout::of(kernel), Survey::of(module, kernel));
         let resources = Resources::surveyed(&survey, settings);
         resources.check_limits(&kernel.name)?;
-        let (module, index, checks) = match settings.check.then(|| check::instrument(module, kernel)) {
-            Some((checked, objects)) => (Arc::new(checked), 0, Some(Checks { objects, reported: Mutex::default() })),
+        // Findings must not depend on the processor, nor on a setting.
+        settings.width = settings.checks.follow_accesses().then_some(FOLLOWED_WIDTH).or(settings.width);
+        let instrument = || check::instrument(module, kernel, settings.checks, survey.interests.needs_groups);
+        let (module, index, checks) = match settings.checks.in_kernels().then(instrument) {
+            Some((checked, code)) => (Arc::new(checked), 0, Some(Checks { code, reported: Mutex::default() })),
             None => (module.clone(), index, None),
         };
         let source = KernelSource { module, index, layout, survey, settings };

@@ -31,7 +31,7 @@ pub(super) unsafe extern "C" fn call_host(link: *const (), id: u64, cells: *cons
     let cells = unsafe { std::slice::from_raw_parts(cells, count as usize) };
     let call = &link.module.host_calls[HostCallId::new(id as usize)];
     without_unwinding(|| match (call, &link.watch) {
-        (HostCall::Fault, Some(watch)) => watch.access(cells),
+        (HostCall::Fault, Some(watch)) => watch.hear(cells),
         _ => link.host.call(call, cells, link.variant.constants.bytes()),
     })
 }

@@ -10,6 +10,9 @@ mod fault;
 mod host;
 mod kernel_code;
 mod link;
+mod locks;
+mod mistakes;
+mod planes;
 mod report;
 mod resources;
 mod stack;
@@ -17,7 +20,7 @@ mod tuner;
 mod watch;
 
 pub use self::executable::Executable;
-pub use self::fault::{Fault, FaultTarget, Problem};
+pub use self::fault::{Fault, FaultTarget, Problem, RacingAccess, UnsetSource};
 pub use self::host::Host;
 pub use self::kernel_code::KernelCode;
 pub use self::report::Explanation;

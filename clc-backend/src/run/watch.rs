@@ -7,31 +7,36 @@ use std::sync::{Mutex, PoisonError};
 use clc_ir::{AddressSpace, Module, ParameterKind, Position, Type};
 use rustc_hash::FxHashSet;
 
+use super::locks::Locks;
+use super::planes::LaunchPlanes;
 use super::{Fault, FaultTarget, Host, Problem};
 use crate::base::{Launch, is_real_address};
-use crate::lower::check::{Limit, NULL, Object, Objects, limits_table, unpack_access, unpack_position};
+use crate::lower::check::{
+    Instrumented, Limit, MarkLayout, NULL, Object, Topic, limits_table, unpack_access, unpack_position,
+};
 
 /// After this many faults, loops that wait for some value in memory are ended.
 const PATIENCE: u32 = 1 << 16;
 /// A stray pointer this near to an argument's memory is taken to have been meant for it.
 const NEAR: u64 = 1 << 24;
 
-/// A place in the source, and the packed access there unless it is a barrier.
+/// What is reported once: a topic at a packed position, with whatever else tells two mistakes apart.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct FaultSite {
+    pub topic: Topic,
     pub position: u64,
-    pub what: Option<u64>,
+    pub detail: u64,
 }
 
 /// What running a kernel's instrumented code takes.
 pub(super) struct Checks {
-    pub objects: Objects,
+    pub code: Instrumented,
     /// The sites whose faults the host has been given, over all launches.
     pub reported: Mutex<FxHashSet<FaultSite>>,
 }
 
 pub(super) struct Watch<'a> {
-    checks: &'a Checks,
+    pub(super) checks: &'a Checks,
     module: &'a Module,
     pub(super) launch: &'a Launch<'a>,
     host: &'a dyn Host,
@@ -40,9 +45,13 @@ pub(super) struct Watch<'a> {
     gives_up: Rc<Cell<u32>>,
     faults: Cell<u32>,
     seen: RefCell<FxHashSet<FaultSite>>,
+    planes: Option<RefCell<LaunchPlanes>>,
+    pub(super) marks: MarkLayout,
+    pub(super) locks: RefCell<Locks>,
 }
 
 impl<'a> Watch<'a> {
+    /// `None` if the launch cannot be followed, which has then been reported.
     pub fn new(
         checks: &'a Checks,
         module: &'a Module,
@@ -50,10 +59,37 @@ impl<'a> Watch<'a> {
         host: &'a dyn Host,
         local_arguments: *const u8,
         private_bytes: usize,
-    ) -> Self {
-        let (gives_up, faults, seen): (Rc<Cell<u32>>, _, _) = Default::default();
-        let limits = limits_table(&module.kernels[0], launch, local_arguments as u64, private_bytes, &gives_up);
-        Self { checks, module, launch, host, limits, gives_up, faults, seen }
+    ) -> Option<Self> {
+        let (gives_up, faults, seen, locks): (Rc<Cell<u32>>, _, _, _) = Default::default();
+        let (kernel, marks) = (&module.kernels[0], MarkLayout::new(launch.range, checks.code.has_groups));
+        let limits = limits_table(kernel, launch, local_arguments as u64, private_bytes, &gives_up);
+        let mut this =
+            Self { checks, module, launch, host, limits, gives_up, faults, seen, planes: None, marks, locks };
+        if checks.code.kinds.follow_accesses() {
+            let Ok(planes) = LaunchPlanes::new(&checks.code, kernel, launch, host) else {
+                this.report(FaultSite { topic: Topic::Bounds, position: 0, detail: 0 }, [0; 3], || Problem::NoMemory);
+                return None;
+            };
+            this.limits[Limit::Planes.index()] = planes.table.as_ptr().expose_provenance() as u64;
+            this.limits[Limit::EpochShift.index()] = marks.epoch_shift;
+            this.limits[Limit::GroupShift.index()] = marks.group_shift;
+            this.planes = Some(planes.into());
+        }
+        Some(this)
+    }
+
+    /// Whether groups must run one at a time, each after a call of `begin_group`.
+    pub fn parts_groups(&self) -> bool {
+        self.planes.is_some() && self.checks.code.has_groups
+    }
+
+    pub fn begin_group(&self) {
+        self.planes.iter().for_each(|planes| planes.borrow_mut().begin_group());
+    }
+
+    /// Call it once the thread's share has run.
+    pub fn finish(&self) {
+        self.planes.iter().for_each(|planes| planes.borrow().report_footprints(self.host));
     }
 
     /// The table that `Query::Limit` reads.
@@ -65,8 +101,18 @@ impl<'a> Watch<'a> {
         self.module.files.get(usize::from(position.file)).map_or("", String::as_str)
     }
 
-    /// Fails the launch, and describes the fault if it is the first at its site.
+    /// Describes a problem if it is the first at its site. A bad access or barrier fails the launch every time.
     pub(super) fn report(&self, site: FaultSite, item: [u64; 3], problem: impl FnOnce() -> Problem<'a>) {
+        self.report_at(site, unpack_position(site.position), item, problem);
+    }
+
+    pub(super) fn report_at(
+        &self,
+        site: FaultSite,
+        position: Position,
+        item: [u64; 3],
+        problem: impl FnOnce() -> Problem<'a>,
+    ) {
         // What goes wrong once loops have been cut short is not the program's doing.
         if self.gives_up.get() != 0 || !self.seen.borrow_mut().insert(site) {
             return;
@@ -75,7 +121,6 @@ impl<'a> Watch<'a> {
         self.host.uninterrupted(&mut || {
             is_first = self.checks.reported.lock().unwrap_or_else(PoisonError::into_inner).insert(site)
         });
-        let position = unpack_position(site.position);
         let (kernel, dimensions) = (&self.module.kernels[0].name, self.launch.range.dimensions);
         let fault = is_first.then(|| Fault {
             problem: problem(),
@@ -85,31 +130,56 @@ impl<'a> Watch<'a> {
             item,
             dimensions,
         });
-        self.host.fault(fault.as_ref());
+        match site.topic {
+            Topic::Bounds | Topic::Barrier => self.host.fault(fault.as_ref()),
+            Topic::Alignment | Topic::Image | Topic::Unset | Topic::Race | Topic::Atomic => {
+                fault.iter().for_each(|fault| self.host.mistake(fault));
+            }
+        }
     }
 
     /// Takes the operands of `HostCall::Fault`.
-    pub fn access(&self, cells: &[u64]) -> i32 {
-        let &[position, what, object, place, x, y, z] = cells else { return -1 };
-        self.report(FaultSite { position, what: Some(what) }, [x, y, z], || self.describe(what, object, place));
-        self.faults.set(self.faults.get().saturating_add(1));
-        self.gives_up.set((self.faults.get() > PATIENCE).into());
+    pub fn hear(&self, cells: &[u64]) -> i32 {
+        let Some(([topic, cells @ ..], &item)) = cells.split_last_chunk() else { return -1 };
+        match (Topic::numbered(*topic), cells) {
+            (Topic::Bounds, &[position, what, object, place]) => {
+                let site = FaultSite { topic: Topic::Bounds, position, detail: what };
+                self.report(site, item, || self.describe(what, object, place));
+                self.faults.set(self.faults.get().saturating_add(1));
+                self.gives_up.set((self.faults.get() > PATIENCE).into());
+            }
+            (Topic::Alignment, &[a, b, c, d]) => self.misaligned([a, b, c, d], item),
+            (Topic::Image, &[a, b, c, d]) => self.outside_image([a, b, c, d], item),
+            (Topic::Unset, &[a, b, c]) => self.unset([a, b, c], item),
+            (Topic::Race, &[a, b, c]) => self.race([a, b, c], item),
+            (Topic::Atomic, &[a, b, c, d]) => return self.atomic([a, b, c, d]).into(),
+            _ => return -1,
+        }
         0
+    }
+
+    /// An argument or a variable, and the address space that the source has it in.
+    pub(super) fn object(&self, number: u64) -> (AddressSpace, FaultTarget<'a>) {
+        match self.checks.code.objects.all[number as usize] {
+            Object::Argument { index, space } => {
+                let is_value = matches!(self.module.kernels[0].parameters[index].kind, ParameterKind::Aggregate { .. });
+                (if is_value { AddressSpace::Private } else { space }, self.argument(index))
+            }
+            Object::Variable { ref name, bytes, declared_in } => {
+                (declared_in, FaultTarget::Variable { name: name.as_deref(), bytes: bytes.into() })
+            }
+            Object::Special | Object::Unset { .. } => (AddressSpace::Private, FaultTarget::Unknown),
+        }
     }
 
     /// `place` is an offset, or an address if the object is not known.
     fn describe(&self, what: u64, object: u64, place: u64) -> Problem<'a> {
         let (kind, mut space, bytes) = unpack_access(what);
-        let (target, offset) = match self.checks.objects.all[object as usize] {
-            Object::Argument { index, .. } => {
-                if let ParameterKind::Aggregate { .. } = self.module.kernels[0].parameters[index].kind {
-                    space = AddressSpace::Private;
-                }
-                (self.argument(index), place)
-            }
-            Object::Variable { ref name, bytes, declared_in } => {
-                space = declared_in;
-                (FaultTarget::Variable { name: name.as_deref(), bytes: bytes.into() }, place)
+        let (target, offset) = match self.checks.code.objects.all[object as usize] {
+            Object::Argument { .. } | Object::Variable { .. } | Object::Unset { .. } => {
+                let target;
+                (space, target) = self.object(object);
+                (target, place)
             }
             Object::Special if object == NULL || (is_real_address(Type::ptr(space)) && place < NEAR) => {
                 (FaultTarget::Null, place)
@@ -136,6 +206,6 @@ impl<'a> Watch<'a> {
             let start = self.limit(Limit::Start(index));
             address.abs_diff(address.clamp(start, start + self.limit(Limit::Readable(index))))
         };
-        self.checks.objects.arguments_in(space).filter(|index| distance(index) < NEAR).min_by_key(distance)
+        self.checks.code.objects.arguments_in(space).filter(|index| distance(index) < NEAR).min_by_key(distance)
     }
 }

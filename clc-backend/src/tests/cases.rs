@@ -37,8 +37,13 @@ fn source(text: &str) -> KernelSource {
     };
     let (layout, survey) = (ArgumentLayout::of(&kernel), Survey::of(&module, &kernel));
     module.kernels.push(kernel);
-    let settings =
-        Settings { backend: Backend::Avx2, width: None, measuring: Measuring::Never, check: false, perf_map: false };
+    let settings = Settings {
+        backend: Backend::Avx2,
+        width: None,
+        measuring: Measuring::Never,
+        checks: Default::default(),
+        perf_map: false,
+    };
     KernelSource { module: Arc::new(module), index: 0, layout, survey, settings }
 }
 

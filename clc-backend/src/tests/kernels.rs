@@ -18,7 +18,8 @@ fn sizes(source: &str, name: &str) -> Option<[u64; 3]> {
 pub(super) fn variant(source: &str, backend: Backend) -> Variant {
     let options = CompileOptions::parse("").unwrap();
     let program = clc_frontend::build(clc_frontend::SourceFile::unnamed(source.as_bytes()), &options).product.unwrap();
-    let settings = Settings { backend, width: None, measuring: Measuring::Never, check: false, perf_map: false };
+    let settings =
+        Settings { backend, width: None, measuring: Measuring::Never, checks: Default::default(), perf_map: false };
     let code = KernelCode::of_module(program.module().unwrap(), settings).remove(0).unwrap();
     let mut arguments = vec![0; code.layout().bytes];
     for (parameter, &offset) in code.kernel().parameters.iter().zip(&code.layout().offsets) {

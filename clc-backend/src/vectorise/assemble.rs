@@ -29,7 +29,8 @@ pub(crate) fn find_strips(
     kernel: &Function,
 ) -> Option<Strips> {
     let Situation { source, program, may_widen, .. } = situation;
-    let is_free = may_widen && waiting == Waiting::Never && source.kernel().optimise && !source.settings.check;
+    let is_free =
+        may_widen && waiting == Waiting::Never && source.kernel().optimise && !source.settings.checks.in_kernels();
     (is_free && plan.walk == Walk::Items).then(|| Strips::of(program, kernel)).flatten()
 }
 
@@ -37,8 +38,10 @@ pub(crate) fn find_strips(
 pub(crate) fn reshape(situation: Situation, waiting: Waiting, regions: &mut Regions) {
     let Situation { source, program, .. } = situation;
     let (optimise, settings) = (source.kernel().optimise, source.settings);
-    let keeps_loops =
-        !optimise || settings.check || settings.backend == Backend::Scalar || waiting == Waiting::ForItems;
+    let keeps_loops = !optimise
+        || settings.checks.in_kernels()
+        || settings.backend == Backend::Scalar
+        || waiting == Waiting::ForItems;
     for Region { function, plain, .. } in &mut regions.regions {
         *plain = (!keeps_loops && has_loop(function)).then(|| function.clone());
         if situation.may_widen {

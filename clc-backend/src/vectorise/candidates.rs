@@ -31,7 +31,8 @@ impl Prospects {
     pub fn of(situation: Situation, kernel: &Function, restraint: Option<Restraint>, waiting: Waiting) -> Self {
         let Situation { source, facts, program, .. } = situation;
         let (settings, survey) = (source.settings, &source.survey);
-        let is_free = settings.measuring != Measuring::Never && settings.width.is_none() && !settings.check;
+        let is_free =
+            settings.measuring != Measuring::Never && settings.width.is_none() && !settings.checks.in_kernels();
         let is_bound = waiting != Waiting::Never
             || survey.may_expect_lockstep
             || program.summaries.summarise(kernel).has_host_call;

@@ -202,10 +202,12 @@ impl<'a> Linker<'a> {
     }
 
     pub(super) fn builtin(&mut self, text: &Text, instance: &Instance) -> FuncId {
-        self.reserve(Origin::Library(text.clone()), |_| {
+        let id = self.reserve(Origin::Library(text.clone()), |_| {
             let passed = |ty: &Ty| if ty.ir() == Type::BOOL { Type::I8 } else { ty.ir() };
             Function::new("builtin", &instance.params.iter().map(passed).collect::<Vec<_>>(), passed(&instance.result))
-        })
+        });
+        self.module.is_built_in[id] = true;
+        id
     }
 
     pub(super) fn printf(&mut self, arguments: Vec<Type>) -> HostCallId {

@@ -2,6 +2,7 @@
 
 mod build;
 mod register;
+mod reports;
 mod run;
 
 use std::process::Command;

@@ -19,6 +19,12 @@ fn the_program_sees_one_driver_and_its_settings() {
 }
 
 #[test]
+fn kinds_of_check_are_passed_on_and_an_unknown_one_is_refused() {
+    assert_eq!(ferrocl(&["run", "--check=races,host", "printenv", "FERROCL_CHECK"]).passed().stdout, "races,host\n");
+    assert_refused(&ferrocl(&["run", "--check=races,typo", "true"]), 2, "\"typo\" is no kind of check");
+}
+
+#[test]
 fn the_driver_is_found_from_any_directory() {
     let library = script(r#"TMPDIR=. "$0" run sh -c 'cd /; cat "$OCL_ICD_VENDORS"/*'"#).passed().stdout;
     assert!(library.ends_with("/libferrocl.so\n"), "{library}");

@@ -18,7 +18,7 @@ mod writer;
 
 use std::fmt;
 
-use clc_backend::{Backend, Measuring, Settings};
+use clc_backend::{Backend, CheckKinds, Measuring, Settings};
 
 pub use self::oracle::Oracle;
 use self::plan::{COMPARED, Plan};
@@ -34,7 +34,7 @@ pub enum Variant {
     Compiled(Backend, Option<u16>),
     /// The compiler's choice, and every candidate that it would measure against that.
     Candidates(Backend),
-    /// As with `FERROCL_CHECK=1`, which must find no fault.
+    /// As with `FERROCL_CHECK`, which must find nothing.
     Checked(Backend),
     /// Through the OpenCL API of the driver under test.
     Driver,
@@ -104,12 +104,13 @@ impl RandomKernel {
         let buffers = self.plan.buffers();
         let in_reference = |problem| format!("unoptimised scalar code: {problem}");
         let (plan, is_exact) = (&self.plan, self.is_exact());
-        let run = |program, backend, width, check| {
-            let settings = Settings { backend, width, measuring: Measuring::Never, check, perf_map: false };
+        let run = |program, backend, width, checks| {
+            let settings = Settings { backend, width, measuring: Measuring::Never, checks, perf_map: false };
             run::compiled(plan, &buffers, program, settings)
         };
         let plain = run::build(plan, &self.source, false).map_err(in_reference)?;
-        let expected = is_exact.then(|| run(&plain, Backend::Scalar, None, false)).transpose().map_err(in_reference)?;
+        let expected =
+            is_exact.then(|| run(&plain, Backend::Scalar, None, CheckKinds::NONE)).transpose().map_err(in_reference)?;
         let expected = expected.map(|mut outcomes| outcomes.remove(0).buffers);
         oracle.zip(expected.as_ref()).map_or(Ok(()), |(oracle, expected)| oracle.judge(self, &buffers, expected))?;
         let optimised = plan.is_optimised.then(|| run::build(plan, &self.source, true)).transpose()?;
@@ -117,13 +118,18 @@ impl RandomKernel {
         for &variant in variants {
             let outcomes = match variant {
                 Variant::Candidates(backend) => {
-                    let settings =
-                        Settings { backend, width: None, measuring: Measuring::AtOnce, check: false, perf_map: false };
+                    let settings = Settings {
+                        backend,
+                        width: None,
+                        measuring: Measuring::AtOnce,
+                        checks: CheckKinds::NONE,
+                        perf_map: false,
+                    };
                     run::compiled(plan, &buffers, program, settings)
                 }
-                Variant::Compiled(backend, width) => run(program, backend, width, false),
+                Variant::Compiled(backend, width) => run(program, backend, width, CheckKinds::NONE),
                 Variant::Checked(_) if plan.crosses_buffers => continue,
-                Variant::Checked(backend) => run(program, backend, None, true),
+                Variant::Checked(backend) => run(program, backend, None, plan.checks()),
                 Variant::Driver => run::through_driver(plan, &buffers, &self.source).map_err(|error| error.to_string()),
             };
             let judge = |outcomes: Vec<run::Outcome>| {

@@ -1,5 +1,7 @@
 //! What a seed decides before any code is written: the launch, the buffers and the types in use.
 
+use clc_backend::{CheckKind, CheckKinds};
+
 use super::types::{Kind, Type};
 use crate::Random;
 
@@ -208,6 +210,17 @@ impl Plan {
             runs_generic_code,
             data_seed,
         }
+    }
+
+    /// Every check that the kernel should pass.
+    pub fn checks(&self) -> CheckKinds {
+        // A buffer that only claims to be huge has no room for its marks.
+        let kinds = CheckKinds::NONE.with(CheckKind::Unset).with(if self.huge_buffers == 0 {
+            CheckKind::Races
+        } else {
+            CheckKind::Bounds
+        });
+        if self.is_unaligned { kinds } else { kinds.with(CheckKind::Alignment) }
     }
 
     pub fn group_items(&self) -> usize {

@@ -5,6 +5,7 @@ mod faults;
 mod harness;
 mod images;
 mod language;
+mod mistakes;
 mod optimiser;
 mod printf;
 mod random_kernels;

@@ -7,6 +7,7 @@
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use ferrocl_runtime::TracedCall;
 use ferrocl_runtime::handles::Handle;
 use opencl_sys::{CL_SUCCESS, cl_int};
 
@@ -62,7 +63,8 @@ fn function<F: Copy>() -> F {
     unsafe { std::mem::zeroed() }
 }
 
-fn guarded<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
+fn guarded<N: Name, T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
+    let _traced = TracedCall::begin(N::NAME);
     catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|_| Err(error!(CL_OUT_OF_HOST_MEMORY, "internal error")))
 }
 
@@ -141,7 +143,7 @@ macro_rules! shims {
                 {
                     // SAFETY: these are the arguments of this call.
                     let parameters = unsafe { L::from_raws(nest!($($argument),*; ())) };
-                    as_status(N::NAME, parameters.subject(), guarded(|| function::<F>().call(parameters)))
+                    as_status(N::NAME, parameters.subject(), guarded::<N, _>(|| function::<F>().call(parameters)))
                 }
                 shim::<N, F, L, $($Raw),*>
             };
@@ -160,7 +162,7 @@ macro_rules! shims {
                 {
                     // SAFETY: these are the arguments of this call.
                     let (parameters, code) = unsafe { (L::from_raws(nest!($($argument),*; ())), Out::from_raw(code)) };
-                    let outcome = guarded(|| function::<F>().call(parameters).map(P::address));
+                    let outcome = guarded::<N, _>(|| function::<F>().call(parameters).map(P::address));
                     as_pointer(N::NAME, parameters.subject(), outcome, code)
                 }
                 shim::<N, F, P, L, $($Raw),*>

@@ -64,11 +64,44 @@ impl Command {
     #[inline]
     pub(super) fn enqueue(&self, command_type: cl_command_type, blocking: bool, work: impl Work) -> Result {
         let wants_event = !self.event.is_null();
-        let submission =
-            Submission { command_type, waits: &self.waits, ordering: self.ordering, blocking, wants_event };
+        let submission = Submission {
+            command_type,
+            command_name: name_of(command_type),
+            waits: &self.waits,
+            ordering: self.ordering,
+            blocking,
+            wants_event,
+        };
         if let Some(event) = self.queue.enqueue(work, &submission)? {
             self.event.write(publish(event));
         }
         Ok(())
+    }
+}
+
+/// For the profile. Each has a space, so that no kernel has the same name.
+#[inline]
+fn name_of(command_type: cl_command_type) -> &'static str {
+    match command_type {
+        CL_COMMAND_READ_BUFFER => "read buffer",
+        CL_COMMAND_WRITE_BUFFER => "write buffer",
+        CL_COMMAND_COPY_BUFFER => "copy buffer",
+        CL_COMMAND_FILL_BUFFER => "fill buffer",
+        CL_COMMAND_READ_BUFFER_RECT => "read buffer rect",
+        CL_COMMAND_WRITE_BUFFER_RECT => "write buffer rect",
+        CL_COMMAND_COPY_BUFFER_RECT => "copy buffer rect",
+        CL_COMMAND_READ_IMAGE => "read image",
+        CL_COMMAND_WRITE_IMAGE => "write image",
+        CL_COMMAND_COPY_IMAGE => "copy image",
+        CL_COMMAND_FILL_IMAGE => "fill image",
+        CL_COMMAND_COPY_IMAGE_TO_BUFFER => "copy image to buffer",
+        CL_COMMAND_COPY_BUFFER_TO_IMAGE => "copy buffer to image",
+        CL_COMMAND_MAP_BUFFER => "map buffer",
+        CL_COMMAND_MAP_IMAGE => "map image",
+        CL_COMMAND_UNMAP_MEM_OBJECT => "unmap memory object",
+        CL_COMMAND_MIGRATE_MEM_OBJECTS => "migrate memory objects",
+        CL_COMMAND_NATIVE_KERNEL => "native kernel",
+        CL_COMMAND_MARKER | CL_COMMAND_BARRIER => "marker or barrier",
+        _ => "kernel launch",
     }
 }

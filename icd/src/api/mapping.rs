@@ -1,9 +1,9 @@
 //! Mapping, which copies nothing: it gives the address of the object's own bytes.
 
-use ferrocl_runtime::work::{NoWork, Operands};
+use ferrocl_runtime::work::{Map, Region, RegionLayout, Unmap};
 
-use super::memory_flags;
 use super::prelude::*;
+use super::{memory_flags, transfer};
 
 pub(crate) fn map_buffer(
     queue: Id<Queue>,
@@ -23,10 +23,11 @@ pub(crate) fn map_buffer(
         "{bytes} bytes at {offset} are no part of a buffer of {}",
         buffer.bytes()
     );
-    map(&command, CL_COMMAND_MAP_BUFFER, blocking, flags, &buffer, offset)
+    let region = transfer::within(buffer.clone(), RegionLayout::at(offset), [bytes, 1, 1])?;
+    map(&command, CL_COMMAND_MAP_BUFFER, blocking, flags, &buffer, offset, region)
 }
 
-/// Checks the flags, and maps a buffer or an image from this offset on.
+/// Checks the flags, and maps a part of a buffer or an image, whose region starts at this offset.
 pub(super) fn map(
     command: &Command,
     command_type: cl_command_type,
@@ -34,6 +35,7 @@ pub(super) fn map(
     flags: cl_map_flags,
     memory: &Arc<Memory>,
     offset: usize,
+    region: Region,
 ) -> Result<usize> {
     let is_valid = flags == CL_MAP_WRITE_INVALIDATE_REGION || flags & !(CL_MAP_READ | CL_MAP_WRITE) == 0;
     require!(is_valid, CL_INVALID_VALUE, "{flags:#x} is no valid set of map flags");
@@ -43,7 +45,7 @@ pub(super) fn map(
     if flags & !CL_MAP_READ != 0 {
         memory_flags::check_host_writes(memory)?;
     }
-    command.enqueue(command_type, blocking, holding(memory.clone()))?;
+    command.enqueue(command_type, blocking, Map { region, writes: flags != CL_MAP_READ })?;
     Ok(memory.open_mapping(offset))
 }
 
@@ -57,11 +59,5 @@ pub(crate) fn unmap(
     let command = Command::new(queue, waits, event)?;
     let (memory, address) = (command.memory(memory)?, mapping.get());
     require!(memory.close_mapping(address), CL_INVALID_VALUE, "{address:#x} is no open mapping of the memory object");
-    command.enqueue(CL_COMMAND_UNMAP_MEM_OBJECT, false, holding(memory))
-}
-
-fn holding(memory: Arc<Memory>) -> NoWork {
-    let mut operands = Operands::new();
-    operands.push(memory);
-    NoWork(operands)
+    command.enqueue(CL_COMMAND_UNMAP_MEM_OBJECT, false, Unmap { memory, address })
 }

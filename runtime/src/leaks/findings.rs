@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::ledger;
 use super::ledger::{Amount, Calls, Record};
 use super::site::{CallChain, Site, SiteId};
-use super::{describe, ledger};
-use crate::handles::{self, Handle};
+use crate::handles::Handle;
 use crate::system::Frame;
 
 /// How many calls came from each place.
@@ -63,14 +63,6 @@ impl Findings {
     }
 }
 
-/// One object, as it is now.
-struct Seen<'a> {
-    record: &'a Record,
-    name: &'static str,
-    bytes: u64,
-    holds: Vec<Handle>,
-}
-
 impl Snapshot {
     fn place(&self, site: SiteId) -> &CallChain {
         self.sites[site as usize].place()
@@ -82,17 +74,10 @@ impl Snapshot {
         places
     }
 
-    fn see(&self, handle: Handle) -> Option<Seen<'_>> {
-        let (record, object) = (self.records.get(&handle)?, handles::any(handle)?);
-        let (name, bytes) = describe(&*object, record.kind);
-        Some(Seen { record, name, bytes, holds: object.holds() })
-    }
-
     fn leaks(&self) -> Vec<(Birthplace, Leak)> {
-        let mut groups: BTreeMap<(&str, &Frame), Vec<Seen>> = BTreeMap::new();
-        let referenced = self.records.iter().filter(|(_, record)| record.references > 0);
-        for seen in referenced.filter_map(|(&handle, _)| self.see(handle)) {
-            groups.entry((seen.name, &self.place(seen.record.created).line)).or_default().push(seen);
+        let mut groups: BTreeMap<(&str, &Frame), Vec<&Record>> = BTreeMap::new();
+        for record in self.records.values().filter(|record| record.references > 0) {
+            groups.entry((record.object.name, &self.place(record.created).line)).or_default().push(record);
         }
         let mut leaks: Vec<_> =
             groups.into_iter().map(|((name, line), group)| ((name, line.clone()), self.leak(&group))).collect();
@@ -100,12 +85,12 @@ impl Snapshot {
         leaks
     }
 
-    fn leak(&self, group: &[Seen]) -> Leak {
+    fn leak(&self, group: &[&Record]) -> Leak {
         let places = |calls_of: fn(&Record) -> Calls| {
             let mut counts = Calls::default();
             group
                 .iter()
-                .flat_map(|seen| calls_of(seen.record))
+                .flat_map(|record| calls_of(record))
                 .for_each(|(site, count)| *counts.entry(site).or_default() += count);
             self.places(&counts)
         };
@@ -115,19 +100,19 @@ impl Snapshot {
             releases: places(|record| record.releases.clone()),
             ..Leak::default()
         };
-        group.iter().for_each(|seen| leak.amount.add(seen.bytes));
-        let mut held: Vec<Handle> = group.iter().flat_map(|seen| seen.holds.clone()).collect();
+        group.iter().for_each(|record| leak.amount.add(record.object.bytes));
+        let mut held: Vec<Handle> = group.iter().flat_map(|record| record.object.holds.clone()).collect();
         let mut visited = FxHashSet::default();
         while let Some(handle) = held.pop() {
             // One that the application still refers to is a leak of its own.
             if visited.insert(handle)
-                && let Some(seen) = self.see(handle).filter(|seen| seen.record.references == 0)
+                && let Some(record) = self.records.get(&handle).filter(|record| record.references == 0)
             {
                 leak.keeps_alive
-                    .entry((seen.name, self.place(seen.record.created).line.clone()))
+                    .entry((record.object.name, self.place(record.created).line.clone()))
                     .or_default()
-                    .add(seen.bytes);
-                held.extend(seen.holds);
+                    .add(record.object.bytes);
+                held.extend(&record.object.holds);
             }
         }
         leak

@@ -41,7 +41,7 @@ fn calls(places: &CallChains) -> Value {
     most_first(places).into_iter().map(call).collect()
 }
 
-fn frame(frame: &Frame) -> Value {
+pub(super) fn frame(frame: &Frame) -> Value {
     let ((file, line), (binary, offset)) = (frame.source.clone().unzip(), frame.binary.clone().unzip());
     json!({ "function": frame.function, "file": file, "line": line, "binary": binary, "offset": offset })
 }

@@ -32,9 +32,19 @@ impl Amount {
 /// How often each site made a call.
 pub(super) type Calls = FxHashMap<SiteId, u64>;
 
+/// All that a report needs of an object. It never takes hold of the object itself, which would put off its deletion.
+#[derive(Clone)]
+pub(super) struct Description {
+    pub(super) kind: Kind,
+    pub(super) name: &'static str,
+    pub(super) bytes: u64,
+    pub(super) holds: Vec<Handle>,
+}
+
 #[derive(Clone)]
 pub(super) struct Record {
-    pub(super) kind: Kind,
+    pub(super) object: Description,
+    /// What it counts as in its site's stock: its size when it was made.
     bytes: u64,
     pub(super) references: u64,
     pub(super) created: SiteId,
@@ -87,20 +97,14 @@ impl Ledger {
     }
 
     /// Returns a warning the first time that the site holds suspiciously much.
-    pub(super) fn create(
-        &mut self,
-        handle: Handle,
-        kind: Kind,
-        name: &'static str,
-        bytes: u64,
-        site: SiteId,
-    ) -> Option<Growth> {
+    pub(super) fn create(&mut self, handle: Handle, object: Description, site: SiteId) -> Option<Growth> {
+        let Description { kind, name, bytes, .. } = object;
         self.is_unused_copy = false;
         self.graves.remove(&handle);
         let (retains, releases, last_released, mappings) = Default::default();
         let awaits_status = name == super::USER_EVENT;
         let record = Record {
-            kind,
+            object,
             bytes,
             references: 1,
             created: site,
@@ -135,6 +139,10 @@ impl Ledger {
             let amount = &mut self.stocks.entry(record.created).or_default().amount;
             *amount = Amount { bytes: amount.bytes - record.bytes, count: amount.count - 1 };
         }
+    }
+
+    pub(super) fn resize(&mut self, handle: Handle, bytes: u64) {
+        self.records.entry(handle).and_modify(|record| record.object.bytes = bytes);
     }
 
     pub(super) fn map(&mut self, handle: Handle, address: usize, site: SiteId) {

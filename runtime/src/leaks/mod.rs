@@ -9,14 +9,12 @@ mod site;
 mod text;
 
 use std::any::Any;
-use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 
 use crate::handles::{Handle, Kind, Object};
-use crate::{Event, LeakReport, Memory, Program, settings, sync, warn};
+use crate::{Event, LeakReport, Memory, Program, reports, settings, sync, system, warn};
 use findings::Findings;
+use ledger::Description;
 pub(crate) use ledger::Ledger;
 use site::{Site, SiteId, Stack};
 
@@ -39,9 +37,9 @@ pub(crate) fn ledger() -> MutexGuard<'static, Ledger> {
 
 /// Where the application made the current call. Stacks are read without the lock, as the unwinder has locks of its own.
 #[cold]
-fn here(with_script: bool) -> SiteId {
+fn here() -> SiteId {
     let depth = if ledger().sites.len() < MANY_SITES { DEPTH } else { SHALLOW_DEPTH };
-    let stack = Stack::here(depth, with_script);
+    let stack = Stack::here(depth);
     let known = ledger().sites.find(&stack);
     known.unwrap_or_else(|| {
         let site = Arc::new(Site::here(&stack));
@@ -81,10 +79,20 @@ pub(crate) fn created(handle: Handle, kind: Kind) {
 fn record_creation(handle: Handle, kind: Kind) {
     let Some(object) = crate::handles::any(handle) else { return };
     // The root device is the driver's own.
-    if kind != Kind::Device || !object.holds().is_empty() {
-        let ((name, bytes), site) = (describe(&*object, kind), here(true));
-        let growth = ledger().create(handle, kind, name, bytes, site);
+    let holds = object.holds();
+    if kind != Kind::Device || !holds.is_empty() {
+        let ((name, bytes), site) = (describe(&*object, kind), here());
+        let growth = ledger().create(handle, Description { kind, name, bytes, holds }, site);
+        reports::watch();
         growth.inspect(|growth| warn(text::growth(growth)));
+    }
+}
+
+/// A program has a binary now, or another.
+pub(crate) fn rebuilt(program: &Program) {
+    if is_on() {
+        let (_, bytes) = describe(program, Kind::Program);
+        ledger().resize(program.handle(), bytes);
     }
 }
 
@@ -128,7 +136,7 @@ fn record(change: impl FnOnce(&mut Ledger)) {
 #[inline]
 fn record_call(change: impl FnOnce(&mut Ledger, SiteId)) {
     if is_on() {
-        let site = here(false);
+        let site = here();
         change(&mut ledger(), site);
     }
 }
@@ -136,7 +144,7 @@ fn record_call(change: impl FnOnce(&mut Ledger, SiteId)) {
 /// For a handle that the application uses though it has released it: where it was made and released, if that is known.
 /// The first such use at each call site is also reported on stderr.
 pub fn history_of_released(handle: Handle) -> Option<String> {
-    let used = is_on().then(|| here(false))?;
+    let used = is_on().then(here)?;
     let misuse = ledger().misuse(handle, used)?;
     if misuse.is_first {
         warn(text::misuse(&misuse));
@@ -144,26 +152,40 @@ pub fn history_of_released(handle: Handle) -> Option<String> {
     Some(text::history(&misuse))
 }
 
+/// For a process that has not reached its exit. `None` if it has nothing of its own to report on.
+pub(crate) fn text_so_far() -> Option<String> {
+    (is_on() && !ledger().is_unused_copy).then(|| text::report(&Findings::gather(), "not released"))
+}
+
 pub(crate) fn report() {
     if ledger().is_unused_copy {
         return;
     }
     let findings = Findings::gather();
-    warn(text::report(&findings));
+    warn(text::report(&findings, "never released"));
     if let LeakReport::Json(pattern) = &settings().leaks {
-        let path = with_process_id(pattern);
+        let path = system::with_process_id(pattern);
         if let Err(error) = std::fs::write(&path, json::report(&findings)) {
             warn(format_args!("cannot write the leak report to {path:?}: {error}"));
         }
     }
 }
 
-/// Replaces each `%p`. The path need not be UTF-8.
-fn with_process_id(pattern: &Path) -> OsString {
-    let mut path = OsString::new();
-    for chunk in pattern.as_os_str().as_bytes().utf8_chunks() {
-        path.push(chunk.valid().replace("%p", &std::process::id().to_string()));
-        path.push(OsStr::from_bytes(chunk.invalid()));
+/// A place in the application that has called the driver, for other reports.
+#[derive(Clone)]
+pub(crate) struct CallSite(Arc<Site>);
+
+impl CallSite {
+    pub(crate) fn here() -> Self {
+        let site = here();
+        Self(ledger().sites[site].clone())
     }
-    path
+
+    pub(crate) fn text(&self) -> String {
+        text::frame(&self.0.place().line)
+    }
+
+    pub(crate) fn json(&self) -> serde_json::Value {
+        json::frame(&self.0.place().line)
+    }
 }

@@ -22,12 +22,13 @@ pub(super) struct Stack {
 }
 
 impl Stack {
-    /// Only creations are `with_script`: the other calls come from a binding's destructors, at any line.
-    pub(super) fn here(depth: usize, with_script: bool) -> Self {
-        let frames = with_script.then(system::python_frames).into_iter().flatten();
-        let script = frames.filter(|frame| !is_wrapper(frame)).take(depth.min(1 + CALLERS_SHOWN)).collect();
-        let _no_fork = fork_gate::hold_in_turn();
-        Self { addresses: system::return_addresses(depth), script }
+    pub(super) fn here(depth: usize) -> Self {
+        let addresses = {
+            let _no_fork = fork_gate::hold_in_turn();
+            system::return_addresses(depth)
+        };
+        let most = depth.min(1 + CALLERS_SHOWN);
+        Self { script: system::python_frames(&addresses, |frame| !is_wrapper(frame), most), addresses }
     }
 }
 

@@ -12,12 +12,12 @@ use crate::system::Frame;
 const MOST_SHOWN: usize = 5;
 const MOST_LEAKS_SHOWN: usize = 50;
 
-pub(super) fn report(findings: &Findings) -> String {
+pub(super) fn report(findings: &Findings, verdict: &str) -> String {
     if findings.is_clean() {
         return "no leaks".into();
     }
     let count = findings.leaks.iter().map(|(_, leak)| leak.amount.count).sum();
-    let mut lines = vec![format!("leak report: {} never released", counted(count, "object"))];
+    let mut lines = vec![format!("leak report: {} {verdict}", counted(count, "object"))];
     for (origin, leak) in findings.leaks.iter().take(MOST_LEAKS_SHOWN) {
         lines.push(String::new());
         add_leak(&mut lines, origin, leak);
@@ -88,7 +88,7 @@ fn callers(place: &CallChain) -> String {
     place.callers.iter().map(frame).collect::<Vec<_>>().join(", from ")
 }
 
-fn frame(frame: &Frame) -> String {
+pub(super) fn frame(frame: &Frame) -> String {
     let function = frame.function.as_deref().unwrap_or("an unnamed function");
     let text = match (&frame.source, &frame.binary) {
         (Some((file, line)), _) => format!("{function} at {file}:{line}"),

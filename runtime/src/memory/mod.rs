@@ -3,18 +3,20 @@
 mod image;
 mod mappings;
 mod storage;
+mod taints;
 
 use std::sync::Arc;
 
 use crate::handles::{Handle, Identity, Kind, Object};
 use crate::object_lock::{INNER, ObjectLock};
 use crate::orphans::Users;
-use crate::{Context, leaks, sync};
+use crate::{Context, leaks, mistakes, sync};
 use image::Descriptor;
 pub use image::{ChannelOrder, ChannelType, Image, ImageFormat};
 pub(crate) use mappings::Mappings;
 use storage::Storage;
 pub use storage::{ALIGNMENT, OutOfMemory, allocated_bytes};
+use taints::Taints;
 
 /// Where a memory object's bytes are.
 pub struct Backing {
@@ -24,7 +26,7 @@ pub struct Backing {
 }
 
 enum Owner {
-    Driver { _storage: Storage },
+    Driver { _storage: Storage, is_unset: bool },
     Application,
     Parent(Arc<Memory>),
 }
@@ -33,13 +35,17 @@ impl Backing {
     /// The bytes are zero.
     pub fn allocate(bytes: usize) -> Result<Self, OutOfMemory> {
         let storage = Storage::new(bytes, false)?;
-        Ok(Self { address: storage.address, bytes, owner: Owner::Driver { _storage: storage } })
+        Ok(Self { address: storage.address, bytes, owner: Owner::Driver { _storage: storage, is_unset: true } })
     }
 
     /// Copies on this thread.
     pub fn copy_of(contents: &[u8]) -> Result<Self, OutOfMemory> {
         let storage = Storage::copy_of(contents)?;
-        Ok(Self { address: storage.address, bytes: contents.len(), owner: Owner::Driver { _storage: storage } })
+        Ok(Self {
+            address: storage.address,
+            bytes: contents.len(),
+            owner: Owner::Driver { _storage: storage, is_unset: false },
+        })
     }
 
     /// # Safety
@@ -80,6 +86,8 @@ pub struct Memory {
     descriptor: Descriptor,
     state: ObjectLock<MemoryState>,
     backing: Backing,
+    /// Of a buffer that has no parent.
+    taints: Option<Box<Taints>>,
     /// Of its bytes, if they are not a parent's. It is dropped after them.
     users: Users,
     pub context: Arc<Context>,
@@ -91,7 +99,20 @@ impl Memory {
         let (identity, users) = Default::default();
         let state = INNER.protect(MemoryState::default());
         let descriptor = image.as_ref().map(|image| Descriptor::new(image, backing.address)).unwrap_or_default();
-        Arc::new(Self { identity, flags, image, descriptor, state, backing, users, context })
+        let taints = match &backing.owner {
+            // What kernels write to an image is not followed.
+            Owner::Parent(parent) if image.is_some() => {
+                parent.count_as_set(backing.address, backing.bytes);
+                None
+            }
+            Owner::Driver { is_unset, .. } if image.is_none() => Taints::new(backing.bytes, *is_unset),
+            Owner::Application if image.is_none() => Taints::new(backing.bytes, false),
+            Owner::Parent(_) | Owner::Driver { .. } | Owner::Application => None,
+        };
+        if matches!(backing.owner, Owner::Application) {
+            mistakes::lend(backing.address..backing.address + backing.bytes);
+        }
+        Arc::new(Self { identity, flags, image, descriptor, state, backing, taints, users, context })
     }
 
     pub fn address(&self) -> usize {
@@ -114,7 +135,8 @@ impl Memory {
         }
     }
 
-    fn root(&self) -> &Self {
+    #[inline]
+    pub(crate) fn root(&self) -> &Self {
         self.parent().map_or(self, |parent| parent.root())
     }
 
@@ -158,6 +180,9 @@ impl Memory {
 
 impl Drop for Memory {
     fn drop(&mut self) {
+        if matches!(self.backing.owner, Owner::Application) {
+            mistakes::take_back(self.address()..self.address() + self.bytes());
+        }
         while let Some(destructor) = self.state.get_mut().destructors.pop() {
             sync::as_callback(destructor);
         }

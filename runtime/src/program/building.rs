@@ -6,7 +6,7 @@ pub use clc_frontend::SourceFile as Header;
 use clc_frontend::{CompileOptions, LinkOptions, Outcome};
 
 use super::{Binary, BinaryKind, Build, BuildStatus, Kernels, Program, ProgramOrigin};
-use crate::{Context, Device, Devices, fork_gate, system};
+use crate::{Context, Device, Devices, fork_gate, leaks, profile, system};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum BuildError {
@@ -23,6 +23,7 @@ impl Program {
     pub fn build(&self, devices: &[usize], options: &str) -> Result<(), BuildError> {
         match &self.origin {
             ProgramOrigin::Source(source) => {
+                super::saving::save(source.bytes(), options, &[]);
                 self.translate(devices, options, |_, parsed| source.translate(|text| clc_frontend::build(text, parsed)))
             }
             ProgramOrigin::Binaries(binaries) => {
@@ -36,6 +37,7 @@ impl Program {
         let ProgramOrigin::Source(source) = &self.origin else {
             return Err(BuildError::Refused("the program has no source"));
         };
+        super::saving::save(source.bytes(), options, headers);
         self.translate(devices, options, |_, parsed| {
             source.translate(|text| clc_frontend::compile(text, headers, parsed))
         })
@@ -86,7 +88,7 @@ impl Program {
         let same_inputs =
             |&a: &usize, &b: &usize| inputs(a).iter().map(Binary::binary).eq(inputs(b).iter().map(Binary::binary));
         for alike in devices.chunk_by(same_inputs) {
-            let mut build = make(alike[0]);
+            let mut build = profile::building(|| make(alike[0]));
             if build.status == BuildStatus::Failed {
                 outcome = Err(BuildError::Failed(build.log.clone()));
                 build.binary = self.origin.binary(alike[0]);
@@ -94,6 +96,7 @@ impl Program {
             let mut state = self.state();
             alike.iter().for_each(|&device| state.builds[device] = build.clone());
         }
+        leaks::rebuilt(self);
         outcome
     }
 

@@ -2,6 +2,7 @@
 
 mod building;
 mod kernels;
+mod saving;
 mod text;
 
 use std::sync::{Arc, Weak};

@@ -9,6 +9,7 @@ mod pages;
 mod placement;
 mod process;
 mod python;
+mod signals;
 mod stack;
 mod strings;
 
@@ -22,7 +23,8 @@ pub(crate) use output::write_out;
 pub(crate) use pages::Pages;
 pub(crate) use placement::Claims;
 use process::exported;
-pub(crate) use process::{now, on_fork, spawn_thread};
+pub(crate) use process::{ThreadName, copy_if_mapped, now, on_fork, spawn_thread, with_process_id};
 pub(crate) use python::python_frames;
+pub(crate) use signals::{Request, catch_signals, deliver_deferred_signal, serve_request};
 pub(crate) use stack::{Frame, application_frames, return_addresses, stack_room};
 pub(crate) use strings::read_string;

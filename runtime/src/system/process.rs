@@ -1,11 +1,15 @@
 //! The clock, threads, symbols and `fork`.
 
-use std::ffi::CStr;
+use std::cell::Cell;
+use std::ffi::{CStr, OsStr, OsString};
 use std::io;
 use std::mem::MaybeUninit;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 use std::thread::{Builder, JoinHandle};
 
 use super::{Affinity, with_standard_floats};
+use crate::fork_gate;
 
 /// Nanoseconds on the monotonic clock.
 pub(crate) fn now() -> u64 {
@@ -15,10 +19,33 @@ pub(crate) fn now() -> u64 {
     time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
 }
 
+thread_local! {
+    static ROLE: Cell<&'static str> = const { Cell::new("application") };
+}
+
+/// How a trace names a thread.
+#[derive(Clone, Copy)]
+pub(crate) struct ThreadName {
+    pub(crate) id: u32,
+    pub(crate) role: &'static str,
+}
+
+impl ThreadName {
+    pub(crate) fn current() -> Self {
+        // With the generation that it holds for, as `fork` changes it.
+        thread_local!(static ID: Cell<(u64, u32)> = const { Cell::new((u64::MAX, 0)) });
+        if ID.get().0 != fork_gate::generation() {
+            // SAFETY: the call takes no arguments.
+            ID.set((fork_gate::generation(), unsafe { libc::syscall(libc::SYS_gettid) } as u32));
+        }
+        Self { id: ID.get().1, role: ROLE.get() }
+    }
+}
+
 /// Starts a thread that leaves the process's signals to the application's threads, and takes neither its processors nor
 /// its floating-point state from its creator.
 pub(crate) fn spawn_thread(
-    name: &str,
+    name: &'static str,
     stack_bytes: usize,
     processors: Option<Affinity>,
     body: impl FnOnce() + Send + 'static,
@@ -34,6 +61,7 @@ pub(crate) fn spawn_thread(
         libc::pthread_sigmask(libc::SIG_SETMASK, blocked.as_ptr(), usual.as_mut_ptr());
     }
     let thread = Builder::new().name(name.to_owned()).stack_size(stack_bytes).spawn(move || {
+        ROLE.set(name);
         processors.inspect(Affinity::apply);
         with_standard_floats(body);
     });
@@ -58,4 +86,31 @@ pub(super) unsafe fn exported<F>(name: &CStr) -> Option<F> {
 pub(crate) fn on_fork(before: extern "C" fn(), in_parent: extern "C" fn(), in_child: extern "C" fn()) {
     // SAFETY: the handlers are safe functions of a library that is never unloaded.
     unsafe { libc::pthread_atfork(Some(before), Some(in_parent), Some(in_child)) };
+}
+
+/// Replaces each `%p`. The path need not be UTF-8.
+pub(crate) fn with_process_id(pattern: &Path) -> OsString {
+    let mut path = OsString::new();
+    for chunk in pattern.as_os_str().as_bytes().utf8_chunks() {
+        path.push(chunk.valid().replace("%p", &std::process::id().to_string()));
+        path.push(OsStr::from_bytes(chunk.invalid()));
+    }
+    path
+}
+
+/// Copies between two addresses of this process. False if some of the memory is not there.
+///
+/// # Safety
+/// The target's bytes may be overwritten.
+pub(crate) unsafe fn copy_if_mapped(from: usize, to: usize, bytes: usize) -> bool {
+    let [from, to] = [from, to]
+        .map(|address| libc::iovec { iov_base: std::ptr::with_exposed_provenance_mut(address), iov_len: bytes });
+    // SAFETY: the system checks both addresses, and the caller vouches for the target.
+    let copied = unsafe { libc::process_vm_readv(libc::getpid(), &to, 1, &from, 1, 0) };
+    if copied < 0 && io::Error::last_os_error().raw_os_error() != Some(libc::EFAULT) {
+        // SAFETY: a sandbox forbids the call, which leaves the application's word that the memory is there.
+        unsafe { to.iov_base.copy_from(from.iov_base, bytes) };
+        return true;
+    }
+    copied == bytes as isize
 }

@@ -1,12 +1,15 @@
 //! The Python code that this thread is running, if the process is CPython 3.9 or later.
 //!
-//! It is read only while the thread holds the interpreter's lock. Taking that lock here could deadlock the program.
+//! It is read only while the thread holds the interpreter's lock. Taking that lock could deadlock a caller that
+//! holds locks of its own, so it is taken only for PyOpenCL, which lets go of it just for the length of a call.
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::ptr::NonNull;
 
+use super::stack::is_loader;
 use super::{Frame, exported};
-use crate::fork_gate::Lazy;
+use crate::fork_gate::{self, Lazy};
+use crate::sync;
 
 type PyObject = *mut c_void;
 
@@ -14,6 +17,9 @@ type PyObject = *mut c_void;
 struct Python {
     running_thread: unsafe extern "C" fn() -> *mut c_void,
     this_thread: unsafe extern "C" fn() -> *mut c_void,
+    is_initialised: unsafe extern "C" fn() -> c_int,
+    take_lock: unsafe extern "C" fn() -> c_int,
+    give_lock_back: unsafe extern "C" fn(c_int),
     pending_error: unsafe extern "C" fn() -> PyObject,
     clear_error: unsafe extern "C" fn(),
     frame_of: unsafe extern "C" fn(*mut c_void) -> PyObject,
@@ -26,11 +32,36 @@ struct Python {
     release: unsafe extern "C" fn(PyObject),
 }
 
-/// Innermost first. Empty unless the thread is inside a call from Python.
-pub(crate) fn python_frames() -> impl Iterator<Item = Frame> {
+/// The first `most` that are `wanted`, innermost first. Empty unless the thread is inside a call from Python. `callers`
+/// are the return addresses above the driver.
+pub(crate) fn python_frames(callers: &[usize], wanted: impl Fn(&Frame) -> bool, most: usize) -> Vec<Frame> {
     static PYTHON: Lazy<Option<Python>> = Lazy::new(Python::find);
-    let innermost = PYTHON.as_ref().and_then(Python::innermost_frame);
-    std::iter::successors(innermost, Reference::caller).map_while(|frame| frame.describe())
+    let Some(python) = &*PYTHON else { return Vec::new() };
+    let may_take_lock = python.has_let_go() && !sync::in_callback() && is_pyopencl(callers);
+    // SAFETY: the interpreter runs, and its lock is given back below, once every reference is dropped.
+    let taken = may_take_lock.then(|| unsafe { (python.take_lock)() });
+    let frames = std::iter::successors(python.innermost_frame(), Reference::caller).map_while(|frame| frame.describe());
+    let frames = frames.filter(wanted).take(most).collect();
+    if let Some(state) = taken {
+        // SAFETY: the state is the one that taking the lock gave.
+        unsafe { (python.give_lock_back)(state) };
+    }
+    frames
+}
+
+/// Whether the first caller that is not the loader is PyOpenCL's own module.
+fn is_pyopencl(callers: &[usize]) -> bool {
+    let _no_fork = fork_gate::hold_in_turn();
+    let file_of = |&address: &usize| {
+        // SAFETY: zeros are a valid record, any address may be asked about, and a file's name is a C string.
+        unsafe {
+            let mut found: libc::Dl_info = std::mem::zeroed();
+            let is_known = libc::dladdr(std::ptr::without_provenance(address), &mut found) != 0;
+            (is_known && !found.dli_fname.is_null())
+                .then(|| CStr::from_ptr(found.dli_fname).to_string_lossy().into_owned())
+        }
+    };
+    callers.iter().map_while(file_of).find(|file| !is_loader(file)).is_some_and(|file| file.contains("/pyopencl/_cl."))
 }
 
 impl Python {
@@ -42,6 +73,9 @@ impl Python {
                 running_thread: exported(c"PyThreadState_GetUnchecked")
                     .or_else(|| exported(c"_PyThreadState_UncheckedGet"))?,
                 this_thread: exported(c"PyGILState_GetThisThreadState")?,
+                is_initialised: exported(c"Py_IsInitialized")?,
+                take_lock: exported(c"PyGILState_Ensure")?,
+                give_lock_back: exported(c"PyGILState_Release")?,
                 pending_error: exported(c"PyErr_Occurred")?,
                 clear_error: exported(c"PyErr_Clear")?,
                 frame_of: exported(c"PyThreadState_GetFrame")?,
@@ -53,6 +87,15 @@ impl Python {
                 bytes_of: exported(c"PyBytes_AsString")?,
                 release: exported(c"Py_DecRef")?,
             })
+        }
+    }
+
+    /// Whether this is a thread of a running interpreter that has let go of the lock.
+    fn has_let_go(&self) -> bool {
+        // SAFETY: these calls need no lock.
+        unsafe {
+            let own = (self.this_thread)();
+            (self.is_initialised)() != 0 && !own.is_null() && own != (self.running_thread)()
         }
     }
 

@@ -75,6 +75,11 @@ pub(crate) fn return_addresses(depth: usize) -> Vec<usize> {
     addresses.skip_while(|&address| is_in_driver(address)).take(depth).collect()
 }
 
+/// A wheel's copy has a hash in its name.
+pub(super) fn is_loader(path: &str) -> bool {
+    path.contains("/libOpenCL.so") || path.contains("/libOpenCL-")
+}
+
 /// The frames above the driver's and the loader's, innermost first, inlined calls included.
 pub(crate) fn application_frames(backtrace: &Backtrace) -> Vec<Frame> {
     let mappings = mappings();
@@ -82,8 +87,6 @@ pub(crate) fn application_frames(backtrace: &Backtrace) -> Vec<Frame> {
         let mapping = mappings.iter().find(|mapping| mapping.addresses.contains(&address))?;
         Some((mapping.path.clone(), address - mapping.addresses.start + mapping.file_offset))
     };
-    // A wheel's copy has a hash in its name.
-    let is_loader = |path: &str| path.contains("/libOpenCL.so") || path.contains("/libOpenCL-");
     let is_in_loader = |address| locate(address).is_some_and(|(path, _)| is_loader(&path));
     let frames = parse(&format!("{backtrace:#}"))
         .into_iter()

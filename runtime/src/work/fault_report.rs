@@ -1,12 +1,10 @@
 //! The words for a fault that `FERROCL_CHECK` has found in a kernel.
 
-use std::fs::File;
-use std::io::Write;
-
-use clc_backend::{AccessKind, Fault, FaultTarget, Problem};
+use clc_backend::{AccessKind, Fault, FaultTarget, Problem, RacingAccess, UnsetSource, UnsetUse};
 use clc_ir::{AddressSpace, Position};
+use serde_json::json;
 
-use crate::{settings, warn};
+use crate::findings::Finding;
 
 fn place(file: &str, position: Position) -> String {
     match position.line {
@@ -24,14 +22,57 @@ fn counted(bytes: u64) -> String {
     format!("{bytes} {}", if bytes == 1 { "byte" } else { "bytes" })
 }
 
-/// The headline of a bad access, and what the work-item did.
-fn access(kind: AccessKind, space: AddressSpace, bytes: u32, offset: i64, target: &FaultTarget) -> (String, String) {
-    let (noun, verb) = match kind {
+fn memory(space: AddressSpace) -> String {
+    format!("{space:?} memory").to_lowercase()
+}
+
+/// The noun and the verb.
+fn words(kind: AccessKind) -> (&'static str, &'static str) {
+    match kind {
         AccessKind::Read => ("read", "read"),
         AccessKind::Write => ("write", "write"),
         AccessKind::Atomic => ("atomic operation", "update"),
+    }
+}
+
+fn name(target: &FaultTarget) -> String {
+    match *target {
+        FaultTarget::Argument { index, name, .. } => format!("argument {index} `{name}`"),
+        FaultTarget::Variable { name: Some(name), .. } => format!("variable `{name}`"),
+        FaultTarget::Variable { name: None, .. } | FaultTarget::Null | FaultTarget::Unknown => "a temporary".into(),
+    }
+}
+
+fn race(kind: AccessKind, at: String, other: &RacingAccess, dimensions: u32) -> String {
+    let deed =
+        |kind| if kind == AccessKind::Atomic { "atomically updates".into() } else { format!("{}s", words(kind).1) };
+    let (who, place) = (item(other.item, dimensions), place(other.file, other.position));
+    let others = if other.is_one_of_several { ", like others," } else { "" };
+    let why = if other.is_in_group {
+        ", with no barrier for this memory between them"
+    } else {
+        ", and nothing orders the two"
     };
-    let memory = format!("{space:?} memory").to_lowercase();
+    format!("{} {at}\n  work-item {who}{others} {} it at {place}{why}", deed(kind), deed(other.kind))
+}
+
+fn unset(purpose: UnsetUse, sources: &[UnsetSource]) -> (String, String) {
+    let headline = match purpose {
+        UnsetUse::Branch => "unset value decides a branch",
+        UnsetUse::Address => "unset value decides an address",
+        UnsetUse::Store => "result of an unset value is stored to global memory",
+    };
+    let source = |source: &UnsetSource| match *source {
+        UnsetSource::Variable(space, name) => format!("variable `{name}` in {}", memory(space)),
+        UnsetSource::Argument(space, index, name) => format!("argument {index} `{name}` in {}", memory(space)),
+    };
+    let sources = Vec::from_iter(sources.iter().map(source)).join(" or ");
+    (headline.into(), format!("got it from bytes of {sources} that were never set"))
+}
+
+/// The headline of a bad access, and what the work-item did.
+fn access(kind: AccessKind, space: AddressSpace, bytes: u32, offset: i64, target: &FaultTarget) -> (String, String) {
+    let ((noun, verb), memory) = (words(kind), memory(space));
     let (outside, null) = (format!("out-of-bounds {noun} in {memory}"), format!("null-pointer {noun} in {memory}"));
     let (headline, object) = match *target {
         FaultTarget::Argument { index, name, bytes: 0, .. } => {
@@ -41,12 +82,8 @@ fn access(kind: AccessKind, space: AddressSpace, bytes: u32, offset: i64, target
             format!("{noun} in a read-only buffer"),
             format!("argument {index} `{name}`, which has {} and is CL_MEM_READ_ONLY", counted(bytes)),
         ),
-        FaultTarget::Argument { index, name, bytes, .. } => {
-            (outside, format!("argument {index} `{name}`, which has {}", counted(bytes)))
-        }
-        FaultTarget::Variable { name, bytes } => {
-            let variable = name.map_or_else(|| "a temporary".to_owned(), |name| format!("variable `{name}`"));
-            (outside, format!("{variable}, which has {}", counted(bytes)))
+        FaultTarget::Argument { bytes, .. } | FaultTarget::Variable { bytes, .. } => {
+            (outside, format!("{}, which has {}", name(target), counted(bytes)))
         }
         FaultTarget::Null => (null, "a null or uninitialised pointer".to_owned()),
         FaultTarget::Unknown => {
@@ -60,10 +97,26 @@ fn access(kind: AccessKind, space: AddressSpace, bytes: u32, offset: i64, target
     (headline, format!("tried to {verb} {} at offset {offset} of {object}", counted(bytes.into())))
 }
 
-/// Two lines, without a final line end.
-pub(super) fn describe(fault: &Fault) -> String {
+/// Two or three lines, without a final line end.
+fn describe(fault: &Fault) -> String {
     let (headline, deed) = match fault.problem {
         Problem::Access { kind, space, bytes, offset, ref target } => access(kind, space, bytes, offset, target),
+        Problem::NoMemory => {
+            return format!("kernel `{}` did not run, as the system refused the memory for checking it", fault.kernel);
+        }
+        Problem::Race { kind, space, offset, ref target, ref other } => {
+            let at = format!("offset {offset} of {}", name(target));
+            (format!("data race in {}", memory(space)), race(kind, at, other, fault.dimensions))
+        }
+        Problem::Unset { purpose, ref sources } => unset(purpose, sources),
+        Problem::Misaligned { kind, space, align, offset, ref target, .. } => (
+            format!("misaligned {} in {}", words(kind).0, memory(space)),
+            format!("used offset {offset} of {} for a type that needs a multiple of {align}", name(target)),
+        ),
+        Problem::OutsideImage { pixel: [x, y, z] } => (
+            "coordinates outside the image".into(),
+            format!("used the pixel ({x}, {y}, {z}), and no sampler clamps it"),
+        ),
         Problem::Barrier { arrived, group_items, absent, absent_waits_at } => {
             let instead = match absent_waits_at {
                 Some((file, position)) => format!("waits at {}", place(file, position)),
@@ -79,13 +132,15 @@ pub(super) fn describe(fault: &Fault) -> String {
     format!("{headline}, in kernel `{}` at {place}\n  work-item {item} {deed}", fault.kernel)
 }
 
-/// Writes to stderr and to the fault log at once, as the process may end without its exit handlers.
-pub(super) fn publish(report: &str) {
-    warn(report);
-    if let Some(path) = &settings().fault_log {
-        let log = File::options().create(true).append(true).open(path);
-        if let Err(error) = log.and_then(|mut log| log.write_all(format!("{report}\n").as_bytes())) {
-            warn(format_args!("cannot write to the fault log {path:?}: {error}"));
-        }
+pub(super) fn finding(fault: &Fault) -> Finding {
+    let (text, Position { line, column, .. }) = (describe(fault), fault.position);
+    let item = &fault.item[..fault.dimensions as usize];
+    let mut details =
+        json!({ "kernel": fault.kernel, "file": fault.file, "line": line, "column": column, "item": item });
+    if let Problem::Race { other: RacingAccess { item, file, position, .. }, offset, .. } = fault.problem {
+        let item = &item[..fault.dimensions as usize];
+        details["offset"] = offset.into();
+        details["other"] = json!({ "file": file, "line": position.line, "column": position.column, "item": item });
     }
+    Finding { kind: fault.problem.kind(), identity: text.clone(), text, details }
 }

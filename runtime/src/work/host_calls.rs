@@ -1,14 +1,16 @@
 //! What a running kernel asks of the runtime.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use clc_backend::{Fault, Host};
 use clc_ir::HostCall;
 
+use super::checked_buffers::CheckedBuffers;
 use super::{Failure, fault_report};
 use crate::printf::Printer;
-use crate::{fork_gate, settings, system, warn};
+use crate::{findings, fork_gate, settings, system, warn};
 
 /// One launch's side of its host calls. Every launch makes one, so that must cost nothing.
 #[derive(Default)]
@@ -17,6 +19,8 @@ pub(super) struct HostCalls {
     has_printed: AtomicBool,
     /// The first of the launch's faults.
     fault: OnceLock<String>,
+    /// Present if unset values or the host's mistakes are checked.
+    pub(super) buffers: Option<Box<CheckedBuffers>>,
 }
 
 impl HostCalls {
@@ -52,9 +56,28 @@ impl Host for HostCalls {
         }
     }
 
+    fn taints_of(&self, argument: usize) -> u64 {
+        self.buffers.as_ref().map_or(0, |buffers| buffers.taints_of(argument))
+    }
+
+    fn wants_footprints(&self) -> bool {
+        self.buffers.as_ref().is_some_and(|buffers| buffers.wants_footprints)
+    }
+
+    fn footprint(&self, argument: usize, runs: [Vec<Range<usize>>; 2]) {
+        self.buffers.iter().for_each(|buffers| buffers.note_footprint(argument, &runs));
+    }
+
+    fn mistake(&self, fault: &Fault) {
+        findings::report(fault_report::finding(fault));
+    }
+
     fn fault(&self, first_at_site: Option<&Fault>) {
-        let report = first_at_site.map(fault_report::describe);
-        report.as_deref().inspect(|report| fault_report::publish(report));
+        let report = first_at_site.map(fault_report::finding).map(|finding| {
+            let text = finding.text.clone();
+            findings::report(finding);
+            text
+        });
         self.fault
             .get_or_init(|| report.unwrap_or_else(|| "a kernel has repeated a fault that was reported".to_owned()));
     }

@@ -2,17 +2,20 @@
 
 use std::sync::{Arc, OnceLock};
 
-use clc_backend::{Executable, Extent, KernelCode, Launch, Range};
+use clc_backend::{CheckKind, Executable, Extent, KernelCode, Launch, Range};
+use clc_ir::{AddressSpace, ParameterKind};
 use smallvec::SmallVec;
 
+use super::checked_buffers::CheckedBuffers;
 use super::host_calls::HostCalls;
 use super::scratch::with_scratch;
 use super::{Failure, LaunchSizes, Operands, Pieces, Plan, SizeError, WORKER_STACK_BYTES, Work};
 use crate::handles::Handle;
 use crate::kernel::{ArgumentBlock, ArgumentState};
+use crate::mistakes::Use;
 use crate::program::refusal_line;
 use crate::system::{self, FloatControl};
-use crate::{ALIGNMENT, Device, Kernel, LOCAL_MEMORY_BYTES};
+use crate::{ALIGNMENT, Device, Kernel, LOCAL_MEMORY_BYTES, settings};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum LaunchError {
@@ -61,7 +64,22 @@ impl KernelLaunch {
         let mut launch =
             Self { kernel, device, range, arguments, extents, local_bytes, operands, ready, compiled, host_calls };
         launch.capture_arguments()?;
+        if [CheckKind::Unset, CheckKind::Host].into_iter().any(|kind| settings().code.checks.has(kind)) {
+            launch.follow_buffers();
+        }
         Ok(launch)
+    }
+
+    #[cold]
+    fn follow_buffers(&mut self) {
+        // The operands are those of the parameters that have memory objects, in order.
+        let parameters =
+            self.kernel.parameters().iter().enumerate().filter(|&(index, parameter)| match parameter.kind {
+                ParameterKind::Pointer(space) => space != AddressSpace::Local && self.extents[index].start != 0,
+                kind => matches!(kind, ParameterKind::Image(..)),
+            });
+        let arguments = parameters.zip(&self.operands).map(|((index, parameter), memory)| (index, parameter, memory));
+        self.host_calls.buffers = Some(Box::new(CheckedBuffers::new(arguments)));
     }
 
     fn capture_arguments(&mut self) -> Result<(), LaunchError> {
@@ -159,6 +177,18 @@ impl Work for KernelLaunch {
             }
         });
         ran.ok_or_else(|| self.cannot_run(&format!("the system refused {scratch_bytes} bytes of working memory")))
+    }
+
+    fn subject(&self) -> super::Subject<'_> {
+        super::Subject::Kernel(self.kernel.name())
+    }
+
+    fn remarks(&self) -> String {
+        self.ready.as_ref().or(self.compiled.get()).map(|(executable, _)| executable.report()).unwrap_or_default()
+    }
+
+    fn uses(&self) -> Vec<Use> {
+        self.host_calls.buffers.as_ref().map(|buffers| buffers.uses()).unwrap_or_default()
     }
 
     fn finish(&self) -> Result<(), Failure> {

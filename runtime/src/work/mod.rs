@@ -1,8 +1,10 @@
 //! What commands do. A piece of work owns its operands, and is split into units that may run on any threads.
 
+mod checked_buffers;
 mod fault_report;
 mod host_calls;
 mod launch;
+mod mapping;
 mod region;
 mod scratch;
 mod sizes;
@@ -13,10 +15,12 @@ use std::sync::{Arc, Mutex};
 
 use smallvec::SmallVec;
 
+use crate::mistakes::{Footprint, Role, Use};
 use crate::orphans::Charge;
 use crate::{Memory, sync, system};
 pub(crate) use launch::Precedent;
 pub use launch::{KernelLaunch, LaunchError};
+pub use mapping::{Map, Unmap};
 pub use region::{Region, RegionLayout};
 pub use sizes::{LaunchSizes, SizeError};
 pub use transfer::{Fill, Transfer};
@@ -33,6 +37,7 @@ pub struct Plan {
 }
 
 impl Plan {
+    const NOTHING: Self = Self { units: 1, nanoseconds: Some(0), stack_bytes: 0 };
     /// Less than this is done sooner than it is handed to another thread.
     pub(crate) const BRIEF_NANOSECONDS: u64 = 10_000;
     /// The most that the driver takes of an application's stack.
@@ -81,6 +86,13 @@ impl Failure {
 /// can make them.
 pub struct Pieces<'a>(pub(crate) &'a mut dyn Iterator<Item = Range<u64>>);
 
+/// What the profile says that work is about.
+pub enum Subject<'a> {
+    Kernel(&'a str),
+    /// So many are copied or filled.
+    Bytes(usize),
+}
+
 pub trait Work: Send + Sync + 'static {
     /// Must be quick. `None` if `prepare` has to come first.
     fn plan(&self) -> Option<Plan>;
@@ -95,6 +107,24 @@ pub trait Work: Send + Sync + 'static {
         false
     }
 
+    fn subject(&self) -> Subject<'_> {
+        Subject::Bytes(0)
+    }
+
+    /// Lines for the profile on how it ran. Takes no lock.
+    fn remarks(&self) -> String {
+        String::new()
+    }
+
+    /// The bytes of memory objects that it touches, for the checks.
+    fn uses(&self) -> Vec<Use> {
+        Vec::new()
+    }
+
+    fn as_transfer(&mut self) -> Option<&mut Transfer> {
+        None
+    }
+
     /// Runs the units that this thread gets. Every unit is given to one call.
     fn run(&self, pieces: Pieces) -> Result<(), Failure>;
 
@@ -106,14 +136,14 @@ pub trait Work: Send + Sync + 'static {
 
 pub type Operands = SmallVec<[Arc<Memory>; 6]>;
 
-/// Markers and barriers, and also maps and migrations, since the host and the device share memory. It only keeps its
-/// operands alive.
+/// Markers and barriers, and also migrations, since the host and the device share memory. It only keeps its operands
+/// alive.
 #[derive(Default)]
 pub struct NoWork(pub Operands);
 
 impl Work for NoWork {
     fn plan(&self) -> Option<Plan> {
-        Some(Plan { units: 1, nanoseconds: Some(0), stack_bytes: 0 })
+        Some(Plan::NOTHING)
     }
 
     fn run(&self, _: Pieces) -> Result<(), Failure> {
@@ -124,7 +154,7 @@ impl Work for NoWork {
 /// A function of the application's, which gets a worker's large stack.
 pub struct NativeKernel {
     function: Mutex<Option<Box<dyn FnOnce() + Send>>>,
-    _operands: Operands,
+    operands: Operands,
     _arguments: Charge,
 }
 
@@ -133,7 +163,7 @@ impl NativeKernel {
     pub fn new(function: Box<dyn FnOnce() + Send>, argument_bytes: usize, operands: Operands) -> Self {
         let _arguments = Charge::default();
         _arguments.add(argument_bytes);
-        Self { function: Mutex::new(Some(function)), _operands: operands, _arguments }
+        Self { function: Mutex::new(Some(function)), operands, _arguments }
     }
 }
 
@@ -146,7 +176,12 @@ impl Work for NativeKernel {
         true
     }
 
+    fn uses(&self) -> Vec<Use> {
+        self.operands.iter().map(|memory| Use::new(memory, Footprint::whole(memory), Role::Read)).collect()
+    }
+
     fn run(&self, _: Pieces) -> Result<(), Failure> {
+        self.operands.iter().for_each(|memory| memory.count_as_set(memory.address(), memory.bytes()));
         if let Some(function) = sync::lock(&self.function).take() {
             // What it does to the floating-point state ends with it.
             system::with_standard_floats(|| sync::as_callback(function));

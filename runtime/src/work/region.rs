@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Pieces, Plan};
 use crate::Memory;
+use crate::mistakes::{Footprint, Role, Use};
 
 /// A long row is cut into units of this size, which is a multiple of every pattern's.
 const UNIT_BYTES: usize = 16 << 10;
@@ -34,11 +35,12 @@ impl RegionLayout {
 }
 
 /// A region of valid memory.
+#[derive(Clone)]
 pub struct Region {
     /// Its offset is an address.
     layout: RegionLayout,
-    pub(super) size: [usize; 3],
-    _owner: Option<Arc<Memory>>,
+    pub(crate) size: [usize; 3],
+    owner: Option<Arc<Memory>>,
 }
 
 impl Region {
@@ -48,7 +50,7 @@ impl Region {
         Some(Self {
             layout: RegionLayout { offset: memory.address() + layout.offset, ..layout },
             size: region,
-            _owner: Some(memory),
+            owner: Some(memory),
         })
     }
 
@@ -58,11 +60,21 @@ impl Region {
     /// The region stays valid for as long as the value is used, and writable if it is a destination.
     pub unsafe fn of_application(address: usize, layout: RegionLayout, region: [usize; 3]) -> Option<Self> {
         let layout = RegionLayout { offset: address.checked_add(layout.offset)?, ..layout };
-        layout.end(region).map(|_| Self { layout, size: region, _owner: None })
+        layout.end(region).map(|_| Self { layout, size: region, owner: None })
     }
 
-    fn span(&self) -> Range<usize> {
+    pub(crate) fn span(&self) -> Range<usize> {
         self.layout.offset..self.layout.end(self.size).unwrap_or(usize::MAX)
+    }
+
+    /// `None` for the application's own memory.
+    pub(crate) fn owner(&self) -> Option<&Arc<Memory>> {
+        self.owner.as_ref()
+    }
+
+    pub(super) fn used_as(&self, role: Role) -> Option<Use> {
+        let rows = if self.is_dense() { vec![self.span()] } else { self.rows().collect() };
+        Some(Use::new(self.owner()?, Footprint::of(rows), role))
     }
 
     /// Rows are numbered through all slices.
@@ -101,7 +113,7 @@ impl Region {
         false
     }
 
-    fn rows(&self) -> impl Iterator<Item = Range<usize>> {
+    pub(crate) fn rows(&self) -> impl Iterator<Item = Range<usize>> {
         (0..self.size[1] * self.size[2]).map(|row| self.row(row)).map(|start| start..start + self.size[0])
     }
 

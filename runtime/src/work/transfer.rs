@@ -4,11 +4,12 @@ use std::ptr;
 
 use smallvec::SmallVec;
 
-use super::{Failure, Pieces, Plan, Region, Work};
+use super::{Failure, Pieces, Plan, Region, Subject, Work};
+use crate::mistakes::{Role, Use};
 
 pub struct Transfer {
-    from: Region,
-    to: Region,
+    pub(crate) from: Region,
+    pub(crate) to: Region,
 }
 
 impl Transfer {
@@ -28,9 +29,24 @@ impl Work for Transfer {
         Some(self.to.plan())
     }
 
+    fn subject(&self) -> Subject<'_> {
+        Subject::Bytes(self.to.size.iter().product())
+    }
+
+    fn uses(&self) -> Vec<Use> {
+        self.from.used_as(Role::Read).into_iter().chain(self.to.used_as(Role::Write)).collect()
+    }
+
+    fn as_transfer(&mut self) -> Option<&mut Transfer> {
+        Some(self)
+    }
+
     fn run(&self, pieces: Pieces) -> Result<(), Failure> {
         self.to.for_each_run(pieces, |row, bytes| {
             let (from, to) = (self.from.row(row) + bytes.start, self.to.row(row) + bytes.start);
+            if let Some(target) = self.to.owner() {
+                target.copy_taints(to, self.from.owner().and_then(|source| source.taints_at(from)), bytes.len());
+            }
             // Reading a buffer into the host memory that it uses has nothing to do.
             if from != to {
                 // SAFETY: both rows lie in regions, which are valid, and `copy` lets them overlap.
@@ -70,12 +86,21 @@ impl Work for Fill {
         Some(self.to.plan())
     }
 
+    fn subject(&self) -> Subject<'_> {
+        Subject::Bytes(self.to.size.iter().product())
+    }
+
+    fn uses(&self) -> Vec<Use> {
+        Vec::from_iter(self.to.used_as(Role::Write))
+    }
+
     fn run(&self, pieces: Pieces) -> Result<(), Failure> {
         let block: [u8; Self::BLOCK_BYTES] =
             std::array::from_fn(|index| self.pattern[index & (self.pattern.len() - 1)]);
         let is_one_byte = self.pattern.iter().all(|&byte| byte == block[0]);
         self.to.for_each_run(pieces, |row, bytes| {
             let start = ptr::with_exposed_provenance_mut::<u8>(self.to.row(row) + bytes.start);
+            self.to.owner().inspect(|target| target.count_as_set(start.addr(), bytes.len()));
             let (blocks, rest) = (bytes.len() / Self::BLOCK_BYTES, bytes.len() % Self::BLOCK_BYTES);
             // SAFETY: the `bytes.len()` bytes from `start` lie in a region, which is valid; a block needs no alignment.
             unsafe {

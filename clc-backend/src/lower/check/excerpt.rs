@@ -38,6 +38,7 @@ pub(super) fn excerpt(source: &Module, kernel: &Kernel) -> Module {
             }
             None
         });
+        module.is_built_in[new_function[&id]] = source.is_built_in[id];
         module.functions.push(function);
     }
     module

@@ -1,11 +1,20 @@
-//! Makes an access depend on its being within bounds. One that is not made reads zero.
+//! Makes an access depend on its being within bounds, and follows one that is made. One that is not reads zero.
 
-use clc_ir::{AddressSpace, Block, CastOp, Comparison, Edge, Inst, Op, Query, Terminator, Type, Value};
+use std::mem::offset_of;
+
+use clc_ir::{
+    Access, AddressSpace, BinaryOp, Block, CastOp, Comparison, Edge, Flags, Inst, Op, Scalar, Terminator, Type, Value,
+};
 use smallvec::{SmallVec, smallvec};
 
-use super::objects::{TRUSTED, UNKNOWN, fits};
-use super::shadowing::{Shadow, Shadowing};
-use super::site::{AccessKind, pack_access};
+use super::helpers::Helper;
+use super::marks::Flavour;
+use super::objects::{Place, TRUSTED, UNKNOWN, fits};
+use super::planes::{Planes, field};
+use super::shadowing::{Shadow, Shadowing, Taint};
+use super::site::{AccessKind, Topic, UnsetUse, pack_access, tell, when};
+use super::taint::taint_type;
+use crate::base::CheckKind;
 
 #[derive(Clone, Copy)]
 struct Touch {
@@ -44,7 +53,7 @@ impl Shadowing<'_> {
     }
 
     /// A block that is as cold as the current one.
-    fn next_block(&mut self) -> Block {
+    pub fn next_block(&mut self) -> Block {
         let block = self.out.function.add_block();
         self.out.function[block].cold = self.out.function[self.out.block].cold;
         block
@@ -59,62 +68,172 @@ impl Shadowing<'_> {
     /// Appends an instruction, behind tests if it touches memory.
     pub fn guard(&mut self, value: Value) {
         let inst = self.out.function[value].clone();
-        let mut accesses = self.accesses(&inst);
-        accesses.retain(|access| !self.is_plainly_safe(*access));
-        if accesses.is_empty() {
-            return self.keep(value);
-        }
-        let done = self.next_block();
-        let zero = (inst.ty != Type::VOID).then(|| self.out.constant(inst.ty, 0));
-        for access in accesses {
-            let allowed = self.test(access);
-            self.out.jump(done, zero.as_slice());
-            self.out.block = allowed;
-        }
+        let accesses = self.accesses(&inst);
+        let Some(&last) = accesses.last() else { return self.keep(value) };
+        self.require_set(last.pointer, UnsetUse::Address);
+        let role = (self.roles.flavour(self.out.function, value), self.roles.acquires(self.out.function, value));
+        let done = accesses.iter().any(|&access| !self.is_plainly_safe(access)).then(|| self.next_block());
+        let has_taint = self.follows(CheckKind::Unset);
+        let types = [Some(inst.ty), has_taint.then(|| taint_type(inst.ty))].into_iter().flatten();
+        let zeros: Vec<Value> = types.filter(|_| inst.ty != Type::VOID).map(|ty| self.out.constant(ty, 0)).collect();
+        let places = accesses.iter().map(|&access| {
+            let Shadow { object, offset, .. } = self.shadow(access.pointer);
+            let mut place = Place { object, offset };
+            if let Some(done) = done.filter(|_| !self.is_plainly_safe(access)) {
+                let allowed;
+                (allowed, place) = self.test(access);
+                self.out.jump(done, &zeros);
+                self.out.block = allowed;
+            }
+            self.check_alignment(&inst, access, place);
+            place
+        });
+        let place = places.reduce(|_, place| place).expect("there is an access");
+        let Some(done) = done else {
+            self.taints[value] = self.make(value, last, place, role);
+            return;
+        };
         // Its users now mean the joined result, so the access itself becomes a new value.
-        let made = self.out.function.append(self.out.block, inst.clone());
-        self.out.jump(done, zero.map(|_| made).as_slice());
+        let made = self.out.function.values.push(inst.clone());
+        let taint = self.make(made, last, place, role);
+        let results = [Some(made), (zeros.len() > 1).then(|| self.settled(taint, inst.ty))];
+        self.out.jump(done, &Vec::from_iter(results.into_iter().flatten().take(zeros.len())));
         self.out.block = done;
-        if zero.is_some() {
-            self.out.function[value] = Inst::new(Op::Param, &[], inst.ty);
+        if inst.ty != Type::VOID {
+            self.out.function[value] = Inst { position: inst.position, ..Inst::new(Op::Param, &[], inst.ty) };
             self.out.function[done].params.push(value);
+            self.taints[value] =
+                has_taint.then(|| Taint::moved(self.out.function.add_param(done, taint_type(inst.ty))));
         }
     }
 
-    /// Gives the block for an access that is allowed, and leaves the builder where a fault has been reported.
-    fn test(&mut self, access: Touch) -> Block {
+    /// Appends an access that is allowed, with all that follows it, and gives the taint of its result.
+    fn make(
+        &mut self,
+        value: Value,
+        access: Touch,
+        place: Place,
+        (flavour, acquires): (Flavour, bool),
+    ) -> Option<Taint> {
+        let (inst, space) = (self.out.function[value].clone(), self.out.ty(access.pointer).space());
+        let is_own = self.out.function.as_constant(place.object) == Some(TRUSTED);
+        let shared = space.filter(|space| match space {
+            AddressSpace::Global | AddressSpace::Local => !is_own,
+            AddressSpace::Constant | AddressSpace::Private => false,
+        });
+        let racing = shared.filter(|_| self.follows(CheckKind::Races));
+        let compares = racing.is_some() && flavour == Flavour::Write && !self.shared.kinds.has(CheckKind::SameWrites);
+        let before = compares.then(|| self.differs_from_memory(&inst, Flags::NONE));
+        self.keep(value);
+        if let Some(space) = racing {
+            let changes = before.map(|before| [before, self.differs_from_memory(&inst, Flags::VOLATILE)]);
+            self.mark(place, space, access.bytes, flavour, changes);
+            if flavour == Flavour::Atomic && self.shared.synchronises {
+                self.synchronise(place, acquires);
+            }
+        }
+        if self.follows(CheckKind::Host)
+            && matches!(space, Some(AddressSpace::Global | AddressSpace::Constant))
+            && !is_own
+        {
+            self.touch(access, place);
+        }
+        self.follows(CheckKind::Unset).then(|| self.move_taints(&inst, place)).flatten()
+    }
+
+    /// Whether memory holds something else than what a store writes.
+    fn differs_from_memory(&mut self, store: &Inst, flags: Flags) -> Value {
+        let ty = taint_type(self.out.ty(store.args[1]));
+        let stored = match self.out.ty(store.args[1]).scalar {
+            Scalar::Bool => self.out.resize(store.args[1], ty.scalar, false),
+            _ => self.out.cast(CastOp::Bitcast, store.args[1], ty),
+        };
+        let held = self.out.push_with(Op::Load(Access { align: 1 }), &store.args[..1], ty, flags);
+        self.out.compare(Comparison::Ne, held, stored)
+    }
+
+    /// Notes which bytes of a buffer the launch uses, if the host has asked for that.
+    fn touch(&mut self, access: Touch, place: Place) {
+        let offset = offset_of!(Planes, touched) + if access.kind == AccessKind::Read { 0 } else { 8 };
+        let plane = field(&mut self.out, place.object, offset, Type::ptr(AddressSpace::Global));
+        let is_kept = self.out.compare_constant(Comparison::Ne, plane, 0);
+        when(&mut self.out, is_kept, false, |out| {
+            let ones = out.constant(Type::new(Scalar::int(8 * access.bytes), 1), u64::MAX);
+            let address = out.ptr_add(plane, place.offset);
+            out.store(address, ones, 1);
+        });
+    }
+
+    /// It goes by the offset, as another device aligns every object for any type.
+    fn check_alignment(&mut self, inst: &Inst, access: Touch, place: Place) {
+        let align = match inst.op {
+            Op::Load(Access { align })
+            | Op::Store(Access { align })
+            | Op::Copy { align, .. }
+            | Op::Zero { align, .. } => align,
+            _ => access.bytes,
+        };
+        let known = |value| self.out.function.as_constant(value);
+        let is_plain = known(place.offset).is_some_and(|offset| offset % u64::from(align.max(1)) == 0);
+        if align <= 1 || is_plain || !self.shared.kinds.has(CheckKind::Alignment) {
+            return;
+        }
+        let skew = self.out.binary_constant(BinaryOp::And, place.offset, (align - 1).into());
+        let (is_skewed, trusted) = (self.out.compare_constant(Comparison::Ne, skew, 0), self.number(TRUSTED));
+        let is_users = self.out.compare(Comparison::ULt, trusted, place.object);
+        let is_wrong = self.out.binary(BinaryOp::And, is_skewed, is_users);
+        let (what, host) = (self.what(access), self.shared.host);
+        let [position, align] = [self.position(), self.number(align.into())];
+        when(&mut self.out, is_wrong, true, |out| {
+            let place = place.packed(out);
+            tell(out, host, Topic::Alignment, &[position, what, place, align]);
+        });
+    }
+
+    fn what(&mut self, access: Touch) -> Value {
+        let space = self.out.ty(access.pointer).space().unwrap_or(AddressSpace::Private);
+        self.number(pack_access(access.kind, space, access.bytes))
+    }
+
+    /// Gives the block for an access that is allowed and its place there, and leaves the builder where a fault has been
+    /// reported.
+    fn test(&mut self, access: Touch) -> (Block, Place) {
         let shadow = self.shadow(access.pointer);
         let (object, space) = (self.out.function.as_constant(shadow.object), self.out.ty(access.pointer).space());
         let (space, bytes) = (space.unwrap_or(AddressSpace::Private), self.number(access.bytes.into()));
-        let allowed = self.next_block();
+        let (allowed, may_be_unknown) = (self.next_block(), object.is_none_or(|object| object == UNKNOWN));
+        let mut place = Place { object: shadow.object, offset: shadow.offset };
         if object != Some(UNKNOWN) {
             let (is_inside, outside) =
                 (fits(&mut self.out, shadow.offset, bytes, access.limit(shadow)), self.cold_block());
-            self.out.branch(is_inside, allowed, outside);
+            let known = if may_be_unknown { &[shadow.object, shadow.offset][..] } else { &[] };
+            self.out.terminate(Terminator::Branch(is_inside, [Edge::new(allowed, known), Edge::new(outside, &[])]));
             self.out.block = outside;
         }
-        let mut place = shadow.offset;
-        if object.is_none_or(|object| object == UNKNOWN) {
+        let mut at = shadow.offset;
+        if may_be_unknown {
             let (searching, faulty) = (self.next_block(), self.cold_block());
             let is_unknown = self.out.compare_constant(Comparison::Eq, shadow.object, UNKNOWN);
-            self.out.terminate(branch(is_unknown, (searching, None), (faulty, Some(shadow.offset))));
+            let edges = [Edge::new(searching, &[]), Edge::new(faulty, &[shadow.offset])];
+            self.out.terminate(Terminator::Branch(is_unknown, edges));
             self.out.block = searching;
-            let search = self.shared.objects.search(space, access.kind != AccessKind::Read);
+            let (objects, writes) = (&self.shared.objects, access.kind != AccessKind::Read);
+            let search =
+                self.shared.helpers.get(Helper::Search(space, writes), (&[Type::I64; 2], Type::I64), |out, params| {
+                    Some(objects.search(out, [params[0], params[1]], space, writes))
+                });
             let address = self.out.cast(CastOp::Bitcast, access.pointer, Type::I64);
-            let is_found = self.out.push(Op::Call(search), &[address, bytes], Type::BOOL);
-            self.out.terminate(branch(is_found, (allowed, None), (faulty, Some(address))));
+            let packed = self.out.push(Op::Call(search), &[address, bytes], Type::I64);
+            let (is_found, found) =
+                (self.out.compare_constant(Comparison::Ne, packed, 0), Place::unpacked(&mut self.out, packed));
+            let edges = [Edge::new(allowed, &[found.object, found.offset]), Edge::new(faulty, &[address])];
+            self.out.terminate(Terminator::Branch(is_found, edges));
             self.out.block = faulty;
-            place = self.out.function.add_param(faulty, Type::I64);
+            at = self.out.function.add_param(faulty, Type::I64);
+            [place.object, place.offset] = [(); 2].map(|()| self.out.function.add_param(allowed, Type::I64));
         }
-        let what = self.number(pack_access(access.kind, space, access.bytes));
-        let [x, y, z] = [0, 1, 2].map(|dimension| self.out.push(Op::Query(Query::GlobalId(dimension)), &[], Type::I64));
-        let cells = [self.position(), what, shadow.object, place, x, y, z];
-        self.out.push(Op::HostCall(self.shared.fault), &cells, Type::I32);
-        allowed
+        let cells = [self.position(), self.what(access), shadow.object, at];
+        tell(&mut self.out, self.shared.host, Topic::Bounds, &cells);
+        (allowed, place)
     }
-}
-
-fn branch(condition: Value, if_true: (Block, Option<Value>), if_false: (Block, Option<Value>)) -> Terminator {
-    let edges = [if_true, if_false].map(|(block, arg)| Edge::new(block, arg.as_slice()));
-    Terminator::Branch(condition, edges)
 }

@@ -1,34 +1,90 @@
 //! Instruments a kernel's functions, each after its callees.
 
 use clc_ir::analysis::Summaries;
-use clc_ir::{HostCall, Kernel, Module, SecondaryMap, passes};
+use clc_ir::{FuncId, Function, HostCall, Kernel, Module, Op, Position, SecondaryMap, passes};
 
+use super::atomics::Roles;
 use super::excerpt::excerpt;
-use super::shadowing::Instrumenter;
-use super::{Objects, endless, shadow};
-use crate::base::instructions;
+use super::helpers::Helpers;
+use super::shadowing::{Extras, Instrumenter, is_outside_image};
+use super::unset_variables::{hides_private_pointers, start_unset};
+use super::{Granules, Objects, endless, shadow};
+use crate::base::{CheckKind, CheckKinds, instructions};
 
-/// Gives a module with the one kernel and its checks, and the objects that its faults name.
-pub(crate) fn instrument(source: &Module, kernel: &Kernel) -> (Module, Objects) {
+/// What the host needs to make sense of instrumented code's calls.
+pub(crate) struct Instrumented {
+    pub kinds: CheckKinds,
+    pub objects: Objects,
+    /// By the numbers that marks have.
+    pub sites: Vec<Position>,
+    pub granules: Granules,
+    pub has_groups: bool,
+}
+
+/// Gives a module with the one kernel and its checks. `has_groups` says that it has barriers or local memory.
+pub(crate) fn instrument(
+    source: &Module,
+    kernel: &Kernel,
+    kinds: CheckKinds,
+    has_groups: bool,
+) -> (Module, Instrumented) {
     let mut module = excerpt(source, kernel);
     let (summaries, root) = (Summaries::of_module(&module), module.kernels[0].function);
-    let mut shared = Instrumenter {
-        objects: Objects::new(&module),
-        fault: module.host_calls.push(HostCall::Fault),
-        is_library: SecondaryMap::new(),
-        takes_shadows: SecondaryMap::new(),
-    };
+    let first_unset = if kinds.has(CheckKind::Unset) { start_unset(&mut module) } else { module.globals.next_key() };
+    let (mut extras, mut roles) = (SecondaryMap::<FuncId, Extras>::new(), Vec::new());
+    let mut synchronises = false;
     for (id, function) in &mut module.functions {
-        let types = function.params().iter().map(|&param| function.ty(param)).chain([function.result]);
-        shared.takes_shadows[id] = types.into_iter().any(|ty| ty.scalar.is_ptr());
-        // A function that only returns an address has no instruction to carry a position.
-        let is_bare_address = function.result.scalar.is_ptr() && instructions(function).next().is_none();
-        shared.is_library[id] =
-            !is_bare_address && instructions(function).all(|value| function[value].position.line == 0);
+        extras[id] = extras_of(function, module.is_built_in[id], kinds, &extras);
         passes::promote(function);
-        endless::bound_loops(function, &summaries);
-        shadow::instrument(&mut shared, id, function, id == root);
+        if extras[id].is_followed {
+            passes::scalarise(function, false);
+            passes::promote(function);
+        }
+        let own = if kinds.has(CheckKind::Races) { Roles::of(function, &summaries) } else { Roles::default() };
+        let is_access = |value: clc_ir::Value| matches!(function[value].op, Op::Load(_) | Op::Atomic(_));
+        synchronises |= instructions(function).any(|value| is_access(value) && own.acquires(function, value));
+        roles.push(own);
     }
-    module.functions.extend(shared.objects.search_functions());
-    (module, shared.objects)
+    let mut shared = Instrumenter {
+        kinds,
+        objects: Objects::new(&module, first_unset),
+        helpers: Helpers::new(module.functions.next_key()),
+        host: module.host_calls.push(HostCall::Fault),
+        sites: Vec::new(),
+        granules: Granules::of(&module, |id| extras[id].is_followed),
+        has_groups,
+        has_atomics: summaries[root].has_atomic,
+        synchronises,
+        follows_private: !module
+            .functions
+            .iter()
+            .any(|(id, function)| extras[id].is_followed && hides_private_pointers(function)),
+        extras,
+    };
+    for ((id, function), roles) in module.functions.iter_mut().zip(roles) {
+        endless::bound_loops(function, &summaries);
+        shadow::instrument(&mut shared, id, function, roles, id == root);
+    }
+    let Instrumenter { objects, helpers, sites, granules, .. } = shared;
+    module.functions.extend(helpers.into_functions());
+    (module, Instrumented { kinds, objects, sites, granules, has_groups })
+}
+
+fn extras_of(
+    function: &Function,
+    is_library: bool,
+    kinds: CheckKinds,
+    callees: &SecondaryMap<FuncId, Extras>,
+) -> Extras {
+    let types = function.params().iter().map(|&param| function.ty(param)).chain([function.result]);
+    let has_pointers = types.into_iter().any(|ty| ty.scalar.is_ptr());
+    let checks_image = is_library
+        && kinds.has(CheckKind::Images)
+        && (is_outside_image(function) || function.callees().into_iter().any(|callee| callees[callee].checks_image));
+    Extras {
+        is_library,
+        has_pointers,
+        checks_image,
+        is_followed: kinds.follow_accesses() && (has_pointers || !is_library),
+    }
 }

@@ -12,6 +12,11 @@ pub(crate) enum Limit {
     GiveUp,
     /// The end of a work-item's private memory, in which a pointer is an offset.
     PrivateEnd,
+    /// The address of each object's `Planes`.
+    Planes,
+    /// Those of the launch's `MarkLayout`.
+    EpochShift,
+    GroupShift,
     /// Of the parameter with this index.
     Start(usize),
     Readable(usize),
@@ -23,9 +28,12 @@ impl Limit {
         match self {
             Self::GiveUp => 0,
             Self::PrivateEnd => 1,
-            Self::Start(parameter) => 2 + 3 * parameter,
-            Self::Readable(parameter) => 3 + 3 * parameter,
-            Self::Writable(parameter) => 4 + 3 * parameter,
+            Self::Planes => 2,
+            Self::EpochShift => 3,
+            Self::GroupShift => 4,
+            Self::Start(parameter) => 5 + 3 * parameter,
+            Self::Readable(parameter) => 6 + 3 * parameter,
+            Self::Writable(parameter) => 7 + 3 * parameter,
         }
     }
 
@@ -34,7 +42,8 @@ impl Limit {
     }
 }
 
-/// `local_arguments` is the address from which the offsets of `local` arguments count.
+/// `local_arguments` is the address from which the offsets of `local` arguments count. The entries for planes and marks
+/// are left at 0.
 pub(crate) fn limits_table(
     kernel: &Kernel,
     launch: &Launch,
@@ -42,7 +51,7 @@ pub(crate) fn limits_table(
     private_bytes: usize,
     gives_up: &Cell<u32>,
 ) -> Vec<u64> {
-    let mut table = vec![gives_up.as_ptr().expose_provenance() as u64, private_bytes as u64];
+    let mut table = vec![gives_up.as_ptr().expose_provenance() as u64, private_bytes as u64, 0, 0, 0];
     let offsets = ArgumentLayout::of(kernel).offsets;
     for ((parameter, extent), offset) in kernel.parameters.iter().zip(launch.extents).zip(offsets) {
         table.extend(match parameter.kind {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use clc_ir::{
-    AddressSpace, BinaryOp, Builder, CastOp, Comparison, EntityRef, FuncId, Function, GlobalId, Module, Op,
-    ParameterKind, Terminator, Type, Value,
+    AddressSpace, BinaryOp, Builder, CastOp, Comparison, EntityRef, Function, GlobalId, Module, Op, ParameterKind,
+    Type, Value,
 };
 
 use super::limits::Limit;
@@ -17,8 +17,46 @@ pub(super) const TRUSTED: u64 = 2;
 
 pub(crate) enum Object {
     Special,
-    Argument { index: usize, space: AddressSpace },
-    Variable { name: Option<Arc<str>>, bytes: u32, declared_in: AddressSpace },
+    Argument {
+        index: usize,
+        space: AddressSpace,
+    },
+    Variable {
+        name: Option<Arc<str>>,
+        bytes: u32,
+        declared_in: AddressSpace,
+    },
+    /// What a private variable holds before it is set.
+    Unset {
+        name: Arc<str>,
+        bytes: u32,
+    },
+}
+
+/// Where an access lies: two `I64` values.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub object: Value,
+    pub offset: Value,
+}
+
+const OFFSET_BITS: u64 = 44;
+
+impl Place {
+    pub fn packed(self, out: &mut Builder) -> Value {
+        let object = out.binary_constant(BinaryOp::Shl, self.object, OFFSET_BITS);
+        out.binary(BinaryOp::Or, object, self.offset)
+    }
+
+    pub fn unpacked(out: &mut Builder, packed: Value) -> Self {
+        let object = out.binary_constant(BinaryOp::LShr, packed, OFFSET_BITS);
+        Self { object, offset: out.binary_constant(BinaryOp::And, packed, (1 << OFFSET_BITS) - 1) }
+    }
+}
+
+/// Gives the object and the offset.
+pub(crate) fn unpack_place(packed: u64) -> (u64, u64) {
+    (packed >> OFFSET_BITS, packed & ((1 << OFFSET_BITS) - 1))
 }
 
 pub(crate) struct Objects {
@@ -27,9 +65,6 @@ pub(crate) struct Objects {
     first_global: usize,
     /// Those that the kernel can reach, with their address spaces.
     used_globals: Vec<(GlobalId, AddressSpace)>,
-    /// The address space of each search function and whether it is for writes. They are numbered from `first_search`.
-    searches: Vec<(AddressSpace, bool)>,
-    first_search: FuncId,
 }
 
 /// Whether `bytes` at `offset` lie within the first `limit` bytes.
@@ -42,8 +77,9 @@ pub(super) fn fits(out: &mut Builder, offset: Value, bytes: Value, limit: Value)
 
 impl Objects {
     /// The module has one kernel, and nothing that this does not reach.
-    pub(super) fn new(module: &Module) -> Self {
-        let (kernel, first_search) = (&module.kernels[0], module.functions.next_key());
+    /// The variables from `first_unset` on stand for unset ones.
+    pub(super) fn new(module: &Module, first_unset: GlobalId) -> Self {
+        let kernel = &module.kernels[0];
         let mut all: Vec<Object> = (UNKNOWN..=TRUSTED).map(|_| Object::Special).collect();
         let first_argument = all.len();
         all.extend(kernel.parameters.iter().enumerate().map(|(index, parameter)| match parameter.kind {
@@ -52,13 +88,18 @@ impl Objects {
             _ => Object::Special,
         }));
         let first_global = all.len();
-        all.extend(module.globals.values().map(|global| Object::Variable {
-            name: Some(global.name.as_str().into()),
-            bytes: global.bytes,
-            declared_in: if global.declared_private { AddressSpace::Private } else { global.space },
+        all.extend(module.globals.iter().map(|(id, global)| {
+            let (name, bytes) = (global.name.as_str().into(), global.bytes);
+            let declared_in = if global.declared_private { AddressSpace::Private } else { global.space };
+            if id < first_unset {
+                Object::Variable { name: Some(name), bytes, declared_in }
+            } else {
+                Object::Unset { name, bytes }
+            }
         }));
-        let used_globals = module.globals.iter().map(|(id, global)| (id, global.space)).collect();
-        Self { all, first_argument, first_global, used_globals, searches: Vec::new(), first_search }
+        let used_globals =
+            module.globals.iter().take(first_unset.index()).map(|(id, global)| (id, global.space)).collect();
+        Self { all, first_argument, first_global, used_globals }
     }
 
     pub fn argument(&self, index: usize) -> u64 {
@@ -82,7 +123,11 @@ impl Objects {
 
     /// The size of a variable.
     pub fn bytes(&self, object: u64) -> u64 {
-        if let Object::Variable { bytes, .. } = self.all[object as usize] { bytes.into() } else { 0 }
+        if let Object::Variable { bytes, .. } | Object::Unset { bytes, .. } = self.all[object as usize] {
+            bytes.into()
+        } else {
+            0
+        }
     }
 
     /// The indices of the arguments that point into an address space.
@@ -93,48 +138,39 @@ impl Objects {
         })
     }
 
-    /// A function of an address and a size, which tells whether an object has those bytes.
-    pub fn search(&mut self, space: AddressSpace, writes: bool) -> FuncId {
-        let known = self.searches.iter().position(|&search| search == (space, writes));
-        let number = known.unwrap_or_else(|| {
-            self.searches.push((space, writes));
-            self.searches.len() - 1
-        });
-        FuncId::new(self.first_search.index() + number)
-    }
-
-    /// The functions that `search` has promised, in order.
-    pub fn search_functions(&self) -> impl Iterator<Item = Function> + '_ {
-        self.searches.iter().map(|&(space, writes)| {
-            let mut function = Function::new("is_in_any_object", &[Type::I64; 2], Type::BOOL);
-            let (entry, [address, bytes]) = (function.entry, [0, 1].map(|index| function.params()[index]));
-            let out = &mut Builder::new(&mut function, entry);
-            let mut found = out.constant(Type::BOOL, 0);
-            for (start, limit) in self.ranges(out, space, writes) {
-                let offset = out.binary(BinaryOp::Sub, address, start);
-                let is_inside = fits(out, offset, bytes, limit);
-                found = out.binary(BinaryOp::Or, found, is_inside);
-            }
-            out.terminate(Terminator::Return(Some(found)));
-            function
+    /// Gives the packed place of `bytes` at an address, or 0 if no object has them all.
+    pub(super) fn search(
+        &self,
+        out: &mut Builder,
+        [address, bytes]: [Value; 2],
+        space: AddressSpace,
+        writes: bool,
+    ) -> Value {
+        let nowhere = out.constant(Type::I64, 0);
+        self.ranges(out, space, writes).into_iter().rev().fold(nowhere, |found, (object, start, limit)| {
+            let place =
+                Place { object: out.constant(Type::I64, object), offset: out.binary(BinaryOp::Sub, address, start) };
+            let (is_inside, packed) = (fits(out, place.offset, bytes, limit), place.packed(out));
+            out.select(is_inside, packed, found)
         })
     }
 
-    /// The start and the size of each object in an address space. Private memory counts as one.
-    fn ranges(&self, out: &mut Builder, space: AddressSpace, writes: bool) -> Vec<(Value, Value)> {
+    /// The number, the start and the size of each object in an address space. Private memory counts as one.
+    fn ranges(&self, out: &mut Builder, space: AddressSpace, writes: bool) -> Vec<(u64, Value, Value)> {
         if !is_real_address(Type::ptr(space)) {
             let (start, end) = (out.constant(Type::I64, FIRST_PRIVATE_OFFSET), Limit::PrivateEnd.read(out));
             let end = out.binary(BinaryOp::UMax, end, start);
-            return vec![(start, out.binary(BinaryOp::Sub, end, start))];
+            return vec![(TRUSTED, start, out.binary(BinaryOp::Sub, end, start))];
         }
         let limit = if writes { Limit::Writable } else { Limit::Readable };
-        let argument = |index| (Limit::Start(index).read(out), limit(index).read(out));
+        let argument = |index| (self.argument(index), Limit::Start(index).read(out), limit(index).read(out));
         let mut ranges: Vec<_> = self.arguments_in(space).map(argument).collect();
         for &(id, _) in self.used_globals.iter().filter(|&&(_, own)| own == space) {
-            let pointer = out.function.intern(Op::GlobalAddress(id), Type::ptr(space));
+            let (object, pointer) = (self.global(id), out.function.intern(Op::GlobalAddress(id), Type::ptr(space)));
             ranges.push((
+                object,
                 out.cast(CastOp::Bitcast, pointer, Type::I64),
-                out.constant(Type::I64, self.bytes(self.global(id))),
+                out.constant(Type::I64, self.bytes(object)),
             ));
         }
         ranges

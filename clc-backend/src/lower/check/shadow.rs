@@ -1,48 +1,65 @@
-//! Gives every pointer its shadow, and carries shadows through block parameters, calls and returns.
+//! Gives every pointer its shadow, and carries shadows and taints through block parameters, calls and returns.
 //!
-//! A function that takes or returns pointers gets more parameters: a shadow for each pointer, the address at which to
-//! store its result's shadow, and in the library the position of its call.
+//! A function gains parameters, as far as they apply: a shadow for each pointer, a taint for each parameter, the address
+//! for its result's shadow and that for its taint, the position of its call, the address of the work-item's marks, and
+//! the site of its call.
 
 use clc_ir::{
     AddressSpace, BinaryOp, Block, Builder, CastOp, EntityRef, FuncId, Function, Op, Query, SecondaryMap, Terminator,
     Type, Value,
 };
 
+use super::atomics::Roles;
 use super::limits::Limit;
 use super::objects::{NULL, Object, TRUSTED, UNKNOWN};
-use super::shadowing::{Instrumenter, Shadow, Shadowing};
-use super::site::pack_position;
+use super::races::STATE_BYTES;
+use super::shadowing::{Instrumenter, Shadow, Shadowing, Taint, is_outside_image};
+use super::site::{Topic, UnsetUse, pack_position, tell};
+use super::taint::taint_type;
+use super::unset_memory::PRIVATE_PITCH;
+use crate::base::CheckKind;
 
 /// Where each part of a returned shadow is stored.
 const CELL_OFFSETS: [i64; 4] = [0, 8, 16, 24];
+const PRIVATE: Type = Type::ptr(AddressSpace::Private);
 
-pub(super) fn instrument(shared: &mut Instrumenter, id: FuncId, function: &mut Function, is_kernel: bool) {
-    let (is_library, takes_shadows) = (shared.is_library[id] && !is_kernel, shared.takes_shadows[id]);
-    if is_library && !takes_shadows && !function.values.values().any(|inst| matches!(inst.op, Op::Call(_))) {
+pub(super) fn instrument(
+    shared: &mut Instrumenter,
+    id: FuncId,
+    function: &mut Function,
+    roles: Roles,
+    is_kernel: bool,
+) {
+    let extras = shared.extras[id];
+    if extras.is_library && !extras.takes_position() && function.callees().is_empty() {
         return;
     }
     let (order, entry) = (function.reverse_postorder(), function.entry);
     let bodies: Vec<_> = order.iter().map(|&block| std::mem::take(&mut function[block].insts)).collect();
     let first_slot = shared.objects.add_slots(function);
-    let out = Builder::new(function, entry);
+    if shared.kinds.has(CheckKind::Unset) && shared.follows_private && !extras.is_library {
+        function.slots.values_mut().for_each(|slot| slot.bytes = 2 * slot.bytes.next_multiple_of(PRIVATE_PITCH));
+    }
     let mut this = Shadowing {
         shared,
-        out,
-        is_library,
+        out: Builder::new(function, entry),
+        extras,
+        is_library: extras.is_library,
+        roles,
         shadows: SecondaryMap::new(),
+        taints: SecondaryMap::new(),
         first_slot,
         result_cells: None,
         caller_position: None,
+        caller_site: None,
+        race_state: None,
+        result_taint: None,
     };
-    if is_kernel {
-        this.shadow_arguments();
-    }
     order[usize::from(is_kernel)..].iter().for_each(|&block| this.shadow_params(block));
-    if this.out.function.result.scalar.is_ptr() {
-        this.result_cells = Some(this.out.function.add_param(entry, Type::ptr(AddressSpace::Private)));
-    }
-    if is_library && takes_shadows {
-        this.caller_position = Some(this.out.function.add_param(entry, Type::I64));
+    if is_kernel {
+        this.begin_kernel()
+    } else {
+        this.begin_callee()
     }
     for (block, body) in order.into_iter().zip(bodies) {
         let terminator = std::mem::take(&mut this.out.function[block].terminator);
@@ -66,7 +83,30 @@ impl Shadowing<'_> {
         self.caller_position.unwrap_or_else(|| self.number(pack_position(self.out.position)))
     }
 
-    fn shadow_arguments(&mut self) {
+    pub fn follows(&self, kind: CheckKind) -> bool {
+        self.shared.follows(self.extras, kind)
+    }
+
+    fn begin_callee(&mut self) {
+        let (extras, result, entry) = (self.extras, self.out.function.result, self.out.function.entry);
+        let (has_taints, has_marks) = (self.follows(CheckKind::Unset), self.follows(CheckKind::Races));
+        let mut param = |is_wanted: bool, ty: Type| is_wanted.then(|| self.out.function.add_param(entry, ty));
+        self.result_cells = param(result.scalar.is_ptr(), PRIVATE);
+        self.result_taint = param(has_taints && result != Type::VOID, PRIVATE);
+        self.caller_position = param(extras.takes_position(), Type::I64);
+        self.race_state = param(has_marks, PRIVATE);
+        self.caller_site = param(has_marks && extras.is_library, Type::I64);
+        if extras.checks_image && is_outside_image(self.out.function) {
+            let cells = [&[self.position()], &self.out.function.params()[..3]].concat();
+            tell(&mut self.out, self.shared.host, Topic::Image, &cells);
+        }
+    }
+
+    fn begin_kernel(&mut self) {
+        if self.follows(CheckKind::Races) {
+            self.race_state = Some(self.out.function.add_slot(STATE_BYTES, 8, None));
+            self.begin_marks();
+        }
         for (index, param) in self.out.function.params().to_vec().into_iter().enumerate() {
             let object = self.shared.objects.argument(index);
             if let Object::Argument { .. } = self.shared.objects.all[object as usize] {
@@ -79,10 +119,17 @@ impl Shadowing<'_> {
     }
 
     fn shadow_params(&mut self, block: Block) {
-        for param in self.out.function[block].params.clone() {
+        let params = self.out.function[block].params.clone();
+        for &param in &params {
             if self.is_pointer(param) {
                 let parts = [(); 4].map(|()| self.out.function.add_param(block, Type::I64));
                 self.shadows[param] = Some(Shadow::from_parts(parts));
+            }
+        }
+        if self.follows(CheckKind::Unset) {
+            for param in params {
+                let ty = taint_type(self.out.ty(param));
+                self.taints[param] = Some(Taint::moved(self.out.function.add_param(block, ty)));
             }
         }
     }
@@ -110,10 +157,12 @@ impl Shadowing<'_> {
         Shadow::from_parts([object, 0, bytes, bytes].map(|part| self.number(part)))
     }
 
-    /// The shadows of those that are pointers, one after another.
-    fn shadows_of(&mut self, values: &[Value]) -> Vec<Value> {
+    /// The shadows of those that are pointers, one after another, and then if wanted the taints of all.
+    fn companions(&mut self, values: &[Value], has_taints: bool) -> Vec<Value> {
         let pointers: Vec<Value> = values.iter().copied().filter(|&value| self.is_pointer(value)).collect();
-        pointers.into_iter().flat_map(|pointer| self.shadow(pointer).parts()).collect()
+        let mut all: Vec<Value> = pointers.into_iter().flat_map(|pointer| self.shadow(pointer).parts()).collect();
+        all.extend(values.iter().filter(|_| has_taints).map(|&value| self.taint_bytes(value)));
+        all
     }
 
     pub fn keep(&mut self, value: Value) {
@@ -123,8 +172,12 @@ impl Shadowing<'_> {
     fn instruction(&mut self, value: Value) {
         let inst = self.out.function[value].clone();
         self.out.position = inst.position;
+        if inst.op.is_pure() {
+            self.follow(value, &inst);
+        }
         match inst.op {
-            Op::Call(callee) if self.shared.takes_shadows[callee] => return self.call(value, callee),
+            Op::Call(callee) => return self.call(value, callee),
+            Op::Barrier if self.follows(CheckKind::Races) => self.pass_barrier(inst.args.first().copied()),
             Op::PtrAdd => {
                 let base = self.shadow(inst.args[0]);
                 let known = |value| self.out.function.as_constant(value);
@@ -149,12 +202,19 @@ impl Shadowing<'_> {
     }
 
     fn call(&mut self, value: Value, callee: FuncId) {
-        let args = self.out.function[value].args.clone();
-        let mut added = self.shadows_of(&args);
-        let cells = self.is_pointer(value).then(|| self.out.function.add_slot(32, 8, None));
-        added.extend(cells);
-        if self.shared.is_library[callee] {
-            added.push(self.position());
+        let (inst, extras) = (self.out.function[value].clone(), self.shared.extras[callee]);
+        let [has_taints, has_marks] =
+            [CheckKind::Unset, CheckKind::Races].map(|kind| self.shared.follows(extras, kind));
+        let mut added = self.companions(&inst.args, has_taints);
+        let cells = inst.ty.scalar.is_ptr().then(|| self.out.function.add_slot(32, 8, None));
+        let taint = (has_taints && inst.ty != Type::VOID).then(|| taint_type(inst.ty));
+        let taint = taint.map(|ty| (ty, self.out.function.add_slot(ty.bytes(), 1, None)));
+        added.extend(cells.into_iter().chain(taint.map(|(_, slot)| slot)));
+        added.extend(extras.takes_position().then(|| self.position()));
+        if has_marks {
+            // Where the caller has no marks, the callee meets only the library's own memory.
+            added.push(self.race_state.unwrap_or_else(|| self.out.function.add_slot(STATE_BYTES, 8, None)));
+            added.extend(extras.is_library.then(|| self.caller_site.unwrap_or_else(|| self.own_site())));
         }
         self.out.function[value].args.extend(added);
         self.keep(value);
@@ -164,18 +224,33 @@ impl Shadowing<'_> {
                 self.out.load(Type::I64, cell, 8)
             }))
         });
+        match taint {
+            Some((ty, slot)) if self.follows(CheckKind::Unset) => {
+                self.taints[value] = Some(Taint::moved(self.out.load(ty, slot, 1)));
+            }
+            _ => self.follow(value, &inst),
+        }
     }
 
     fn terminate(&mut self, mut terminator: Terminator) {
+        if let Terminator::Branch(condition, _) = terminator {
+            let position = self.out.function[condition].position;
+            self.out.position = if position.line > 0 { position } else { self.out.position };
+            self.require_set(condition, UnsetUse::Branch);
+        }
         for edge in terminator.edges_mut() {
-            let shadows = self.shadows_of(&edge.args);
-            edge.args.extend(shadows);
+            let companions = self.companions(&edge.args, self.follows(CheckKind::Unset));
+            edge.args.extend(companions);
         }
         if let (Terminator::Return(Some(result)), Some(cells)) = (&terminator, self.result_cells) {
             for (part, offset) in self.shadow(*result).parts().into_iter().zip(CELL_OFFSETS) {
                 let cell = self.out.ptr_offset(cells, offset);
                 self.out.store(cell, part, 8);
             }
+        }
+        if let (Terminator::Return(Some(result)), Some(slot)) = (&terminator, self.result_taint) {
+            let taint = self.taint_bytes(*result);
+            self.out.store(slot, taint, 1);
         }
         self.out.terminate(terminator);
     }

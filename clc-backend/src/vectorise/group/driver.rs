@@ -103,7 +103,7 @@ impl Driver<'_, '_> {
             };
             dispatch(out, next, &barriers.iter().map(|&barrier| (barrier, edge(barrier))).collect::<Vec<_>>());
         };
-        let is_checked = self.source.settings.check;
+        let is_checked = self.source.settings.checks.in_kernels();
         let progress =
             self.regions.may_diverge.then(|| Progress::new(out, self.unit, self.plan, self.lanes[0], is_checked));
         let first = out.constant(Type::I32, 0);

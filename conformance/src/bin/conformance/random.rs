@@ -34,6 +34,9 @@ pub struct Options {
     /// Try the driver instead, through the OpenCL API
     #[arg(long, conflicts_with_all = ["backend", "width"])]
     driver: bool,
+    /// Try checked code instead, which must find nothing
+    #[arg(long, conflicts_with_all = ["driver", "width"])]
+    checked: bool,
     /// Also compare with this other driver, a library or an .icd file
     #[arg(long, value_name = "PATH")]
     oracle: Option<PathBuf>,
@@ -63,6 +66,7 @@ impl Options {
     fn variants(&self, seed: u64) -> Vec<Variant> {
         match (self.backend, self.width) {
             _ if self.driver => vec![Variant::Driver],
+            (backend, _) if self.checked => vec![Variant::Checked(backend.unwrap_or_else(Backend::best))],
             (None, None) => Variant::for_seed(seed),
             (Some(Backend::Scalar), _) => vec![Variant::Compiled(Backend::Scalar, None)],
             (Some(backend), None) => vec![Variant::Candidates(backend), Variant::at_some_width(seed, backend)],

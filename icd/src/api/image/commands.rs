@@ -203,10 +203,12 @@ pub(crate) fn map(
     event: Out<Handle>,
 ) -> Result<usize> {
     let command = Command::new(queue, waits, event)?;
-    let Part { memory, image, layout, .. } = Part::new(&command, image, origin, region)?;
+    let part = Part::new(&command, image, origin, region)?;
+    let Part { ref memory, image, layout, .. } = part;
     let lacks_room = row_pitch.is_null() || (has_slices(image.kind) && slice_pitch.is_null());
     require!(!lacks_room, CL_INVALID_VALUE, "the pointer for a pitch is null");
-    let address = mapping::map(&command, CL_COMMAND_MAP_IMAGE, blocking, flags, &memory, layout.offset)?;
+    let address =
+        mapping::map(&command, CL_COMMAND_MAP_IMAGE, blocking, flags, memory, layout.offset, part.in_image()?)?;
     row_pitch.write(image.row_pitch);
     slice_pitch.write(if has_slices(image.kind) { image.slice_pitch } else { 0 });
     Ok(address)

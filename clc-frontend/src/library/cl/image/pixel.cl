@@ -130,7 +130,10 @@ uint4 __encode(ulong2 image, float4 colour) {
 
 // A write outside the image does nothing.
 void __write_pixel(ulong2 image, int x, int y, int z, uint4 colour) {
-    if ((uint)x >= IMAGE_WIDTH || (uint)y >= IMAGE_HEIGHT || (uint)z >= IMAGE_DEPTH) return;
+    if ((uint)x >= IMAGE_WIDTH || (uint)y >= IMAGE_HEIGHT || (uint)z >= IMAGE_DEPTH) {
+        __outside_image(x, y, z);
+        return;
+    }
     uint4 words = colour;
     switch (IMAGE_ORDER) {
     case CLK_A: words = colour.wwww; break;

@@ -15,6 +15,13 @@ bool __is_in_image(ulong2 image, int axes, int x, int y, int z) {
     return (uint)x < IMAGE_WIDTH && (axes < 2 || (uint)y < IMAGE_HEIGHT) && (axes < 3 || (uint)z < IMAGE_DEPTH);
 }
 
+// Does nothing. The checks know it by its name, and report each call.
+void __outside_image(int x, int y, int z) {}
+
+void __expect_in_image(ulong2 image, int sampler, int axes, int x, int y, int z) {
+    if (SAMPLER_ADDRESSING == CLK_ADDRESS_NONE && !__is_in_image(image, axes, x, y, z)) __outside_image(x, y, z);
+}
+
 // The border's colour is what a pixel of zero bytes reads as, in every channel order.
 uint4 __fetch_words(ulong2 image, int sampler, int axes, int x, int y, int z) {
     int column = clamp(x, 0, IMAGE_WIDTH - 1);
@@ -28,6 +35,7 @@ uint4 __fetch_words(ulong2 image, int sampler, int axes, int x, int y, int z) {
 // Work-items mostly read side by side. Away from the edges that is a plain load, which clamping would hide.
 uint4 __words_at(ulong2 image, int sampler, int axes, int x, int y, int z) {
     if (__is_in_image(image, axes, x, y, z)) return __load_words(image, __pixel_in_row(image, x, y, z));
+    if (SAMPLER_ADDRESSING == CLK_ADDRESS_NONE) __outside_image(x, y, z);
     if (SAMPLER_HAS_BORDER) return (uint4)0;
     return __fetch_words(image, sampler, axes, x, y, z);
 }
@@ -54,7 +62,9 @@ int __nearest_index(int sampler, float at, int size) {
 uint4 __nearest_words(ulong2 image, int sampler, int axes, float x, float y, float z) {
     int row = axes < 2 ? 0 : __nearest_index(sampler, y, IMAGE_HEIGHT);
     int slice = axes < 3 ? __image_layer(image, z) : __nearest_index(sampler, z, IMAGE_DEPTH);
-    return __fetch_words(image, sampler, axes, __nearest_index(sampler, x, IMAGE_WIDTH), row, slice);
+    int column = __nearest_index(sampler, x, IMAGE_WIDTH);
+    __expect_in_image(image, sampler, axes, column, row, slice);
+    return __fetch_words(image, sampler, axes, column, row, slice);
 }
 
 // The two pixels around a coordinate, and the bits of the second one's weight.
@@ -83,6 +93,8 @@ float4 __linear_slice(ulong2 image, int sampler, int axes, int4 x, int4 y, int z
 
 float4 __sample(ulong2 image, int sampler, int axes, float x, float y, float z) {
     if (!SAMPLER_IS_LINEAR) return __float_colour(image, __nearest_words(image, sampler, axes, x, y, z));
+    // Only for its check of the coordinates.
+    if (SAMPLER_ADDRESSING == CLK_ADDRESS_NONE) __nearest_words(image, sampler, axes, x, y, z);
     int4 columns = __linear_axis(sampler, x, IMAGE_WIDTH), rows = __linear_axis(sampler, y, IMAGE_HEIGHT);
     float4 channels;
     if (axes == 1) {

@@ -1,0 +1,47 @@
+//! `FERROCL_SAVE_KERNELS`: keeps each source that is built, with a script that builds it again.
+
+use std::io;
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::Header;
+use crate::{settings, warn};
+
+/// It comes before the build, so that one which fails or crashes is kept too.
+pub(super) fn save(source: &[u8], options: &str, headers: &[Header]) {
+    let Some(folder) = &settings().saved_kernels else { return };
+    if let Err(error) = write(folder, source, options, headers) {
+        warn(format_args!("cannot save a program in {folder:?}: {error}"));
+    }
+}
+
+fn write(folder: &Path, source: &[u8], options: &str, headers: &[Header]) -> io::Result<()> {
+    static COUNT: AtomicU64 = AtomicU64::new(1);
+    std::fs::create_dir_all(folder)?;
+    // Another run's process may have had the same id.
+    let (name, mut file) = loop {
+        let name = format!("{}-{}", std::process::id(), COUNT.fetch_add(1, Relaxed));
+        match std::fs::File::create_new(folder.join(format!("{name}.cl"))) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+            file => break (name, file?),
+        }
+    };
+    io::Write::write_all(&mut file, source)?;
+    let mut words = vec!["build".into(), folder.join(format!("{name}.cl")).display().to_string()];
+    // A header's name may be any path, which must not lead out of the folder.
+    let is_inside = |header: &&Header| {
+        Path::new(header.name).components().all(|part| matches!(part, std::path::Component::Normal(_)))
+    };
+    for header in headers.iter().filter(is_inside) {
+        let path = folder.join(&name).join(header.name);
+        path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+        std::fs::write(path, header.text)?;
+    }
+    words.extend((!headers.is_empty()).then(|| format!("-I{}", folder.join(&name).display())));
+    words.extend(clc_frontend::split_options(options).unwrap_or_else(|_| vec![options.into()]));
+    let quoted = |word: &str| format!("'{}'", word.replace('\'', r"'\''"));
+    let (start, words) = (std::env::current_dir()?, Vec::from_iter(words.iter().map(|word| quoted(word))).join(" "));
+    let script = format!("#!/bin/sh\ncd {} && exec ferrocl {words} \"$@\"\n", quoted(&start.display().to_string()));
+    std::fs::write(folder.join(format!("{name}.options")), options)?;
+    std::fs::write(folder.join(format!("{name}.sh")), script)
+}
