@@ -42,9 +42,13 @@ impl<'a> Frontiers<'a> {
         Some(self.targets[edge])
     }
 
-    pub fn reset(&mut self) {
+    /// Edges to blocks that are no deeper than `floor` are never given again.
+    pub fn reset(&mut self, floor: u32) {
         while let Some(edge) = self.found.pop() {
-            self.set(edge, self.dominators.depth(self.targets[edge]));
+            let depth = self.dominators.depth(self.targets[edge]);
+            if depth > floor {
+                self.set(edge, depth);
+            }
         }
     }
 

@@ -7,6 +7,7 @@
 
 mod copies;
 mod frontiers;
+mod liveness;
 mod pieces;
 mod placement;
 mod rename;

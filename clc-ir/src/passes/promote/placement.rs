@@ -4,6 +4,7 @@
 //! arguments and a budget pays for the rest; a slot that is past both stays in memory.
 
 use super::frontiers::Frontiers;
+use super::liveness::Liveness;
 use super::pieces::Pieces;
 use super::uses::Uses;
 use crate::analysis::{Cfg, Dominators, Lists};
@@ -27,11 +28,10 @@ pub(super) fn place(
     budget: &mut usize,
 ) -> Placement {
     let mut last_store: Vec<Option<Block>> = vec![None; pieces.pieces.len()];
-    let mut is_read_from_afar = vec![false; pieces.pieces.len()];
     // A block that sets the piece before all its accesses: no parameter is needed outside what that block dominates.
     let mut scopes: Vec<Option<Block>> = vec![None; pieces.pieces.len()];
     let mut allowances = vec![0; pieces.pieces.len()];
-    let mut stores = Vec::new();
+    let (mut reads, mut stores) = (Vec::new(), Vec::new());
     for (access, &piece) in uses.accesses.iter().zip(&pieces.of_access) {
         let index = piece as usize;
         allowances[index] += COST_PER_ACCESS;
@@ -40,7 +40,7 @@ pub(super) fn place(
         }
         let is_store = matches!(function[access.inst].op, Op::Store(_));
         let sets_whole = is_store && access.ty.bytes() == pieces.pieces[index].ty.bytes();
-        is_read_from_afar[index] |= !sets_whole;
+        reads.extend((!sets_whole).then_some((piece, access.block)));
         scopes[index] = Some(match scopes[index] {
             None if sets_whole => access.block,
             Some(scope) if dominators.dominates(scope, access.block) => scope,
@@ -51,17 +51,27 @@ pub(super) fn place(
             stores.push((piece, access.block));
         }
     }
-    let stores = Lists::new(pieces.pieces.len(), &stores);
+    let [reads, stores] = [reads, stores].map(|pairs| Lists::new(pieces.pieces.len(), &pairs));
+    let mut liveness = Liveness::new(function);
     let mut frontiers = Frontiers::new(function, cfg, dominators);
     let mut last_placed = vec![u32::MAX; function.blocks.len()];
     let mut params = Vec::new();
     let mut kept_in_memory = EntitySet::new();
     kept_in_memory.extend(pieces.tangled.iter().copied());
     let mut pending = Vec::new();
-    for (piece, data) in (0..).zip(&pieces.pieces).filter(|&(piece, _)| is_read_from_afar[piece as usize]) {
-        let Some(scope) = scopes[piece as usize].filter(|_| !kept_in_memory.contains(data.slot)) else { continue };
+    // From the shallowest scope down, so that an edge which leaves one scope is of no use to those that follow.
+    let scoped = (0..).zip(scopes).filter_map(|(piece, scope): (u32, _)| Some((piece, scope?)));
+    let mut scoped = Vec::from_iter(scoped.filter(|&(piece, _)| !reads.get(piece as usize).is_empty()));
+    scoped.sort_by_key(|&(_, scope)| dominators.depth(scope));
+    for (piece, scope) in scoped {
+        let data = &pieces.pieces[piece as usize];
+        if kept_in_memory.contains(data.slot) {
+            continue;
+        }
         let (allowance, mut cost) = (allowances[piece as usize], 0);
-        let most = budget.saturating_add(allowance);
+        let is_short_lived =
+            liveness.find(cfg, piece, reads.get(piece as usize), stores.get(piece as usize), allowance);
+        let (most, before) = (if is_short_lived { allowance } else { budget.saturating_add(allowance) }, params.len());
         pending.clear();
         pending.extend(stores.get(piece as usize).iter().filter(|&&block| block != scope));
         while let Some(&block) = pending.last().filter(|_| cost <= most) {
@@ -71,18 +81,26 @@ pub(super) fn place(
             };
             cost += 1;
             let is_in_scope = scope != join && dominators.dominates(scope, join);
-            if is_in_scope && std::mem::replace(&mut last_placed[join.index()], piece) != piece {
+            let is_wanted = !is_short_lived || liveness.is_live_at(piece, join);
+            if is_in_scope && is_wanted && std::mem::replace(&mut last_placed[join.index()], piece) != piece {
                 cost += cfg.predecessors(join).len();
                 params.push((join, piece));
                 pending.push(join);
             }
         }
-        frontiers.reset();
+        frontiers.reset(dominators.depth(scope));
+        if is_short_lived && cost > most {
+            // Some may be needless, but they are fewer than the edges that would tell.
+            params.truncate(before);
+            params.extend(liveness.joins.iter().map(|&join| (join, piece)));
+            continue;
+        }
         *budget = budget.saturating_sub(cost.saturating_sub(allowance));
         if cost > most {
             kept_in_memory.insert(data.slot);
         }
     }
     params.retain(|&(_, piece)| !kept_in_memory.contains(pieces.pieces[piece as usize].slot));
+    params.sort_by_key(|&(_, piece)| piece);
     Placement { params, kept_in_memory }
 }
