@@ -50,7 +50,7 @@ fn make(
         lower::flatten_vectors(&mut code);
     }
     code.functions_mut().for_each(passes::canonicalise_loops);
-    let summaries = code.summaries();
+    let summaries = code.drop_uncalled();
     let waiting = Waiting::of(&code, &summaries, &facts.overlap_classes(source.kernel()), source.kernel().optimise);
     let mut scratch = ScratchLayout::new();
     let (mut program, constants) = lower::lay_out(source, facts, &mut code, summaries, &mut scratch);

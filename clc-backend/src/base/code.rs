@@ -2,7 +2,7 @@
 
 use clc_ir::analysis::{Cfg, Summaries};
 use clc_ir::{AddressSpace, FuncId, Function, GlobalId, Module, Op, Type, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A kernel's function and those that it still calls.
 #[derive(Clone)]
@@ -17,6 +17,14 @@ impl Code {
     pub fn callers_first(&mut self) -> impl Iterator<Item = (Option<FuncId>, &mut Function)> {
         let callees = self.callees.iter_mut().rev().map(|(id, function)| (Some(*id), function));
         std::iter::once((None, &mut self.kernel)).chain(callees)
+    }
+
+    /// A branch that has folded may have held a function's last call. Gives the summaries of those that stay.
+    pub fn drop_uncalled(&mut self) -> Summaries {
+        let summaries = self.summaries();
+        let called: FxHashSet<_> = summaries.callees_first().iter().collect();
+        self.callees.retain(|(id, _)| called.contains(id));
+        summaries
     }
 
     pub fn summaries(&self) -> Summaries {

@@ -24,8 +24,4 @@ pub(crate) fn settle(code: &mut Code, tuning: &Tuning) {
     let known: Vec<(Value, Value)> = known.collect();
     rewrite(kernel, &known, |_, _| None);
     passes::simplify(kernel);
-    // A branch that has folded may have held a function's last call.
-    let called = code.summaries();
-    let called: rustc_hash::FxHashSet<_> = called.callees_first().iter().collect();
-    code.callees.retain(|(id, _)| called.contains(id));
 }

@@ -133,3 +133,19 @@ fn many_values_leave_a_loop_by_many_exits() -> Result<()> {
     assert_eq!(run(&source, 1, 7)?, (0..ITEMS as i32).map(expected).collect::<Vec<i32>>());
     Ok(())
 }
+
+#[test]
+fn a_function_whose_last_call_folds_away_is_dropped() {
+    let source = "__attribute__((noinline)) int inner(void) { return get_global_id(0); }
+        __attribute__((noinline)) float2 outer(void) { return (float2)(inner()); }
+        kernel void run(global int *out) {
+            float2 v = (float2)(1);
+            switch ((uint)(1u > 1u) % 6) { case 3: case 1: v = outer(); }
+            out[get_global_id(0)] = v.y;
+        }";
+    let session = session();
+    let kernel = session.build(source, "-cl-opt-disable").unwrap().kernel("run").unwrap();
+    let out = session.zeroed::<i32>(16).unwrap();
+    session.run(&kernel, 16, &[&out]).unwrap();
+    assert_eq!(session.read(&out).unwrap(), [1; 16]);
+}
