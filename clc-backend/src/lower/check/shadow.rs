@@ -44,7 +44,6 @@ pub(super) fn instrument(
         shared,
         out: Builder::new(function, entry),
         extras,
-        is_library: extras.is_library,
         roles,
         shadows: SecondaryMap::new(),
         taints: SecondaryMap::new(),
@@ -145,7 +144,7 @@ impl Shadowing<'_> {
             return shadow;
         }
         let object = match self.out.function[pointer].op {
-            _ if self.is_library || self.is_from_limits(pointer) => {
+            _ if self.extras.is_library || self.is_from_limits(pointer) => {
                 return Shadow::from_parts([TRUSTED, 1 << 62, u64::MAX, u64::MAX].map(|part| self.number(part)));
             }
             Op::SlotAddress(slot) => self.first_slot + slot.index() as u64,

@@ -92,7 +92,6 @@ pub(super) struct Shadowing<'a> {
     pub shared: &'a mut Instrumenter,
     pub out: Builder<'a>,
     pub extras: Extras,
-    pub is_library: bool,
     pub roles: Roles,
     pub shadows: SecondaryMap<Value, Option<Shadow>>,
     pub taints: SecondaryMap<Value, Option<Taint>>,

@@ -110,7 +110,7 @@ impl Shadowing<'_> {
 
     /// Reports a value that must be set, if it is not. The library's own decisions are its arithmetic.
     pub fn require_set(&mut self, value: Value, purpose: UnsetUse) {
-        if let Some(taint) = self.taints[value].filter(|_| purpose != UnsetUse::Branch || !self.is_library) {
+        if let Some(taint) = self.taints[value].filter(|_| purpose != UnsetUse::Branch || !self.extras.is_library) {
             self.report_unset(taint.bytes, taint.bytes, purpose);
         }
     }
