@@ -3,7 +3,7 @@
 use clc_ir::{Function, Position, passes};
 
 use crate::analysis::{Bound, Waiting};
-use crate::base::{CompileError, Facts, Launch, ScratchLayout, Tuning};
+use crate::base::{CompileError, Facts, Launch, ScratchLayout, Spots, Tuning};
 use crate::lower::{self, Constants, KernelSource, Regions};
 use crate::vectorise::{self, Choices, Prospects, Restraint, Situation, WalkPlan, Widened};
 
@@ -11,6 +11,8 @@ pub(crate) struct Variant {
     /// The first is the entry.
     pub functions: Vec<Function>,
     pub constants: Constants,
+    /// If the kernel is debugged.
+    pub spots: Option<Spots>,
     /// What was asked for, with the vectors, the axis and the strips that were chosen.
     pub tuning: Tuning,
     pub prospects: Prospects,
@@ -53,7 +55,7 @@ fn make(
     let summaries = code.drop_uncalled();
     let waiting = Waiting::of(&code, &summaries, &facts.overlap_classes(source.kernel()), source.kernel().optimise);
     let mut scratch = ScratchLayout::new();
-    let (mut program, constants) = lower::lay_out(source, facts, &mut code, summaries, &mut scratch);
+    let (mut program, constants, spots) = lower::lay_out(source, facts, &mut code, summaries, &mut scratch);
     let bound = Bound::of(&code, &source.layout);
     let tuning = &vectorise::informed(tuning, bound.as_ref(), launch);
     program.has_long_loops = tuning.has_long_loops;
@@ -82,6 +84,7 @@ fn make(
     Ok(Variant {
         functions,
         constants,
+        spots,
         tuning,
         prospects,
         plan,

@@ -204,7 +204,12 @@ fn read_unit(mut reader: Reader<'_>, tables: &Tables, session: &mut Session) -> 
         tokens.push(Token::new(kind, symbol, loc));
     }
     tokens.push(Token::fixed(TokenKind::Eof, loc));
-    require(reader.0.is_empty() && literal_bytes <= MAX_LITERAL_BYTES).map(|()| Unit { tokens, pragmas, options })
+    require(reader.0.is_empty() && literal_bytes <= MAX_LITERAL_BYTES).map(|()| Unit {
+        tokens,
+        pragmas,
+        options,
+        ..Unit::default()
+    })
 }
 
 fn require(holds: bool) -> Result<(), BinaryError> {

@@ -35,11 +35,17 @@ pub struct CodeOptions {
     pub finite_math_only: bool,
     pub fast_relaxed_math: bool,
     pub kernel_arg_info: bool,
+    /// `-g`
+    pub debug: bool,
 }
 
 impl CodeOptions {
+    pub(crate) fn is_debugged(self) -> bool {
+        self.debug && self.opt_disable
+    }
+
     /// In the order of their bits in a program binary.
-    fn flags(&mut self) -> [&mut bool; 9] {
+    fn flags(&mut self) -> [&mut bool; 10] {
         [
             &mut self.single_precision_constant,
             &mut self.denorms_are_zero,
@@ -50,6 +56,7 @@ impl CodeOptions {
             &mut self.finite_math_only,
             &mut self.fast_relaxed_math,
             &mut self.kernel_arg_info,
+            &mut self.debug,
         ]
     }
 
@@ -89,6 +96,8 @@ impl CodeOptions {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CompileOptions {
     pub code: CodeOptions,
+    /// Acts as `-g -cl-opt-disable`, but leaves no trace in the binary, which a program may store.
+    pub debugs_all: bool,
     pub(crate) warnings: Warnings,
     /// `-D`, `-U` and `-include` as lines of directives, in their order.
     pub(crate) directives: String,
@@ -150,12 +159,13 @@ impl CompileOptions {
             "-cl-single-precision-constant" => self.code.single_precision_constant = true,
             "-cl-opt-disable" | "-O0" => self.code.opt_disable = true,
             "-cl-kernel-arg-info" => self.code.kernel_arg_info = true,
+            "-g" => self.code.debug = true,
             "-w" => self.warnings = Warnings::Hidden,
             "-Werror" if self.warnings == Warnings::Hidden => {}
             "-Werror" => self.warnings = Warnings::AsErrors,
             // These ask for what always holds, or allow what is never done.
             "-cl-fp32-correctly-rounded-divide-sqrt" | "-cl-strict-aliasing" | "-cl-uniform-work-group-size" => {}
-            "-cl-no-subgroup-ifp" | "-g" | "-O" | "-O1" | "-O2" | "-O3" | "-Os" | "-fno-strict-aliasing" | "" => {}
+            "-cl-no-subgroup-ifp" | "-O" | "-O1" | "-O2" | "-O3" | "-Os" | "-fno-strict-aliasing" | "" => {}
             _ if word.starts_with("-W") || self.code.accept_math(word) => {}
             _ => match word.strip_prefix("-cl-std=").map(str::to_ascii_uppercase).as_deref() {
                 Some("CL1.0") => self.older_version = Some(100),
@@ -177,6 +187,8 @@ impl CompileOptions {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct LinkOptions {
     pub create_library: bool,
+    /// As in `CompileOptions`.
+    pub debugs_all: bool,
     pub(crate) enable_link_options: bool,
     pub(crate) code: CodeOptions,
 }
@@ -189,7 +201,8 @@ impl LinkOptions {
                 "-create-library" => options.create_library = true,
                 "-enable-link-options" => options.enable_link_options = true,
                 "-cl-kernel-arg-info" => options.code.kernel_arg_info = true,
-                "-cl-no-subgroup-ifp" | "-g" | "-w" | "-Werror" => {}
+                "-g" => options.code.debug = true,
+                "-cl-no-subgroup-ifp" | "-w" | "-Werror" => {}
                 _ if options.code.accept_math(&word) => {}
                 _ => return Err(OptionError(format!("unknown link option {word:?}"))),
             }

@@ -4,6 +4,7 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use clc_ir::{FileId, Position};
@@ -176,6 +177,32 @@ impl SourceMap {
     /// The names that `Position::file` indexes, for `Module::files`.
     pub fn file_names(&self) -> &[String] {
         &self.names
+    }
+
+    /// What stands under each name, with `#line` directives carried out.
+    pub fn texts<T: FromIterator<(String, Vec<u8>)>>(&self) -> T {
+        let named = self.files.iter().filter(|file| file.name.is_some());
+        let starts = named.flat_map(|file| file.text.line_starts.iter().map(|&start| Loc::at(file.start + start)));
+        let mut lines = BTreeMap::new();
+        for loc in starts {
+            let position = self.position(loc);
+            lines.extend(self.line_text(loc).map(|(text, _)| ((position.file, position.line), text.to_vec())));
+        }
+        self.join_lines(lines)
+    }
+
+    /// Lines that a `#line` directive has sent far away are left out.
+    pub fn join_lines<T: FromIterator<(String, Vec<u8>)>>(&self, lines: BTreeMap<(FileId, u32), Vec<u8>>) -> T {
+        let (mut texts, mut spare_lines) = (BTreeMap::<FileId, (u32, Vec<u8>)>::new(), 1u32 << 22);
+        for ((file, line), words) in lines.into_iter().filter(|&((_, line), _)| line > 0) {
+            let (count, text) = texts.entry(file).or_default();
+            let blank = line - 1 - *count;
+            if let Some(left) = spare_lines.checked_sub(blank) {
+                text.extend(std::iter::repeat_n(b'\n', blank as usize).chain(words).chain(*b"\n"));
+                (*count, spare_lines) = (line, left);
+            }
+        }
+        texts.into_iter().map(|(file, (_, text))| (self.names[usize::from(file)].clone(), text)).collect()
     }
 
     /// Past the last `FileId`, names share it.

@@ -1,5 +1,7 @@
 //! A preprocessed translation unit: what the parser reads, and what a program binary keeps.
 
+use std::sync::Arc;
+
 use clc_ir::Unroll;
 
 use crate::options::CodeOptions;
@@ -11,7 +13,12 @@ pub struct Unit {
     pub tokens: Vec<Token>,
     pub pragmas: Pragmas,
     pub options: CodeOptions,
+    /// Kept only for a debugger, and never in a binary.
+    pub texts: Texts,
 }
+
+/// Each file's name and text.
+pub type Texts = Arc<[(String, Vec<u8>)]>;
 
 /// Pragmas are not among the tokens. Each list is sorted by the index of the token that follows the pragma.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

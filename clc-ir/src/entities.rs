@@ -31,3 +31,11 @@ entity_impl!(GlobalId, "g");
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct HostCallId(u32);
 entity_impl!(HostCallId, "host");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ScopeId(u32);
+entity_impl!(ScopeId, "scope");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct SourceTypeId(u32);
+entity_impl!(SourceTypeId, "type");

@@ -234,6 +234,21 @@ impl Function {
         self.intern(Op::ConstLanes(list), ty)
     }
 
+    /// Gives every pointer the space that `map` names for its own.
+    pub fn map_spaces(&mut self, map: impl Fn(AddressSpace) -> AddressSpace) {
+        let retype = |ty: &mut Type| *ty = ty.space().map_or(*ty, |space| ty.with_scalar(Scalar::Ptr(map(space))));
+        retype(&mut self.result);
+        self.values.values_mut().for_each(|inst| retype(&mut inst.ty));
+        let mut merged = FxHashMap::default();
+        for (_, value) in std::mem::take(&mut self.interned_constants) {
+            let kept = self.interned_constants.entry((self.values[value].op, self.values[value].ty)).or_insert(value);
+            merged.insert(value, *kept);
+        }
+        let one = |value: Value| merged.get(&value).copied().unwrap_or(value);
+        self.values.values_mut().flat_map(|inst| &mut inst.args).for_each(|arg| *arg = one(*arg));
+        self.blocks.values_mut().for_each(|block| block.terminator.map_operands(one));
+    }
+
     pub fn undef(&mut self, ty: Type) -> Value {
         self.intern(Op::Undef, ty)
     }

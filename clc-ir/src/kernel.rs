@@ -61,6 +61,8 @@ pub struct Kernel {
     pub attributes: String,
     /// False under `-cl-opt-disable`.
     pub optimise: bool,
+    /// True under `-g -cl-opt-disable`.
+    pub is_debugged: bool,
     /// True under `-cl-denorms-are-zero`.
     pub flush_denormals: bool,
 }

@@ -8,6 +8,7 @@
 
 pub mod analysis;
 mod builder;
+pub mod debug;
 mod entities;
 mod fold;
 mod function;
@@ -22,7 +23,7 @@ mod verify;
 
 pub use builder::Builder;
 pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
-pub use entities::{Block, FuncId, GlobalId, HostCallId, LaneList, Slot, Value};
+pub use entities::{Block, FuncId, GlobalId, HostCallId, LaneList, ScopeId, Slot, SourceTypeId, Value};
 pub use function::{Args, BlockData, Edge, Function, Inline, Inst, SlotData, Terminator, Unroll};
 pub use kernel::{AccessQualifier, ImageKind, Kernel, Parameter, ParameterKind};
 pub use module::{Global, HostCall, Module, Relocation};

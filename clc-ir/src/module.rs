@@ -1,7 +1,10 @@
 //! A linked program: functions, variables and kernels.
 
+use std::sync::Arc;
+
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 
+use crate::debug::{DebugInfo, Note};
 use crate::{AddressSpace, FuncId, Function, GlobalId, HostCallId, Kernel, Type};
 
 /// Eight bytes of a variable that hold the address of `target` plus `addend`.
@@ -34,6 +37,8 @@ pub enum HostCall {
     Printf { arguments: Vec<Type> },
     /// Checked code has something to tell. The back end takes this call, and tells the runtime what it means.
     Fault,
+    /// For a debugger. The back end takes it out.
+    Note(Note),
 }
 
 /// No function calls itself, directly or through others.
@@ -46,4 +51,6 @@ pub struct Module {
     pub files: Vec<String>,
     /// Whether a function is the library's, and not the program's own.
     pub is_built_in: SecondaryMap<FuncId, bool>,
+    /// If some unit was built for a debugger.
+    pub debug: Option<Arc<DebugInfo>>,
 }

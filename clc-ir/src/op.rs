@@ -375,6 +375,8 @@ pub enum Query {
     EstimateBits,
     /// An `I64` from the table of the launch's bounds, for code that checks its accesses.
     Limit(u32),
+    /// The `I64` that private pointers count from: 0, unless the back end gives them real addresses.
+    PrivateMemory,
 }
 
 /// How a load or store touches memory.

@@ -26,6 +26,7 @@ Examples:
   ferrocl run -- clinfo --list
   ferrocl run --leaks -- python simulation.py
   ferrocl run --profile=trace.json -- ./simulation
+  ferrocl run --debug -- gdb --args ./simulation
   ferrocl run --check --as-gpu -- ./renderer scene.json")]
 pub struct Options {
     /// Report the objects that were never released, with the lines that made them
@@ -42,6 +43,9 @@ pub struct Options {
     /// Keep each program's source and options in this folder, with a script that builds it again
     #[arg(long, value_name = "FOLDER")]
     save_kernels: Option<PathBuf>,
+    /// Build every kernel for a debugger, as -g -cl-opt-disable does
+    #[arg(long)]
+    debug: bool,
     /// Answer as a GPU, for programs that ask for nothing else
     #[arg(long)]
     as_gpu: bool,
@@ -66,6 +70,10 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let faults = scratch.path().join("faults");
     if let Some(checks) = &options.check {
         command.env("FERROCL_CHECK", checks).env("FERROCL_FAULT_LOG", &faults);
+    }
+    if options.debug {
+        // A program that is built from a stored binary has lost its macros and comments.
+        command.env("FERROCL_DEBUG", "1").env("PYOPENCL_NO_CACHE", "1");
     }
     if options.as_gpu {
         command.env("FERROCL_DEVICE_TYPE", "gpu");

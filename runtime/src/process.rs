@@ -11,7 +11,7 @@ use crate::handles::{self, Table};
 use crate::leaks::{self, Ledger};
 use crate::object_lock::{INNER, OUTER, WholeSet};
 use crate::scheduler::{self, Pause};
-use crate::{findings, reports, system};
+use crate::{findings, program, reports, system};
 
 /// For the application's callbacks, which may be waiting for the caller, or be the caller.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -108,6 +108,7 @@ fn end() {
     }
     findings::at_exit();
     reports::at_exit();
+    program::remove_texts();
     scheduler::stop_idle_threads();
     tidy_for_leak_checkers();
 }

@@ -37,6 +37,8 @@ pub struct Settings {
     threads: Option<usize>,
     pub device_type: DeviceType,
     pub log: bool,
+    /// Build every program for a debugger.
+    pub debugs_all: bool,
     /// Print the outcome of each measuring of one candidate against another.
     pub reports_measuring: bool,
     pub leaks: LeakReport,
@@ -101,6 +103,7 @@ impl Settings {
             ("FERROCL_THREADS", thread_count().to_string()),
             ("FERROCL_DEVICE_TYPE", if self.device_type == DeviceType::Gpu { "gpu" } else { "cpu" }.into()),
             ("FERROCL_LOG", switch(self.log)),
+            ("FERROCL_DEBUG", switch(self.debugs_all)),
             ("FERROCL_LEAKS", leaks),
             ("FERROCL_CHECK", format!("{}{json}", self.code.checks)),
             ("FERROCL_FAULT_LOG", path(&self.fault_log)),
@@ -160,6 +163,7 @@ impl Reader<'_> {
             device_type: device_type.unwrap_or(DeviceType::Cpu),
             reports_measuring,
             log: self.switch("FERROCL_LOG"),
+            debugs_all: self.switch("FERROCL_DEBUG"),
             leaks: leaks.unwrap_or(LeakReport::Off),
             fault_log: self.read_bytes("FERROCL_FAULT_LOG", "a path", absolute_path),
             profile: profile.unwrap_or(ProfileReport::Off),
@@ -270,9 +274,19 @@ mod tests {
 
     #[test]
     fn a_bad_value_gets_one_line_that_names_the_variable() {
-        for name in
-            ["THREADS", "BACKEND", "DEVICE_TYPE", "LEAKS", "PROFILE", "LOG", "CHECK", "PERF_MAP", "WIDTH", "MEASURE"]
-        {
+        for name in [
+            "THREADS",
+            "BACKEND",
+            "DEVICE_TYPE",
+            "LEAKS",
+            "PROFILE",
+            "LOG",
+            "DEBUG",
+            "CHECK",
+            "PERF_MAP",
+            "WIDTH",
+            "MEASURE",
+        ] {
             for value in ["-1", "two\nlines", "json:", "99999"] {
                 let name = format!("FERROCL_{name}");
                 let (_, complaints) = read(&name, value);

@@ -169,7 +169,7 @@ impl Facts {
             Query::LocalSize(dimension) => local_size(dimension),
             Query::GlobalOffset(_) => (0, if self.zero_offset { 0 } else { largest }),
             Query::WorkDim => (1, 3),
-            Query::Limit(_) => (0, u64::MAX),
+            Query::Limit(_) | Query::PrivateMemory => (0, u64::MAX),
             Query::EstimateBits => (target.estimate_bits.into(), target.estimate_bits.into()),
         }
     }

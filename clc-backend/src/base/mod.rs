@@ -11,6 +11,7 @@ mod launch;
 mod rewrite;
 mod sets;
 mod settings;
+mod spots;
 mod target;
 mod tuning;
 
@@ -28,5 +29,6 @@ pub use self::launch::{Extent, Launch, Range};
 pub(crate) use self::rewrite::{dispatch, rewrite};
 pub(crate) use self::sets::DisjointSets;
 pub use self::settings::{Measuring, Settings};
+pub(crate) use self::spots::{PlacedVariable, SourceBlock, Spot, Spots};
 pub use self::target::{Backend, MaskForm, Target};
 pub(crate) use self::tuning::Tuning;

@@ -1,7 +1,8 @@
 //! What an emitter is asked, and the image that it writes.
 
 use clc_ir::analysis::{Cfg, Loops};
-use clc_ir::{EntityRef, FuncId, Function, Op, Type};
+use clc_ir::{EntityRef, FuncId, Function, Op, Position, Type};
+use cranelift_codegen::isa::unwind::UnwindInfo;
 
 use crate::base::CompileError;
 
@@ -30,12 +31,19 @@ pub(super) trait Emitter {
 
     /// Appends a function to the image: position-independent code, entry first, then any constants.
     fn emit(&self, legal: &Legal, image: &mut Image) -> Result<Emitted, CompileError>;
+
+    /// Appends a C function that calls the first of the image, unless that can be called as it is.
+    fn emit_gate(&self, _image: &mut Image) -> Option<Emitted> {
+        None
+    }
 }
 
 /// The code made so far. Functions are emitted before their callers.
 pub(super) struct Image {
     pub bytes: Vec<u8>,
     pub functions: Vec<Placed>,
+    /// Where C code enters.
+    pub entry: usize,
 }
 
 impl Image {
@@ -45,18 +53,49 @@ impl Image {
     }
 }
 
+#[derive(Clone, Default)]
 pub(super) struct Emitted {
     /// How many of the bytes are instructions.
     pub code_bytes: usize,
     /// The stack that the function itself takes, return address included.
     pub frame_bytes: usize,
+    /// Where the code for each position starts, in rising order.
+    pub lines: Vec<(u32, Position)>,
+    pub unwinding: Unwinding,
+}
+
+/// How to find a function's caller.
+#[derive(Clone)]
+pub(super) enum Unwinding {
+    /// What each step of an x86 prologue does, after the offset at which it ends.
+    Prologue(Vec<(u8, FrameStep)>),
+    Cranelift(UnwindInfo),
+}
+
+impl Default for Unwinding {
+    fn default() -> Self {
+        Self::Prologue(Vec::new())
+    }
+}
+
+/// Registers have the numbers of their encodings.
+#[derive(Clone, Copy)]
+pub(super) enum FrameStep {
+    Push(u8),
+    Allocate(u32),
+    /// Copies `rsp` to `rbp`.
+    SetFramePointer,
+    SaveVector {
+        register: u8,
+        offset: u32,
+    },
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Placed {
     pub name: String,
     pub entry: usize,
-    pub code_bytes: usize,
+    pub emitted: Emitted,
     /// Callees included.
     pub stack_bytes: usize,
 }

@@ -1,9 +1,6 @@
-//! Describes machine code to people and to `perf`.
+//! Describes machine code to people.
 
-use std::fmt::Write as _;
-use std::fs::OpenOptions;
-use std::io::Write as _;
-use std::os::unix::fs::OpenOptionsExt;
+use std::fmt::Write;
 
 use iced_x86::{Decoder, DecoderOptions, FastFormatter, Mnemonic};
 
@@ -13,7 +10,7 @@ use super::emitter::Placed;
 pub(super) fn disassemble(image: &[u8], functions: &[Placed], is_x86: bool) -> String {
     let mut text = String::new();
     for function in functions {
-        let code = &image[function.entry..][..function.code_bytes];
+        let code = &image[function.entry..][..function.emitted.code_bytes];
         let _ = writeln!(text, "{}:", function.name);
         if is_x86 {
             let mut formatter = FastFormatter::new();
@@ -40,16 +37,4 @@ pub(super) fn disassemble(image: &[u8], functions: &[Placed], is_x86: bool) -> S
         }
     }
     text
-}
-
-/// Names are only a help to profiling, so a file that cannot be written is no error.
-pub(super) fn write_perf_map(image: &[u8], functions: &[Placed]) {
-    let mut lines = String::new();
-    for Placed { name, entry, code_bytes, .. } in functions {
-        let _ = writeln!(lines, "{:x} {code_bytes:x} {name}", image.as_ptr().addr() + entry);
-    }
-    // `perf` fixes the path. Anyone can write to that folder, so a link there is not followed.
-    let path = format!("/tmp/perf-{}.map", std::process::id());
-    let file = OpenOptions::new().create(true).append(true).custom_flags(libc::O_NOFOLLOW).open(path);
-    let _ = file.and_then(|mut file| file.write_all(lines.as_bytes()));
 }

@@ -1,6 +1,8 @@
 //! Executable memory. No mapping is ever writable and executable at once.
 
+use std::fs::File;
 use std::io;
+use std::os::fd::AsRawFd;
 
 use libc::{MAP_ANONYMOUS, MAP_FAILED, MAP_POPULATE, MAP_PRIVATE, MAP_SHARED, PROT_EXEC, PROT_READ, PROT_WRITE};
 use libc::{c_int, c_void};
@@ -41,6 +43,13 @@ impl CodeMemory {
         // SAFETY: the view is writable, and as long as the code.
         unsafe { view.start.copy_from(code.as_ptr().cast(), code.len()) };
         Ok(memory)
+    }
+
+    /// Takes the same code from a file instead, where a profiler can find its description. A refusal changes nothing.
+    pub fn take_from(&mut self, file: &File, offset: usize) {
+        let (protection, flags) = (PROT_READ | PROT_EXEC, MAP_PRIVATE | libc::MAP_FIXED);
+        // SAFETY: the mapping is ours, and nothing refers to it.
+        unsafe { libc::mmap(self.start, self.len, protection, flags, file.as_raw_fd(), offset as libc::off_t) };
     }
 
     fn map(len: usize, protection: c_int, flags: c_int) -> io::Result<Self> {

@@ -1,11 +1,13 @@
 //! From widened functions to callable code: legalise, emit, and place in executable memory.
 
 mod cranelift;
+mod describe;
 mod emitter;
 mod form;
 mod legalise;
 mod listing;
 mod memory;
+mod options;
 mod sets;
 #[cfg(test)]
 mod tests;
@@ -14,28 +16,27 @@ mod x86;
 use clc_ir::{EntityRef, Function, Op};
 
 use self::cranelift::Cranelift;
-use self::emitter::{Emitted, Emitter, FUNCTION_ALIGN, Image, Placed};
+use self::describe::Registration;
+use self::emitter::{Emitter, FUNCTION_ALIGN, Image, Placed};
 use self::legalise::legalise;
 use self::memory::CodeMemory;
+pub(crate) use self::options::Options;
 use self::x86::X86;
 use crate::base::{Backend, CompileError, Target};
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Options {
-    /// Add each function's name and address to the file that `perf` reads.
-    pub perf_map: bool,
-}
-
 /// Callable code, freed when it is dropped.
 pub(crate) struct MachineCode {
+    /// It comes first, to be dropped while the code is still there.
+    _registration: Registration,
     memory: CodeMemory,
     functions: Vec<Placed>,
+    entry: usize,
 }
 
 impl MachineCode {
-    /// The address of function number `index`, an `extern "C" fn`.
-    pub fn address(&self, index: usize) -> *const u8 {
-        self.memory.bytes()[self.functions[index].entry..].as_ptr()
+    /// An `extern "C" fn` that does what the first function does.
+    pub fn entry(&self) -> *const u8 {
+        self.memory.bytes()[self.entry..].as_ptr()
     }
 
     /// The most stack that any function takes with its callees, apart from C functions.
@@ -62,31 +63,36 @@ pub(crate) fn compile(functions: &[Function], target: &Target, options: Options)
     install(assemble(functions, target, emitter)?, options)
 }
 
-fn install(image: Image, options: Options) -> Result<MachineCode, CompileError> {
-    let memory = CodeMemory::new(&image.bytes)
+fn install(mut image: Image, options: Options) -> Result<MachineCode, CompileError> {
+    let mut memory = CodeMemory::new(&image.bytes)
         .map_err(|error| CompileError(format!("the system gives no executable memory: {error}")))?;
-    if options.perf_map {
-        listing::write_perf_map(memory.bytes(), &image.functions);
-    }
-    Ok(MachineCode { memory, functions: image.functions })
+    let _registration = describe::register(&mut memory, &image.functions, options)?;
+    image.functions.iter_mut().for_each(|function| function.emitted.lines = Vec::new());
+    Ok(MachineCode { _registration, memory, functions: image.functions, entry: image.entry })
 }
 
 fn assemble(functions: &[Function], target: &Target, emitter: &dyn Emitter) -> Result<Image, CompileError> {
     let callees: Vec<Vec<usize>> = functions.iter().map(callees).collect();
-    let mut image = Image { bytes: Vec::new(), functions: vec![Placed::default(); functions.len()] };
+    let mut image = Image { bytes: Vec::new(), functions: vec![Placed::default(); functions.len()], entry: 0 };
     for index in callees_first(&callees) {
         let legal = legalise(&functions[index], target, emitter)?;
         let entry = image.bytes.len().next_multiple_of(FUNCTION_ALIGN);
         image.bytes.resize(entry, 0);
-        let Emitted { code_bytes, frame_bytes } = emitter.emit(&legal, &mut image)?;
+        let emitted = emitter.emit(&legal, &mut image)?;
         let stacks = callees[index].iter().map(|&callee| image.functions[callee].stack_bytes);
         // Every function takes some stack, so a callee with none is one that still waits for this.
         if stacks.clone().any(|bytes| bytes == 0) {
             return Err(CompileError(format!("internal error: {} is recursive", legal.function.name)));
         }
-        let deepest = stacks.max().unwrap_or(0);
-        image.functions[index] =
-            Placed { name: legal.function.name, entry, code_bytes, stack_bytes: frame_bytes + deepest };
+        let stack_bytes = emitted.frame_bytes + stacks.max().unwrap_or(0);
+        image.functions[index] = Placed { name: legal.function.name, entry, emitted, stack_bytes };
+    }
+    let gate = image.bytes.len();
+    image.entry = image.functions[0].entry;
+    if let Some(emitted) = emitter.emit_gate(&mut image) {
+        let stack_bytes = emitted.frame_bytes + image.functions[0].stack_bytes;
+        image.functions.push(Placed { name: "ferrocl_enter".into(), entry: gate, emitted, stack_bytes });
+        image.entry = gate;
     }
     Ok(image)
 }

@@ -3,19 +3,25 @@
 use clc_ir::analysis::Summaries;
 use clc_ir::{Access, CastOp, Function, Op, Value};
 
-use super::{Constants, KernelSource, globals, private};
+use super::private::{self, PrivatePointers};
+use super::{Constants, KernelSource, globals, notes};
 use crate::analysis::{Alignment, Program, Propagation};
-use crate::base::{Code, Facts, ScratchLayout, instructions, is_real_address, used_globals};
+use crate::base::{Code, Facts, ScratchLayout, Spots, instructions, is_real_address, used_globals};
 
 /// `summaries` are those of the code while it has its slots.
 pub(crate) fn lay_out(
     source: &KernelSource,
     facts: &Facts,
     code: &mut Code,
-    summaries: Summaries,
+    mut summaries: Summaries,
     scratch: &mut ScratchLayout,
-) -> (Program, Constants) {
-    let private_bytes = private::assign_addresses(code);
+) -> (Program, Constants, Option<Spots>) {
+    let pointers = if source.kernel().is_debugged { PrivatePointers::Addresses } else { PrivatePointers::Offsets };
+    let private_bytes = private::assign_addresses(code, pointers);
+    let spots = notes::take(source, code);
+    if pointers == PrivatePointers::Addresses {
+        summaries = code.summaries();
+    }
     let (constants, variables) =
         globals::place(&source.module, &used_globals(&source.module, code.functions()), scratch);
     let program = Program {
@@ -30,7 +36,7 @@ pub(crate) fn lay_out(
         carried: Vec::new(),
     };
     prove_alignment(code, &program);
-    (program, constants)
+    (program, constants, spots)
 }
 
 fn exposes_addresses(function: &Function) -> bool {

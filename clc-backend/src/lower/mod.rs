@@ -7,6 +7,7 @@ pub(crate) mod check;
 mod globals;
 mod ids;
 mod layout;
+mod notes;
 mod private;
 mod regions;
 mod sampling;

@@ -1,41 +1,73 @@
 //! Gives private variables their offsets, and cuts private accesses into the words of the lane-by-lane layout.
 
-use clc_ir::{Access, BinaryOp, Builder, CastOp, FuncId, Function, Op, Scalar, Type, Value, passes};
+use clc_ir::{
+    Access, AddressSpace, BinaryOp, Builder, CastOp, FuncId, Function, Op, Query, Scalar, Type, Value, passes,
+};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Sum;
 use crate::base::{Code, FIRST_PRIVATE_OFFSET, accessed_type, instructions, is_real_address, operands, rewrite};
 
-/// Replaces slots by offsets, and gives the bytes that one work-item needs. Nothing recurses, so each function's
-/// variables have a fixed place, after those of all its callers.
-pub(super) fn assign_addresses(code: &mut Code) -> usize {
-    let (mut starts, mut end) = (FxHashMap::default(), FIRST_PRIVATE_OFFSET);
-    for (id, function) in code.callers_first() {
-        let start = id.and_then(|id| starts.get(&id).copied()).unwrap_or(FIRST_PRIVATE_OFFSET);
-        end = end.max(place_slots(function, start, &mut starts));
-    }
-    if end == FIRST_PRIVATE_OFFSET { 0 } else { end.next_multiple_of(16) as usize }
+/// What a private pointer holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum PrivatePointers {
+    /// An offset into memory that is laid out lane by lane, which is the quicker.
+    Offsets,
+    /// A real address, like any global one. Each work-item's memory is in one piece.
+    Addresses,
 }
 
-fn place_slots(function: &mut Function, start: u64, starts: &mut FxHashMap<FuncId, u64>) -> u64 {
+/// Replaces slots by their places, and gives the bytes that one work-item needs. Nothing recurses, so each function's
+/// variables have a fixed place, after those of all its callers.
+pub(super) fn assign_addresses(code: &mut Code, pointers: PrivatePointers) -> usize {
+    let (mut starts, mut end, mut align) = (FxHashMap::default(), FIRST_PRIVATE_OFFSET, 16);
+    for (id, function) in code.callers_first() {
+        let start = id.and_then(|id| starts.get(&id).copied()).unwrap_or(FIRST_PRIVATE_OFFSET);
+        end = end.max(place_slots(function, start, &mut starts, pointers));
+        if pointers == PrivatePointers::Addresses {
+            align = function.slots.values().map(|slot| slot.align.into()).fold(align, u64::max);
+            function.map_spaces(|space| if space.reaches_slots() { AddressSpace::Global } else { space });
+        }
+    }
+    if end == FIRST_PRIVATE_OFFSET { 0 } else { end.next_multiple_of(align) as usize }
+}
+
+fn place_slots(
+    function: &mut Function,
+    start: u64,
+    starts: &mut FxHashMap<FuncId, u64>,
+    pointers: PrivatePointers,
+) -> u64 {
     let mut used: Vec<Value> =
         operands(function).filter(|&value| matches!(function[value].op, Op::SlotAddress(_))).collect();
     used.sort_unstable();
     used.dedup();
 
-    let mut end = start;
-    let mut offsets = Vec::new();
+    let (entry, mut end, mut places) = (function.entry, start, Vec::new());
+    let body = std::mem::take(&mut function[entry].insts);
+    let out = &mut Builder::new(function, entry);
+    let base = (pointers == PrivatePointers::Addresses && !used.is_empty()).then(|| {
+        let start = out.push(Op::Query(Query::PrivateMemory), &[], Type::I64);
+        out.cast(CastOp::Bitcast, start, Type::ptr(AddressSpace::Private))
+    });
     for address in used {
-        let Op::SlotAddress(slot) = function[address].op else { continue };
-        let offset = end.next_multiple_of(u64::from(function.slots[slot].align).max(8));
-        end = offset + u64::from(function.slots[slot].bytes).max(1);
-        offsets.push((address, function.constant(function.ty(address), offset)));
+        let Op::SlotAddress(slot) = out.function[address].op else { continue };
+        let offset = end.next_multiple_of(u64::from(out.function.slots[slot].align).max(8));
+        end = offset + u64::from(out.function.slots[slot].bytes).max(1);
+        let place = match base {
+            Some(base) => out.ptr_offset(base, offset as i64),
+            None => out.constant(out.ty(address), offset),
+        };
+        places.push((address, place));
     }
-    rewrite(function, &offsets, |out, value| {
-        if let Op::Call(callee) = out.function[value].op {
+    function[entry].insts.extend(body);
+    rewrite(function, &places, |out, value| match out.function[value].op {
+        Op::Call(callee) => {
             starts.entry(callee).and_modify(|start| *start = end.max(*start)).or_insert(end);
+            None
         }
-        None
+        Op::Query(Query::PrivateMemory) if pointers == PrivatePointers::Offsets => Some(out.constant(Type::I64, 0)),
+        _ => None,
     });
     end
 }

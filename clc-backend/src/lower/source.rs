@@ -22,6 +22,11 @@ impl KernelSource {
         &self.module.kernels[self.index]
     }
 
+    /// Whether a launch runs on one thread, and takes its groups and their work-items in the order of their ids.
+    pub fn runs_in_order(&self) -> bool {
+        self.settings.checks.follow_accesses() || self.kernel().is_debugged
+    }
+
     pub fn facts(&self, launch: &Launch) -> Facts {
         Facts::of(launch, self.kernel(), &self.layout, self.survey.interests)
     }

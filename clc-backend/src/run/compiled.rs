@@ -59,8 +59,10 @@ impl Compiled {
 
     pub fn emit(kernel: &Arc<Compilable>, mut variant: Variant) -> Result<Self, CompileError> {
         let settings = kernel.source.settings;
-        let options = codegen::Options { perf_map: settings.perf_map };
-        let code = codegen::compile(&std::mem::take(&mut variant.functions), &settings.backend.target(), options)?;
+        let (functions, module) = (std::mem::take(&mut variant.functions), &*kernel.source.module);
+        let options =
+            codegen::Options { perf_map: settings.perf_map, module: Some(module), spots: variant.spots.as_ref() };
+        let code = codegen::compile(&functions, &settings.backend.target(), options)?;
         let (lanes, nanoseconds_per_operation) =
             (variant.choices.0[0].lanes, variant.choices.nanoseconds_per_operation());
         Ok(Self { code, variant, kernel: kernel.clone(), lanes, nanoseconds_per_operation })
@@ -100,9 +102,9 @@ impl Compiled {
         self.turned(how_many(launch.range.global_size, self.unit_size(launch)))
     }
 
-    /// A launch whose accesses are followed cannot be shared out.
+    /// Whether a launch cannot be shared out.
     fn is_whole(&self) -> bool {
-        self.kernel.source.settings.checks.follow_accesses()
+        self.kernel.source.runs_in_order()
     }
 
     pub fn units(&self, launch: &Launch) -> u64 {
@@ -188,6 +190,7 @@ impl Compiled {
             Some(None) => return,
             watch => watch.flatten(),
         };
+        let _debugger = variant.spots.as_ref().map(|spots| spots.private_memory.lock());
         let link = HostLink { host, module, variant, watch };
         let parting = link.watch.as_ref().filter(|watch| watch.parts_groups());
         let [unit_columns, unit_rows, _] = self.turned(self.unit_size(launch));
@@ -206,8 +209,8 @@ impl Compiled {
             call_host,
             report_divergence,
         };
-        // SAFETY: function 0 is the one that `group::Driver` builds, with these parameters.
-        let entry = unsafe { std::mem::transmute::<*const u8, Entry>(self.code.address(0)) };
+        // SAFETY: the entry is the function that `group::Driver` builds, with these parameters.
+        let entry = unsafe { std::mem::transmute::<*const u8, Entry>(self.code.entry()) };
         let (across, down, row_end) = match variant.plan.walk {
             Walk::Items | Walk::Blocks => (unit_columns, unit_rows, context.global_size[0]),
             Walk::Groups => (1, 1u64, context.group_count[0]),

@@ -1,5 +1,8 @@
 //! A fault, as the runtime is told of it.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
 use clc_ir::{AddressSpace, Position};
 
 use crate::base::CheckKind;
@@ -14,6 +17,19 @@ pub struct Fault<'a> {
     /// The global id of the work-item at fault.
     pub item: [u64; 3],
     pub dimensions: u32,
+    /// Shared by all faults of one kind at one place in a kernel. The host sets it when it reports one of them.
+    pub is_reported: Arc<AtomicBool>,
+}
+
+impl Fault<'_> {
+    /// Of one launch's faults at a place, the lowest is the one to report, so that threads and lanes have no say.
+    pub fn rank(&self) -> [u64; 3] {
+        rank(self.item)
+    }
+}
+
+pub(super) fn rank([x, y, z]: [u64; 3]) -> [u64; 3] {
+    [z, y, x]
 }
 
 #[derive(Clone, Debug)]

@@ -11,13 +11,11 @@ pub trait Host: Sync {
     /// `constants` is the kernel's own constant data, which holds every string literal.
     fn call(&self, call: &HostCall, cells: &[u64], constants: &[u8]) -> i32;
 
-    /// Checked code has found a fault, and the launch should fail. It is described only the first time at each site.
-    fn fault(&self, first_at_site: Option<&Fault>);
+    /// Checked code has been kept from a bad access or barrier, so the launch should fail.
+    fn fail(&self);
 
-    /// Checked code has found a mistake that changes nothing of the launch, for the first time at its site.
-    fn mistake(&self, fault: &Fault) {
-        self.fault(Some(fault));
-    }
+    /// Checked code has found something at a place that has had no report.
+    fn found(&self, fault: &Fault);
 
     /// The address of a byte for each of a buffer argument's, or 0 if all of those count as set. Such a byte is 0, or has
     /// the bits of `UNSET_BYTE`.

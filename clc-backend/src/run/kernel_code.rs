@@ -10,7 +10,7 @@ use super::tuner::Tuner;
 use super::watch::Checks;
 use super::{Executable, Explanation, Resources, report};
 use crate::analysis::Survey;
-use crate::base::{ArgumentLayout, CompileError, Facts, Launch, MAX_LANES, Settings};
+use crate::base::{ArgumentLayout, Backend, CompileError, Facts, Launch, MAX_LANES, Measuring, Settings};
 use crate::lower::{KernelSource, check};
 
 /// After this many variants, launches that differ only in their sizes share one.
@@ -48,6 +48,9 @@ impl KernelCode {
         resources.check_limits(&kernel.name)?;
         // Findings must not depend on the processor, nor on a setting.
         settings.width = settings.checks.follow_accesses().then_some(FOLLOWED_WIDTH).or(settings.width);
+        if kernel.is_debugged {
+            (settings.backend, settings.measuring) = (Backend::Scalar, Measuring::Never);
+        }
         let instrument = || check::instrument(module, kernel, settings.checks, survey.interests.needs_groups);
         let (module, index, checks) = match settings.checks.in_kernels().then(instrument) {
             Some((checked, code)) => (Arc::new(checked), 0, Some(Checks { code, reported: Mutex::default() })),

@@ -56,7 +56,7 @@ impl<'a> Watch<'a> {
 
     pub(super) fn race(&self, [own, earlier, place]: [u64; 3], item: [u64; 3]) {
         let [own, earlier] = [own, earlier].map(|mark| self.marks.read(mark));
-        if self.locks.borrow().order(earlier, own, self.is_local(place)) {
+        if self.locks.borrow_mut().order(earlier, own, self.is_local(place)) {
             return;
         }
         let position = |mark: Mark| self.checks.code.sites.get(mark.site).copied().unwrap_or(Position::NONE);

@@ -1,12 +1,15 @@
 //! The host's side of instrumented code, for one thread's share of a launch.
 
 use std::cell::{Cell, RefCell};
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use clc_ir::{AddressSpace, Module, ParameterKind, Position, Type};
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
+use super::fault::rank;
 use super::locks::Locks;
 use super::planes::LaunchPlanes;
 use super::{Fault, FaultTarget, Host, Problem};
@@ -31,8 +34,8 @@ pub(super) struct FaultSite {
 /// What running a kernel's instrumented code takes.
 pub(super) struct Checks {
     pub code: Instrumented,
-    /// The sites whose faults the host has been given, over all launches.
-    pub reported: Mutex<FxHashSet<FaultSite>>,
+    /// Whether each site has had its report, in any launch.
+    pub reported: Mutex<FxHashMap<FaultSite, Arc<AtomicBool>>>,
 }
 
 pub(super) struct Watch<'a> {
@@ -44,7 +47,8 @@ pub(super) struct Watch<'a> {
     /// Generated code has its address.
     gives_up: Rc<Cell<u32>>,
     faults: Cell<u32>,
-    seen: RefCell<FxHashSet<FaultSite>>,
+    /// The rank of the first work-item that has had a fault at each site.
+    seen: RefCell<FxHashMap<FaultSite, [u64; 3]>>,
     planes: Option<RefCell<LaunchPlanes>>,
     pub(super) marks: MarkLayout,
     pub(super) locks: RefCell<Locks>,
@@ -74,6 +78,7 @@ impl<'a> Watch<'a> {
             this.limits[Limit::EpochShift.index()] = marks.epoch_shift;
             this.limits[Limit::GroupShift.index()] = marks.group_shift;
             this.planes = Some(planes.into());
+            this.locks.get_mut().has_barriers = checks.code.has_groups;
         }
         Some(this)
     }
@@ -101,7 +106,7 @@ impl<'a> Watch<'a> {
         self.module.files.get(usize::from(position.file)).map_or("", String::as_str)
     }
 
-    /// Describes a problem if it is the first at its site. A bad access or barrier fails the launch every time.
+    /// Describes a problem, unless an earlier work-item has had one there. A bad access or barrier always fails the launch.
     pub(super) fn report(&self, site: FaultSite, item: [u64; 3], problem: impl FnOnce() -> Problem<'a>) {
         self.report_at(site, unpack_position(site.position), item, problem);
     }
@@ -114,27 +119,25 @@ impl<'a> Watch<'a> {
         problem: impl FnOnce() -> Problem<'a>,
     ) {
         // What goes wrong once loops have been cut short is not the program's doing.
-        if self.gives_up.get() != 0 || !self.seen.borrow_mut().insert(site) {
+        if self.gives_up.get() != 0 {
             return;
         }
-        let mut is_first = false;
+        match self.seen.borrow_mut().entry(site) {
+            Entry::Occupied(first) if *first.get() <= rank(item) => return,
+            entry => _ = entry.insert_entry(rank(item)),
+        }
+        if matches!(site.topic, Topic::Bounds | Topic::Barrier) {
+            self.host.fail();
+        }
+        let mut is_reported = None;
         self.host.uninterrupted(&mut || {
-            is_first = self.checks.reported.lock().unwrap_or_else(PoisonError::into_inner).insert(site)
+            let mut sites = self.checks.reported.lock().unwrap_or_else(PoisonError::into_inner);
+            is_reported = Some(sites.entry(site).or_default().clone());
         });
-        let (kernel, dimensions) = (&self.module.kernels[0].name, self.launch.range.dimensions);
-        let fault = is_first.then(|| Fault {
-            problem: problem(),
-            kernel,
-            file: self.file(position),
-            position,
-            item,
-            dimensions,
-        });
-        match site.topic {
-            Topic::Bounds | Topic::Barrier => self.host.fault(fault.as_ref()),
-            Topic::Alignment | Topic::Image | Topic::Unset | Topic::Race | Topic::Atomic => {
-                fault.iter().for_each(|fault| self.host.mistake(fault));
-            }
+        if let Some(is_reported) = is_reported.filter(|is_reported| !is_reported.load(Relaxed)) {
+            let (kernel, dimensions) = (&self.module.kernels[0].name, self.launch.range.dimensions);
+            let (problem, file) = (problem(), self.file(position));
+            self.host.found(&Fault { problem, kernel, file, position, item, dimensions, is_reported });
         }
     }
 

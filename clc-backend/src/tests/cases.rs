@@ -33,6 +33,7 @@ fn source(text: &str) -> KernelSource {
         required_group_size: None,
         attributes: String::new(),
         optimise: true,
+        is_debugged: false,
         flush_denormals: false,
     };
     let (layout, survey) = (ArgumentLayout::of(&kernel), Survey::of(&module, &kernel));
@@ -57,7 +58,7 @@ fn output(text: &str) -> Vec<Function> {
     let mut code = Code { kernel: callees.pop().unwrap().1, callees };
     code.functions_mut().for_each(passes::canonicalise_loops);
     let (summaries, scratch) = (code.summaries(), &mut ScratchLayout::new());
-    let (mut program, _) = lower::lay_out(source, facts, &mut code, summaries, scratch);
+    let (mut program, ..) = lower::lay_out(source, facts, &mut code, summaries, scratch);
     let situation =
         Situation { source, facts, tuning: &Default::default(), program: &program, may_widen: step != "cut" };
     let plan = vectorise::choose_walk(situation, &code.kernel, Waiting::Never);

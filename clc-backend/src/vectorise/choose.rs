@@ -86,7 +86,7 @@ impl Restraint {
 
 pub(crate) fn choose_walk(situation: Situation, kernel: &Function, waiting: Waiting) -> WalkPlan {
     let (facts, interests) = (situation.facts, situation.source.survey.interests);
-    if waiting != Waiting::Never || situation.source.settings.checks.follow_accesses() {
+    if waiting != Waiting::Never || situation.source.runs_in_order() {
         return WalkPlan::in_order(facts, interests);
     }
     if let Some(axis) = situation.tuning.axis {

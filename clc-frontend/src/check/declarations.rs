@@ -124,10 +124,12 @@ impl Checker<'_> {
             }
             (Some(init), space @ (AddressSpace::Private | AddressSpace::Constant | AddressSpace::Global)) => {
                 self.initialize(id, init, loc);
-                return (space.is_private()).then_some(Stmt::Declare(id));
+                if space.is_private() {
+                    return Some(Stmt::Declare(id));
+                }
             }
         }
-        None
+        (self.function.is_some() && self.tree.options.is_debugged()).then_some(Stmt::Declare(id))
     }
 
     fn initialize(&mut self, id: VariableId, init: Init, loc: Loc) {

@@ -166,7 +166,7 @@ impl Checker<'_> {
         self.jumps = Default::default();
         self.enter_scope();
         let params = declarator.params.iter().map(|param| self.declare_parameter(param)).collect();
-        Body { params, type_names, statements: Vec::new(), has_goto: false }
+        Body { params, type_names, statements: Vec::new(), has_goto: false, end: Loc::NONE }
     }
 
     fn declare_parameter(&mut self, param: &Declarator) -> VariableId {
@@ -185,6 +185,6 @@ impl Checker<'_> {
         self.leave_scope();
         let has_goto = self.finish_jumps(self.tree.signature(id).result, end);
         self.function = None;
-        self.tree.functions[id].body = Some(Body { statements, has_goto, ..body });
+        self.tree.functions[id].body = Some(Body { statements, has_goto, end, ..body });
     }
 }

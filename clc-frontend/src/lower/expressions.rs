@@ -127,10 +127,10 @@ impl Lowering<'_, '_> {
                 self.builder.push(Op::HostCall(call), &args, clc_ir::Type::I32)
             }
             ExprKind::Expect(operand, _) => return self.term(operand),
-            ExprKind::Statements(block, result) => {
-                self.statements(&self.tree.blocks[block]);
-                if let Some(result) = result { self.value(result) } else { self.nothing() }
-            }
+            ExprKind::Statements(block, result) => self.in_new_scope(|this| {
+                this.statements(&this.tree.blocks[block]);
+                if let Some(result) = result { this.value(result) } else { this.nothing() }
+            }),
             kind => unreachable!("{kind:?} is not a value"),
         })
     }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::linker::{Linker, Numbered};
 use super::memory::{Base, Memory};
-
+use super::notes::Notes;
 use crate::source::Loc;
 use crate::tree::{ExprId, FunctionId, Initializer, LabelId, Part, Qualified, Tree, Type, VariableId, evaluate};
 
@@ -37,7 +37,10 @@ pub struct Lowering<'f, 'a> {
     pub spine: Vec<ExprId>,
     /// The source place of `builder.position`.
     pub loc: Loc,
-    variables: FxHashMap<VariableId, Base>,
+    /// The body's closing brace.
+    pub end: Loc,
+    pub notes: Option<Notes>,
+    pub variables: FxHashMap<VariableId, Base>,
     has_goto: bool,
 }
 
@@ -62,15 +65,20 @@ pub fn lower(linker: &mut Linker<'_>, source: Numbered<'_>, id: FunctionId, func
         warnings: Vec::new(),
         spine: Vec::new(),
         loc: Loc::NONE,
+        end: body.end,
+        notes: None,
         variables: FxHashMap::default(),
         has_goto: body.has_goto,
     };
     lowering.locate(tree.functions[id].loc);
     body.params.iter().zip(params).for_each(|(&variable, value)| lowering.receive(variable, value));
+    lowering.begin_notes(id);
     lowering.statements(&body.statements);
+    lowering.note_return();
     let result = Some(lowering.builder.function.result).filter(|&ty| ty != clc_ir::Type::VOID);
     let fallen_off = result.map(|ty| lowering.builder.constant(ty, 0));
     lowering.builder.terminate(Terminator::Return(fallen_off));
+    lowering.finish_notes(id, &body.params);
 
     let Lowering { calls, warnings, .. } = lowering;
     let mut reached = EntitySet::new();
@@ -121,7 +129,7 @@ impl Lowering<'_, '_> {
 
     fn is_only_read(&self, id: VariableId) -> bool {
         let variable = &self.tree.variables[id];
-        variable.other_uses == 0 && !variable.ty.qualifiers.is_volatile
+        variable.other_uses == 0 && !variable.ty.qualifiers.is_volatile && !self.tree.options.is_debugged()
     }
 
     /// Where a variable is kept. It gets memory when first met, unless it has been bound to a value.
@@ -162,7 +170,11 @@ impl Lowering<'_, '_> {
     /// Runs a private variable's initialiser.
     pub fn declare(&mut self, id: VariableId) {
         let variable = &self.tree.variables[id];
+        self.note_declaration(id);
         let Initializer::Parts(parts) = &variable.initializer else { return };
+        if variable.name.is_some() {
+            self.note_statement(variable.loc);
+        }
         let ty = variable.ty.ty;
         let needs_no_memory = self.is_only_read(id) && !self.variables.contains_key(&id);
         if let [Part::Value { value, .. }] = parts[..]

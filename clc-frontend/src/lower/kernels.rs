@@ -16,6 +16,7 @@ pub fn describe(tree: &Tree, id: FunctionId, function: FuncId, interner: &Intern
         required_group_size: declared.required_group_size,
         attributes: declared.attributes.join(" "),
         optimise: !tree.options.opt_disable,
+        is_debugged: tree.options.is_debugged(),
         flush_denormals: tree.options.denorms_are_zero,
     }
 }

@@ -5,6 +5,7 @@ use std::collections::hash_map::Entry;
 use clc_ir::{AddressSpace, FuncId, Function, GlobalId, HostCall, HostCallId, Module, PrimaryMap, Type};
 use rustc_hash::FxHashMap;
 
+use super::debugging::Debugging;
 use crate::interner::{Interner, Symbol};
 use crate::library::{Caller, Instance, Text, Ty, resolve};
 use crate::parse::Words;
@@ -54,6 +55,7 @@ type LinkName = (Symbol, String);
 pub struct Linker<'a> {
     pub(super) session: &'a mut Session,
     pub(super) module: Module,
+    pub(super) debugging: Debugging,
     pub(super) globals: FxHashMap<(usize, VariableId), GlobalId>,
     pub(super) pending_globals: Vec<PendingGlobal>,
     pub(super) external_variables: FxHashMap<Symbol, (usize, VariableId)>,
@@ -100,6 +102,7 @@ impl<'a> Linker<'a> {
         let mut linker = Self {
             session,
             module: Module::default(),
+            debugging: Debugging::default(),
             globals: FxHashMap::default(),
             pending_globals: Vec::new(),
             external_variables: FxHashMap::default(),

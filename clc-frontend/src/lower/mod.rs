@@ -7,12 +7,14 @@
 mod arithmetic;
 mod branches;
 mod calls;
+mod debugging;
 mod expressions;
 mod function;
 mod globals;
 mod kernels;
 mod linker;
 mod memory;
+mod notes;
 mod places;
 mod reach;
 mod statements;

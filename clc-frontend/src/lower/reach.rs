@@ -1,5 +1,7 @@
 //! Lowers each function when a kernel is first found to reach it.
 
+use std::sync::Arc;
+
 use clc_ir::{FuncId, Module};
 
 use super::function::{self, Call};
@@ -9,9 +11,10 @@ use crate::parse::parse;
 use crate::preprocess;
 use crate::source::Loc;
 use crate::tree::FunctionId;
+use crate::unit::Unit;
 
 impl Linker<'_> {
-    pub fn link(mut self) -> Module {
+    pub fn link(mut self, units: &[Unit]) -> Module {
         for (unit, tree) in self.trees.iter().enumerate() {
             for (id, _) in tree.functions.iter().filter(|(_, function)| function.is_kernel && function.body.is_some()) {
                 let is_launched = tree.signature(id).params.iter().any(|param| param.is_aggregate());
@@ -20,6 +23,7 @@ impl Linker<'_> {
                 self.lower_from(function);
             }
         }
+        self.module.debug = self.debugging.finish(self.session, units).map(Arc::new);
         self.module.files = self.session.sources.file_names().to_vec();
         self.module
     }

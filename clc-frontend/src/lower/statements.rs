@@ -31,7 +31,8 @@ impl Lowering<'_, '_> {
         match *statement {
             Stmt::Expr(expr) => drop(self.term(expr)),
             Stmt::Declare(variable) => self.declare(variable),
-            Stmt::Block(ref statements) => self.statements(statements),
+            Stmt::At(loc) => self.note_statement(loc),
+            Stmt::Block(ref statements) => self.in_new_scope(|this| this.statements(statements)),
             Stmt::If { ref arms, ref otherwise } => self.if_chain(arms, otherwise.as_deref()),
             Stmt::Loop(ref iteration) => self.iteration(iteration),
             Stmt::Switch(ref switch) => self.switch(switch),
@@ -46,6 +47,7 @@ impl Lowering<'_, '_> {
             }
             Stmt::Return(value) => {
                 let result = value.and_then(|value| self.result(value));
+                self.note_return();
                 self.builder.terminate(Terminator::Return(result));
                 self.builder.block = self.new_block();
             }
@@ -72,6 +74,7 @@ impl Lowering<'_, '_> {
         for (index, (condition, body)) in arms.iter().enumerate() {
             let taken = self.new_block();
             let rest = if index + 1 == arms.len() && otherwise.is_none() { join } else { self.new_block() };
+            self.note_statement(self.tree.exprs[*condition].loc);
             self.branch(*condition, taken, rest);
             let (likely, count) = (self.likely(*condition), self.builder.function.blocks.len());
             self.builder.block = taken;
@@ -102,22 +105,28 @@ impl Lowering<'_, '_> {
         self.enter(header);
         if let Some(condition) = condition.filter(|_| tests_first) {
             let inside = self.new_block();
+            self.note_statement(self.tree.exprs[condition].loc);
             self.branch(condition, inside, exit);
             self.builder.block = inside;
         }
         self.statement(body);
         self.enter_if_used(next);
         if let Some(step) = step {
+            self.note_statement(self.tree.exprs[step].loc);
             self.term(step);
         }
         match condition.filter(|_| !tests_first) {
-            Some(condition) => self.branch(condition, header, exit),
+            Some(condition) => {
+                self.note_statement(self.tree.exprs[condition].loc);
+                self.branch(condition, header, exit);
+            }
             None => self.builder.jump(header, &[]),
         }
         self.builder.block = exit;
     }
 
     fn switch(&mut self, switch: &Switch) {
+        self.note_statement(self.tree.exprs[switch.value].loc);
         let value = self.value(switch.value);
         let (exit, default) = (self.label(switch.exit), self.label(switch.default));
         self.dispatch(value, self.tree.ty(switch.value).element().is_signed(), &switch.cases, default);

@@ -28,8 +28,17 @@ impl Parser<'_> {
         if self.starts_declaration()? {
             return self.declaration(out);
         }
+        self.mark_statement(out);
         out.push(self.nested(Self::unlabelled_statement)?);
         Ok(())
+    }
+
+    /// A statement that has a condition is marked there instead, each time that it is tested.
+    fn mark_statement(&mut self, out: &mut Vec<Stmt>) {
+        let has_condition = matches!(self.word, Word::If | Word::Switch | Word::For | Word::While | Word::Do);
+        if self.check.tree.options.is_debugged() && !has_condition && !self.is(TokenKind::LeftBrace) {
+            out.push(Stmt::At(self.token.loc));
+        }
     }
 
     /// Asks a question at the first token that is past any attributes, and stays where it is.
@@ -84,6 +93,7 @@ impl Parser<'_> {
     fn statement(&mut self) -> Parsed<Stmt> {
         let mut labelled = Vec::new();
         self.labels(&mut labelled)?;
+        self.mark_statement(&mut labelled);
         let statement = self.nested(Self::unlabelled_statement)?;
         if labelled.is_empty() {
             return Ok(statement);
@@ -204,6 +214,7 @@ impl Parser<'_> {
         if self.starts_declaration()? {
             self.declaration(out)?;
         } else {
+            self.mark_statement(out);
             out.extend(
                 self.expression_unless(TokenKind::Semicolon)?.map(|first| Stmt::Expr(self.check.discard(first))),
             );

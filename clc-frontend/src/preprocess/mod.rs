@@ -29,7 +29,7 @@ pub use print::print;
 use crate::options::CompileOptions;
 use crate::session::Session;
 use crate::source::{Loc, SourceFile, Text};
-use crate::unit::Unit;
+use crate::unit::{Texts, Unit};
 use preprocessor::Preprocessor;
 
 /// Gives nothing after an error that would make every later one misleading.
@@ -52,7 +52,8 @@ pub fn unit(
     }
     preprocessor.run();
     let Preprocessor { output, pragmas, stopped, .. } = preprocessor;
-    (!stopped).then(|| Unit { pragmas: pragmas.finish(&output), tokens: output, options: options.code })
+    let texts = if options.debugs_all || options.code.debug { session.sources.texts() } else { Texts::default() };
+    (!stopped).then(|| Unit { pragmas: pragmas.finish(&output), tokens: output, options: options.code, texts })
 }
 
 /// A piece of the built-in library. It sees the predefined macros and its own. `library_macros` keeps the
@@ -66,5 +67,5 @@ pub fn snippet(session: &mut Session, library_macros: &mut Macros, text: &str) -
     let Preprocessor { output, pragmas, mut macros, .. } = preprocessor;
     macros.forget_changes();
     *library_macros = macros;
-    Unit { pragmas: pragmas.finish(&output), tokens: output, options: options.code }
+    Unit { pragmas: pragmas.finish(&output), tokens: output, ..Unit::default() }
 }

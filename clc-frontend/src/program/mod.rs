@@ -16,7 +16,7 @@ use crate::session::Session;
 use crate::source::{Loc, SourceFile};
 use crate::stack::{self, StackRoom};
 use crate::translate;
-use crate::unit::{ProgramKind, Unit};
+use crate::unit::{ProgramKind, Texts, Unit};
 
 /// A build's log, and what it made unless it failed.
 #[derive(Debug)]
@@ -32,6 +32,8 @@ pub struct Program {
     binary: Arc<Vec<u8>>,
     module: Option<Arc<Module>>,
     keeps_argument_info: bool,
+    /// Of each unit.
+    texts: Vec<Texts>,
 }
 
 impl Program {
@@ -64,7 +66,7 @@ impl Program {
     pub fn build(&self, options: &CompileOptions) -> Outcome {
         let mut code = options.code;
         code.single_precision_constant = false;
-        link(&[self], &LinkOptions { code, ..LinkOptions::default() })
+        link(&[self], &LinkOptions { code, debugs_all: options.debugs_all, ..LinkOptions::default() })
     }
 
     fn new(contents: &Contents, binary: Vec<u8>, module: Option<Module>) -> Self {
@@ -73,6 +75,7 @@ impl Program {
             binary: Arc::new(binary),
             module: module.map(Arc::new),
             keeps_argument_info: contents.units.iter().any(|unit| unit.options.kernel_arg_info),
+            texts: contents.units.iter().map(|unit| unit.texts.clone()).collect(),
         }
     }
 }
@@ -98,15 +101,14 @@ pub fn link(inputs: &[&Program], options: &LinkOptions) -> Outcome {
             let contents = read.map_err(|error| session.diagnostics.error(Loc::NONE, error.to_string())).ok()?;
             let takes_options = contents.kind != ProgramKind::Library || contents.enable_link_options;
             let added = if takes_options { options.code.bits() } else { 0 };
-            units.extend(
-                contents
-                    .units
-                    .into_iter()
-                    .map(|unit| Unit { options: CodeOptions::from_bits(unit.options.bits() | added), ..unit }),
-            );
+            units.extend(contents.units.into_iter().zip(&input.texts).map(|(unit, texts)| Unit {
+                options: CodeOptions::from_bits(unit.options.bits() | added),
+                texts: texts.clone(),
+                ..unit
+            }));
         }
         let kind = if options.create_library { ProgramKind::Library } else { ProgramKind::Executable };
-        finish(session, &Contents { kind, enable_link_options: options.enable_link_options, units })
+        finish(session, &Contents { kind, enable_link_options: options.enable_link_options, units }, options.debugs_all)
     })
 }
 
@@ -126,12 +128,15 @@ fn from_source(
 ) -> Outcome {
     guarded(|session| {
         let unit = preprocess::unit(session, source, headers, options)?;
-        finish(session, &Contents { kind, enable_link_options: false, units: vec![unit] })
+        finish(session, &Contents { kind, enable_link_options: false, units: vec![unit] }, options.debugs_all)
     })
 }
 
-fn finish(session: &mut Session, contents: &Contents) -> Option<Program> {
-    let module = translate::translate(session, &contents.units, contents.kind);
+fn finish(session: &mut Session, contents: &Contents, debugs_all: bool) -> Option<Program> {
+    let debugged =
+        |unit: &Unit| Unit { options: CodeOptions { debug: true, opt_disable: true, ..unit.options }, ..unit.clone() };
+    let units = if debugs_all { &contents.units.iter().map(debugged).collect() } else { &contents.units };
+    let module = translate::translate(session, units, contents.kind);
     (!session.diagnostics.has_errors()).then(|| Program::new(contents, binary::write(contents, session), module))
 }
 

@@ -17,7 +17,7 @@ pub fn translate(session: &mut Session, units: &[Unit], kind: ProgramKind) -> Op
         return None;
     }
     let linker = Linker::new(session, words, &trees);
-    let module = (kind == ProgramKind::Executable).then(|| linker.link());
+    let module = (kind == ProgramKind::Executable).then(|| linker.link(units));
     if module.is_some() && !session.diagnostics.has_errors() {
         trees.iter().for_each(|tree| report_recursion(tree, &mut session.diagnostics));
     }

@@ -233,7 +233,9 @@ pub enum ExprKind {
 
 pub enum Stmt {
     Expr(ExprId),
-    /// Runs the initialiser of a private variable.
+    /// Where a debugger may stop. Only code that is built for one has these.
+    At(Loc),
+    /// Runs the initialiser of a private variable. A debugger is told of every other variable too.
     Declare(VariableId),
     Block(Vec<Stmt>),
     /// A whole chain of `else if`.
@@ -360,4 +362,6 @@ pub struct Body {
     pub type_names: Vec<String>,
     pub statements: Vec<Stmt>,
     pub has_goto: bool,
+    /// The closing brace.
+    pub end: Loc,
 }

@@ -51,6 +51,7 @@ impl Queries {
                 Query::WorkDim => 21,
                 Query::EstimateBits => 22,
                 Query::Limit(_) => 23,
+                Query::PrivateMemory => 24,
             },
         )
     }
@@ -67,6 +68,7 @@ impl Queries {
     /// Whether two work-items of one launch may get different answers.
     pub fn has_ids(self) -> bool {
         [Query::GlobalId, Query::LocalId, Query::GroupId].into_iter().any(|query| self.contains_any(query))
+            || self.contains(Query::PrivateMemory)
     }
 }
 

@@ -116,6 +116,7 @@ pub(super) const OPS: &[(&str, Op)] = &[
     ("atomic_compare_exchange", Op::Atomic(AtomicOp::CompareExchange)),
     ("work_dim", Op::Query(Query::WorkDim)),
     ("estimate_bits", Op::Query(Query::EstimateBits)),
+    ("private_memory", Op::Query(Query::PrivateMemory)),
     ("fma", Op::Fma),
     ("muladd", Op::MulAdd),
     ("select", Op::Select),

@@ -249,12 +249,14 @@ impl Display for Module {
             out.write_char('\n')?;
         }
         for (id, call) in &self.host_calls {
-            let HostCall::Printf { arguments } = call else {
-                writeln!(out, "fault {id}")?;
-                continue;
-            };
-            write!(out, "printf {id}")?;
-            arguments.iter().try_for_each(|ty| write!(out, " {ty}"))?;
+            match call {
+                HostCall::Printf { arguments } => {
+                    write!(out, "printf {id}")?;
+                    arguments.iter().try_for_each(|ty| write!(out, " {ty}"))?;
+                }
+                HostCall::Fault => write!(out, "fault {id}")?,
+                HostCall::Note(note) => write!(out, "// {id}: {note:?}")?,
+            }
             out.write_char('\n')?;
         }
         for (id, function) in &self.functions {

@@ -1,6 +1,7 @@
 //! The `ferrocl` command, run as a user runs it. `packaging/tests` covers what needs a system loader.
 
 mod build;
+mod debugger;
 mod register;
 mod reports;
 mod run;

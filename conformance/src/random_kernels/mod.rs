@@ -10,6 +10,7 @@ mod packed;
 mod plan;
 mod pointers;
 mod queries;
+mod racing;
 mod run;
 mod statements;
 mod sweeps;

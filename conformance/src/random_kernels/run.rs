@@ -1,6 +1,9 @@
 //! Runs a random kernel on this thread, with every buffer and the scratch memory next to a page that faults.
 
-use clc_backend::{Executable, Extent, Host, KernelCode, Launch, Measuring, Range, Settings};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use clc_backend::{CheckKind, Executable, Extent, Host, KernelCode, Launch, Measuring, Range, Settings};
 use clc_frontend::{CompileOptions, Program, SourceFile};
 use memmap2::MmapMut;
 
@@ -48,15 +51,24 @@ impl Guarded {
     }
 }
 
-struct NoHost;
+/// Counts what a launch asks of the host.
+#[derive(Default)]
+pub(super) struct Listener {
+    pub prints: AtomicUsize,
+    pub findings: Mutex<Vec<(CheckKind, String)>>,
+}
 
-impl Host for NoHost {
+impl Host for Listener {
     fn call(&self, _call: &clc_ir::HostCall, _cells: &[u64], _constants: &[u8]) -> i32 {
-        unreachable!("random kernels do not print")
+        self.prints.fetch_add(1, Relaxed);
+        0
     }
 
-    fn fault(&self, first_at_site: Option<&clc_backend::Fault>) {
-        unreachable!("random kernels have no faults, but there is {first_at_site:?}")
+    fn fail(&self) {}
+
+    fn found(&self, fault: &clc_backend::Fault) {
+        fault.is_reported.store(true, Relaxed);
+        self.findings.lock().expect("no panic").push((fault.problem.kind(), format!("{fault:?}")));
     }
 }
 
@@ -69,6 +81,19 @@ pub(super) struct Outcome {
 
 /// Runs the compiler's choice, and then each other candidate if the settings ask for measuring.
 pub(super) fn compiled(
+    plan: &Plan,
+    contents: &[Vec<u8>],
+    program: &Program,
+    settings: Settings,
+) -> Result<Vec<Outcome>, String> {
+    let host = Listener::default();
+    let outcomes = heard_by(&host, plan, contents, program, settings)?;
+    let first = host.findings.into_inner().expect("no panic").into_iter().next();
+    first.map_or(Ok(outcomes), |(_, finding)| Err(format!("a false finding: {finding}")))
+}
+
+pub(super) fn heard_by(
+    host: &Listener,
     plan: &Plan,
     contents: &[Vec<u8>],
     program: &Program,
@@ -120,7 +145,7 @@ pub(super) fn compiled(
         let first = if plan.has_locks { 0 } else { units / 3 };
         for part in [first..units, 0..first].into_iter().filter(|part| !part.is_empty()) {
             // SAFETY: the executable was made for this launch, whose buffers and scratch memory are alive and large enough.
-            unsafe { executable.run(&launch, part, scratch.bytes().as_mut_ptr(), &NoHost) };
+            unsafe { executable.run(&launch, part, scratch.bytes().as_mut_ptr(), host) };
         }
         let candidate = if name.is_empty() { name } else { format!(", with {name}") };
         Outcome { candidate, buffers: buffers.iter_mut().map(|buffer| buffer.bytes().to_vec()).collect() }

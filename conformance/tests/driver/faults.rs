@@ -40,9 +40,8 @@ fn report(helpers: &str, body: &str) -> String {
         "{helpers}\nkernel void k(global int *a, global int *fixed, constant int *table, global int *none, \
          local int *shared) {{ int i = get_global_id(0), l = get_local_id(0);\n{body}\n}}"
     );
-    let [first, rest @ ..] = [("", "16"), ("-cl-opt-disable", "4"), ("", "1")].map(|(options, width)| {
-        // Of two threads that meet one fault, either may be the first.
-        let driver = [("FERROCL_CHECK", "1"), ("FERROCL_WIDTH", width), ("FERROCL_THREADS", "1")];
+    let [first, rest @ ..] = [("", "16", "3"), ("-cl-opt-disable", "4", "2"), ("", "1", "1")].map(|(options, width, threads)| {
+        let driver = [("FERROCL_CHECK", "1"), ("FERROCL_WIDTH", width), ("FERROCL_THREADS", threads)];
         let settings = [&driver[..], &[("SOURCE", &source), ("OPTIONS", options)]].concat();
         let child = in_child(&settings, launch_in_child).passed();
         let status = if child.stderr.is_empty() { "complete" } else { "failed" };
@@ -68,6 +67,28 @@ fn a_write_past_a_buffer_is_reported_once_and_not_made() {
     assert!(headline.starts_with("ferrocl: out-of-bounds write in global memory, in kernel `k` at "), "{report}");
     assert!(headline.ends_with(":3:10"), "{report}");
     assert_eq!(deed, "  work-item (31) tried to write 4 bytes at offset 128 of argument 0 `a`, which has 128 bytes\n");
+}
+
+#[test]
+fn the_first_work_item_is_named_though_a_later_one_strays_sooner() {
+    reports("", "for (int n = 0; n < 9; n++) if (n == 8 - l && i > 1) a[i + 32] = n;", &["work-item (2) "]);
+}
+
+#[test]
+fn a_kernel_that_a_fault_keeps_from_ending_still_gets_its_report() {
+    let folder = Scratch::new().unwrap();
+    let log = folder.path().join("faults");
+    let child = in_child(&[("FERROCL_CHECK", "1"), ("FERROCL_FAULT_LOG", log.to_str().unwrap())], || {
+        std::thread::spawn(|| {
+            let source = "kernel void k(volatile global int *a) { int step = a[1]; while (*a < 9) *a += step; }";
+            let session = session();
+            session.run(&session.kernel(source, "k").unwrap(), 1, &[&session.zeroed::<i32>(1).unwrap()])
+        });
+        while !std::fs::exists(std::env::var_os("FERROCL_FAULT_LOG").unwrap()).unwrap() {
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
+    });
+    assert!(child.passed().stderr.contains("out-of-bounds read"));
 }
 
 #[test]

@@ -37,6 +37,17 @@ KERNEL(locked) { while (atomic_cmpxchg(out, 0, 1)) {} out[1] += 1; atomic_xchg(o
 KERNEL(after_unlocking) { while (atomic_cmpxchg(out, 0, 1)) {} atomic_xchg(out, 0);
     out[1] += 1; // data race in global memory
 }
+KERNEL(two_locks) { ID; global int *lock = out + i % 2; while (atomic_cmpxchg(lock, 0, 1)) {}
+    if (i > 1) out[2] += 1; // data race in global memory | offset 8
+    atomic_xchg(lock, 0);
+}
+KERNEL(a_lock_for_each_sum) { ID; global int *lock = out + i % 4; while (atomic_cmpxchg(lock, 0, 1)) {} lock[4] += 1; atomic_xchg(lock, 0); }
+KERNEL(a_lock_for_the_group) { ID; if (l == 0) while (atomic_cmpxchg(out, 0, 1)) {} barrier(CLK_GLOBAL_MEM_FENCE);
+    out[1 + l] += 1; barrier(CLK_GLOBAL_MEM_FENCE); if (l == 1) atomic_xchg(out, 0); }
+KERNEL(locked_too_early) { ID; while (atomic_cmpxchg(out, 0, 1)) {} atomic_xchg(out, 0); barrier(CLK_LOCAL_MEM_FENCE); room[l] = 1;
+    if (l) fresh[i] = room[l - 1]; // data race in local memory | argument 3 `room`
+    atomic_inc(out + 1);
+}
 void put(global int *p, int value) {
     vstore2((int2)(value), 0, p); // data race in global memory | writes offset 4
 }

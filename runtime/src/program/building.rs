@@ -6,7 +6,7 @@ pub use clc_frontend::SourceFile as Header;
 use clc_frontend::{CompileOptions, LinkOptions, Outcome};
 
 use super::{Binary, BinaryKind, Build, BuildStatus, Kernels, Program, ProgramOrigin};
-use crate::{Context, Device, Devices, fork_gate, leaks, profile, system};
+use crate::{Context, Device, Devices, fork_gate, leaks, profile, settings, system};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum BuildError {
@@ -51,7 +51,8 @@ impl Program {
     ) -> Result<(), BuildError> {
         in_compiler(|| {
             self.begin(devices, options)?;
-            let parsed = CompileOptions::parse(options);
+            let mut parsed = CompileOptions::parse(options);
+            parsed.iter_mut().for_each(|parsed| parsed.debugs_all = settings().debugs_all);
             let make = |device| match &parsed {
                 Ok(parsed) => make_build(options, || front_end(device, parsed)),
                 Err(error) => failed_build(options, format!("{error}\n")),
@@ -107,8 +108,9 @@ impl Program {
         inputs: &[Arc<Self>],
         options: &str,
     ) -> Result<(Arc<Self>, Result<(), BuildError>), BuildError> {
-        let parsed =
+        let mut parsed =
             in_compiler(|| LinkOptions::parse(options)).map_err(|error| BuildError::Options(error.to_string()))?;
+        parsed.debugs_all = settings().debugs_all;
         let objects = devices.iter().map(|device| objects_for(device, inputs)).collect::<Result<Vec<_>, _>>()?;
         let linkable: Vec<usize> = (0..devices.len()).filter(|&device| !objects[device].is_empty()).collect();
         if linkable.is_empty() {
@@ -149,6 +151,7 @@ pub(super) fn in_compiler<T>(work: impl FnOnce() -> T) -> T {
 fn make_build(options: &str, front_end: impl FnOnce() -> Outcome) -> Build {
     let Outcome { product, mut log } = front_end();
     let Some(binary) = product else { return failed_build(options, log) };
+    binary.module().inspect(|module| super::debugging::write(module));
     let kernels = match binary.module().map(|module| Kernels::of(module, &mut log)) {
         Some(None) => return failed_build(options, log),
         kernels => kernels.flatten().map(Arc::new),

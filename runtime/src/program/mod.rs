@@ -1,6 +1,7 @@
 //! A program, and the state of its build for each device.
 
 mod building;
+mod debugging;
 mod kernels;
 mod saving;
 mod text;
@@ -15,6 +16,7 @@ use crate::object_lock::{INNER, ObjectGuard, ObjectLock};
 use crate::orphans::Users;
 use crate::{Context, Device, Devices, KernelError, fork_gate};
 pub use building::{BuildError, Header};
+pub(crate) use debugging::remove_texts;
 use kernels::Kernels;
 pub use kernels::refusal_line;
 pub use text::SourceText;

@@ -1,24 +1,24 @@
 //! What a running kernel asks of the runtime.
 
 use std::ops::Range;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use clc_backend::{Fault, Host};
 use clc_ir::HostCall;
 
 use super::checked_buffers::CheckedBuffers;
-use super::{Failure, fault_report};
+use super::Failure;
+use super::launch_findings::LaunchFindings;
 use crate::printf::Printer;
-use crate::{findings, fork_gate, settings, system, warn};
+use crate::{fork_gate, settings, system, warn};
 
 /// One launch's side of its host calls. Every launch makes one, so that must cost nothing.
 #[derive(Default)]
 pub(super) struct HostCalls {
     printer: Printer,
     has_printed: AtomicBool,
-    /// The first of the launch's faults.
-    fault: OnceLock<String>,
+    has_failed: AtomicBool,
+    findings: LaunchFindings,
     /// Present if unset values or the host's mistakes are checked.
     pub(super) buffers: Option<Box<CheckedBuffers>>,
 }
@@ -29,7 +29,12 @@ impl HostCalls {
         if self.has_printed.load(Relaxed) {
             self.printer.flush();
         }
-        self.fault.get().map_or(Ok(()), |report| Err(Failure::Fault(report.clone())))
+        let first_fault = self.findings.report();
+        if self.has_failed.load(Relaxed) {
+            let repeated = || "a kernel has repeated a fault that was reported".to_owned();
+            return Err(Failure::Fault(first_fault.unwrap_or_else(repeated)));
+        }
+        Ok(())
     }
 }
 
@@ -41,7 +46,7 @@ impl Host for HostCalls {
                 // The kernel may be flushing denormals, which must not change how one prints.
                 system::with_standard_floats(|| self.printer.print(arguments, cells, constants))
             }
-            HostCall::Fault => -1,
+            HostCall::Fault | HostCall::Note(_) => -1,
         }
     }
 
@@ -68,17 +73,11 @@ impl Host for HostCalls {
         self.buffers.iter().for_each(|buffers| buffers.note_footprint(argument, &runs));
     }
 
-    fn mistake(&self, fault: &Fault) {
-        findings::report(fault_report::finding(fault));
+    fn fail(&self) {
+        self.has_failed.store(true, Relaxed);
     }
 
-    fn fault(&self, first_at_site: Option<&Fault>) {
-        let report = first_at_site.map(fault_report::finding).map(|finding| {
-            let text = finding.text.clone();
-            findings::report(finding);
-            text
-        });
-        self.fault
-            .get_or_init(|| report.unwrap_or_else(|| "a kernel has repeated a fault that was reported".to_owned()));
+    fn found(&self, fault: &Fault) {
+        self.findings.add(fault);
     }
 }

@@ -4,6 +4,7 @@ mod checked_buffers;
 mod fault_report;
 mod host_calls;
 mod launch;
+mod launch_findings;
 mod mapping;
 mod region;
 mod scratch;

@@ -147,7 +147,7 @@ fn answer(query: Query, launch: &Launch) -> Option<Interval> {
         Query::LocalSize(dimension) => Interval::exactly(of(range.local_size, dimension)?),
         Query::GroupCount(dimension) => Interval::exactly(groups(dimension)?),
         Query::GlobalOffset(dimension) => Interval::exactly(of(range.global_offset, dimension)?),
-        Query::WorkDim | Query::EstimateBits | Query::Limit(_) => return None,
+        Query::WorkDim | Query::EstimateBits | Query::Limit(_) | Query::PrivateMemory => return None,
     })
 }
 

@@ -30,6 +30,7 @@ impl Given<'_> {
         match query {
             Query::GlobalId(0) | Query::LocalId(0) => Shape::strided((self.lanes.columns > 1).into(), false),
             Query::GlobalId(_) | Query::LocalId(_) => Shape::strided(0, self.lanes.rows > 1),
+            Query::PrivateMemory => Shape::VARYING,
             _ => Shape::UNIFORM,
         }
     }

@@ -8,7 +8,7 @@ mod processor;
 mod translate;
 mod vectors;
 
-use clc_ir::{BinaryOp, CastOp, FuncId, Op, Scalar, Type, UnaryOp};
+use clc_ir::{BinaryOp, CastOp, FuncId, Op, Scalar, Type, UnaryOp, Value};
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::ExternalName;
@@ -17,7 +17,7 @@ use cranelift_codegen::{Context, FinalizedMachReloc, FinalizedRelocTarget, isa};
 pub(super) use self::processor::Cranelift;
 use self::processor::{configure, failure};
 use crate::base::CompileError;
-use crate::codegen::emitter::{Emitted, Emitter, Image, Legal};
+use crate::codegen::emitter::{Emitted, Emitter, Image, Legal, Unwinding};
 
 /// The return address and the saved frame pointer.
 const FRAME_RECORD_BYTES: usize = 16;
@@ -65,7 +65,10 @@ impl Emitter for Cranelift {
             relocate(image, entry, relocation, &context.func)?;
         }
         let frame = code.buffer.frame_layout().map_or(0, |layout| layout.frame_to_fp_offset as usize);
-        Ok(Emitted { code_bytes: code.code_buffer().len(), frame_bytes: frame + FRAME_RECORD_BYTES })
+        let known = code.buffer.get_srclocs_sorted().iter().filter(|run| !run.loc.is_default());
+        let lines = known.map(|run| (run.start, legal.function[Value::from_u32(run.loc.bits())].position)).collect();
+        let unwinding = code.create_unwind_info(&**isa).map_err(failure)?.map(Unwinding::Cranelift).unwrap_or_default();
+        Ok(Emitted { code_bytes: code.code_buffer().len(), frame_bytes: frame + FRAME_RECORD_BYTES, lines, unwinding })
     }
 }
 

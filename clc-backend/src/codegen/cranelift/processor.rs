@@ -47,7 +47,7 @@ pub(super) fn configure(builder: isa::Builder, allocator: &str) -> Result<OwnedT
         ("opt_level", "none"),
         ("regalloc_algorithm", allocator),
         ("enable_verifier", verify),
-        ("unwind_info", "false"),
+        ("unwind_info", "true"),
         ("enable_probestack", "true"),
         ("probestack_strategy", "inline"),
     ] {

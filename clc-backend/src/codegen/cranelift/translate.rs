@@ -113,6 +113,7 @@ impl<'a> Translator<'a> {
         let mut rest = insts.iter().copied().peekable();
         while let Some(value) = rest.next() {
             let inst = &self.source[value];
+            self.builder.set_srcloc(ir::SourceLoc::new(value.as_u32()));
             // Cranelift joins these two only if nothing that follows from them is used twice.
             let extends = |&next: &Value| {
                 let next = &self.source[next];

@@ -48,7 +48,7 @@ fn in_a_fork(check: impl FnOnce() -> bool) -> bool {
 fn code_is_executable_but_not_writable() {
     let code = storing(7);
     assert_eq!(stored_by(&code), 7);
-    let (_, permissions) = mappings().into_iter().find(|(range, _)| range.contains(&code.address(0).addr())).unwrap();
+    let (_, permissions) = mappings().into_iter().find(|(range, _)| range.contains(&code.entry().addr())).unwrap();
     assert!(permissions.starts_with("r-x"), "{permissions}");
     assert!(code.disassembly().starts_with("stores:\n"));
 }

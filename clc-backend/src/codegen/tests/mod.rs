@@ -107,7 +107,7 @@ fn skip(reason: &str) {
 /// Calls the first function, which must take one address and touch only memory that the caller owns.
 fn call(code: &MachineCode, address: *mut u8) {
     // SAFETY: the code is a C function of one address, and the tests give it the memory that it uses.
-    unsafe { std::mem::transmute::<*const u8, extern "C" fn(*mut u8)>(code.address(0))(address) }
+    unsafe { std::mem::transmute::<*const u8, extern "C" fn(*mut u8)>(code.entry())(address) }
 }
 
 /// SplitMix64.

@@ -1,37 +1,32 @@
 //! Encodes allocated code: the frame, the instructions with the allocator's moves, and the constant pool.
 //!
-//! From `rsp` up, a frame holds the spills, two scratch slots, the function's own slots, and the stack pointer to
-//! return with. `rsp` is aligned to a whole vector, so no register is lost to a frame pointer.
+//! From `rsp` up, a frame holds what a C callee needs, the spills, two scratch slots, and the function's own slots.
 
-use clc_ir::{AtomicOp, Type};
+use clc_ir::{AtomicOp, Position, Type};
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::allocate::{AT_HOME, Allocation, Location, Move};
 use super::encode::{Encoding, Rm};
+use super::frame::{FRAME_ALIGN, Frame, POP, PUSH, Writer};
 use super::jump_table::{JumpTable, find_jump_tables};
 use super::layout::{Ending, Fragment, lay_out};
 use super::machine::{
     A, Action, B, CALLEE_SAVED, Class, Code, Constant, INDEX, Inst, MASK, NO_REGISTER, OperandKind, Physical, RAX, RCX,
-    RDX, RESULT, RSP, RegShape, members,
+    RDX, RESULT, RSP, RegShape,
 };
 use super::opcode::general::{self, Alu};
 use super::opcode::{Condition, EVEX, Opcode, Reach, float, lanes, masks, moves};
 use super::processor::X86;
 use crate::base::CompileError;
-use crate::codegen::emitter::Emitted;
+use crate::codegen::emitter::{Emitted, Unwinding};
 use crate::codegen::form::arithmetic_of;
 
-const FRAME_ALIGN: u32 = 64;
 /// With what selection adds, a place in the frame then fits a displacement.
 const MOST_FRAME_BYTES: u64 = 1 << 30;
-const PAGE: u32 = 4096;
-const VZEROUPPER: [u8; 3] = [0xc5, 0xf8, 0x77];
 const SFENCE: [u8; 3] = [0x0f, 0xae, 0xf8];
 const JUMP_TO_RAX: [u8; 2] = [0xff, 0xe0];
-const PUSH: u8 = 0x50;
-const POP: u8 = 0x58;
 const SINGLES: Type = Type::F32.with_lanes(4);
 
 type PoolBytes = SmallVec<[u8; 64]>;
@@ -57,16 +52,18 @@ struct Assembler<'a> {
     x86: X86,
     code: &'a Code,
     allocation: &'a Allocation,
+    spills_offset: u32,
     scratch_offset: u32,
     slots_offset: u32,
-    /// Below the saved registers, or 0 if there is no need for a frame.
-    frame_bytes: u32,
+    frame: Frame,
     /// Whether it has streaming stores, which later stores could pass.
     streams: bool,
     bodies: Vec<u8>,
     fragments: Vec<Fragment>,
     references: Vec<Reference>,
     pool: FxHashMap<PoolBytes, usize>,
+    /// The fragment, and the place among the bodies, at which the code for a position starts.
+    lines: Vec<(usize, usize, Position)>,
 }
 
 pub(super) fn assemble(
@@ -78,30 +75,38 @@ pub(super) fn assemble(
     if u64::from(allocation.spill_bytes) + code.slot_bytes > MOST_FRAME_BYTES {
         return Err(CompileError("a function needs more than 1 GiB of stack".into()));
     }
-    let scratch_offset = allocation.spill_bytes.next_multiple_of(FRAME_ALIGN);
-    let slots_offset = scratch_offset + u32::from(allocation.uses_scratch) * 2 * FRAME_ALIGN;
-    let contents = slots_offset + code.slot_bytes as u32;
     let calls = code.insts.iter().any(|inst| inst.action == Action::Clobber);
+    let spills_offset = if calls { Frame::outgoing_bytes(x86) } else { 0 };
+    let scratch_offset = spills_offset + allocation.spill_bytes.next_multiple_of(FRAME_ALIGN);
+    let slots_offset = scratch_offset + u32::from(allocation.uses_scratch) * 2 * FRAME_ALIGN;
+    let frame = Frame::new(allocation.written & CALLEE_SAVED, slots_offset + code.slot_bytes as u32, calls);
     let mut assembler = Assembler {
         x86,
         code,
         allocation,
+        spills_offset,
         scratch_offset,
         slots_offset,
-        frame_bytes: if contents > 0 || calls { contents.next_multiple_of(8) + 8 } else { 0 },
+        frame,
         streams: code.insts.iter().any(|inst| inst.action == Action::Machine(moves::STREAM)),
         bodies: Vec::with_capacity(8 * code.insts.len() + 64),
         fragments: Vec::with_capacity(2 * code.blocks.len()),
         references: Vec::new(),
         pool: FxHashMap::default(),
+        lines: Vec::new(),
     };
+    let unwinding = Unwinding::Prologue(frame.open(&mut assembler.out()));
     assembler.blocks();
     let entry = image.len();
     let starts = lay_out(&assembler.fragments, &assembler.bodies, image);
     let code_bytes = image.len() - entry;
     assembler.link(&starts, image)?;
-    let saved = assembler.saved().count_ones();
-    Ok(Emitted { code_bytes, frame_bytes: (assembler.frame_bytes + 2 * FRAME_ALIGN + 8 * (saved + 1)) as usize })
+    let placed = |&(fragment, at, position): &(usize, usize, Position)| {
+        ((starts[fragment] + at - assembler.fragments[fragment].body.start - entry) as u32, position)
+    };
+    let mut lines: Vec<_> = assembler.lines.iter().map(placed).collect();
+    lines.sort_by_key(|&(offset, _)| offset);
+    Ok(Emitted { code_bytes, frame_bytes: frame.stack_bytes(), lines, unwinding })
 }
 
 impl Assembler<'_> {
@@ -125,7 +130,6 @@ impl Assembler<'_> {
             None => numbers[code.blocks[index].edges[edge].target],
         };
         let (tables, mut moves) = (find_jump_tables(code, allocation), allocation.moves.iter().peekable());
-        self.prologue();
         for (index, block) in code.blocks.iter().enumerate() {
             for at in block.insts.clone() {
                 while let Some((_, step)) = moves.next_if(|&&(before, _)| before as usize == at) {
@@ -136,7 +140,13 @@ impl Assembler<'_> {
                 {
                     self.jump_table(table, fragment_of);
                 }
+                let (start, position) = (self.bodies.len(), code.insts[at].position);
                 self.instruction(&code.insts[at], allocation.registers[at]);
+                let is_known =
+                    |&(fragment, _, last): &(_, _, Position)| (fragment, last) == (self.fragments.len(), position);
+                if self.bodies.len() > start && position.line > 0 && !self.lines.last().is_some_and(is_known) {
+                    self.lines.push((self.fragments.len(), start, position));
+                }
             }
             let edge_moves = &allocation.edge_moves[index];
             match (block.condition, &block.edges[..]) {
@@ -171,16 +181,16 @@ impl Assembler<'_> {
     fn jump_table(&mut self, table: &JumpTable, fragment_of: impl Fn(usize, usize) -> usize) {
         const ENTRY_SHIFT: u8 = 3;
         let at = |base, index, shift, displacement| Rm::Memory { base, index, shift, displacement };
-        self.short_form(PUSH, RAX, false);
+        self.out().short_form(PUSH, RAX, false);
         self.plain(general::LEA, table.bytes, RAX, NO_REGISTER, at(table.register, NO_REGISTER, 0, -table.lowest));
-        self.with_immediate(Alu::Compare, Rm::Register(RAX), table.edges.len() as i32);
+        self.out().with_immediate(Alu::Compare, Rm::Register(RAX), table.edges.len() as i32);
         self.bodies.extend([0x0f, 0x80 + Condition::NOT_BELOW.0, 0, 0, 0, 0]);
         let to_outside = self.bodies.len();
-        self.short_form(PUSH, RCX, false);
+        self.out().short_form(PUSH, RCX, false);
         self.plain(general::LEA, 8, RCX, NO_REGISTER, Rm::Relative);
         let to_entries = self.bodies.len();
         self.plain(general::LEA, 8, RAX, NO_REGISTER, at(RCX, RAX, ENTRY_SHIFT, 0));
-        self.short_form(POP, RCX, false);
+        self.out().short_form(POP, RCX, false);
         self.bodies.extend(JUMP_TO_RAX);
         self.point_here(to_entries);
         for &(block, edge) in &table.edges {
@@ -190,7 +200,7 @@ impl Assembler<'_> {
             self.bodies.resize(end, 0xcc);
         }
         self.point_here(to_outside);
-        self.short_form(POP, RAX, false);
+        self.out().short_form(POP, RAX, false);
     }
 
     /// Fills in the displacement that ends an earlier instruction of this fragment.
@@ -232,68 +242,19 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    fn saved(&self) -> u64 {
-        self.allocation.written & CALLEE_SAVED
-    }
-
-    /// An instruction whose opcode holds its register's number.
-    fn short_form(&mut self, byte: u8, register: Physical, wide: bool) {
-        if wide || register >= 8 {
-            self.bodies.push(0x40 | u8::from(wide) << 3 | register >> 3);
-        }
-        self.bodies.push(byte + (register & 7));
+    fn out(&mut self) -> Writer<'_> {
+        Writer(&mut self.bodies)
     }
 
     fn plain(&mut self, opcode: Opcode, bytes: u8, result: Physical, a: Physical, b: Rm) {
-        Encoding::new(opcode, bytes, result, a, b).write(&mut self.bodies);
-    }
-
-    fn with_immediate(&mut self, alu: Alu, b: Rm, immediate: i32) {
-        Encoding { immediate, ..Encoding::new(alu.immediate(immediate), 8, NO_REGISTER, NO_REGISTER, b) }
-            .write(&mut self.bodies);
-    }
-
-    /// Jumps back to a near position unless the zero flag is set.
-    fn repeat_from(&mut self, start: usize) {
-        let distance = start.wrapping_sub(self.bodies.len() + 2);
-        self.bodies.extend([0x70 + Condition::NOT_EQUAL.0, distance as u8]);
-    }
-
-    fn prologue(&mut self) {
-        members(self.saved()).for_each(|register| self.short_form(PUSH, register, false));
-        if self.frame_bytes == 0 {
-            return;
-        }
-        let stack_pointer = Rm::Register(RSP);
-        self.plain(general::MOV, 8, RAX, NO_REGISTER, stack_pointer);
-        // Every page is touched in turn, so that a large frame cannot step over the stack's guard page.
-        let pages = (self.frame_bytes + FRAME_ALIGN) / PAGE;
-        if pages > 0 {
-            const COUNTER: Physical = 11;
-            self.load_integer(COUNTER, pages.into());
-            let start = self.bodies.len();
-            self.with_immediate(Alu::Sub, stack_pointer, PAGE as i32);
-            self.plain(general::TEST, 4, NO_REGISTER, RCX, Rm::stack(0));
-            self.with_immediate(Alu::Sub, Rm::Register(COUNTER), 1);
-            self.repeat_from(start);
-        }
-        let rest = (self.frame_bytes).saturating_sub(pages * PAGE);
-        self.with_immediate(Alu::Sub, stack_pointer, rest as i32);
-        self.with_immediate(Alu::And, stack_pointer, -(FRAME_ALIGN as i32));
-        self.plain(general::STORE, 8, NO_REGISTER, RAX, Rm::stack(self.frame_bytes as i32 - 8));
+        self.out().plain(opcode, bytes, result, a, b);
     }
 
     fn epilogue(&mut self) {
         if self.streams {
             self.bodies.extend(SFENCE);
         }
-        if self.frame_bytes > 0 {
-            self.plain(general::MOV, 8, RSP, NO_REGISTER, Rm::stack(self.frame_bytes as i32 - 8));
-        }
-        let saved: SmallVec<[Physical; 6]> = members(self.saved()).collect();
-        saved.into_iter().rev().for_each(|register| self.short_form(POP, register, false));
-        self.bodies.extend(VZEROUPPER);
-        self.bodies.push(0xc3);
+        self.frame.close(&mut Writer(&mut self.bodies));
     }
 
     fn instruction(&mut self, inst: &Inst, registers: [Physical; 6]) {
@@ -324,10 +285,7 @@ impl Assembler<'_> {
                 self.bodies.extend([0xe8, 0, 0, 0, 0]);
                 self.refer(self.bodies.len(), Referent::Function(inst.immediate as usize));
             }
-            Action::CallC => {
-                self.bodies.extend(VZEROUPPER);
-                self.plain(general::CALL, 8, NO_REGISTER, NO_REGISTER, Rm::Register(RAX));
-            }
+            Action::CallC => Writer(&mut self.bodies).call_c(self.x86),
             Action::AtomicLoop(op) => self.atomic_loop(op, inst.bytes, registers[A], b),
             Action::Make(reg) => {
                 let to = Location::Register(registers[RESULT]);
@@ -352,13 +310,13 @@ impl Assembler<'_> {
         });
         self.plain(combine, bytes, RDX, NO_REGISTER, Rm::Register(operand));
         self.plain(general::CMPXCHG, bytes, NO_REGISTER, RDX, memory);
-        self.repeat_from(start);
+        self.out().repeat_from(start);
     }
 
     fn operand(&self, location: Location) -> Rm {
         match location {
             Location::Register(register) => Rm::Register(register),
-            Location::Home(reg) => Rm::stack(self.allocation.offsets[reg.index()] as i32),
+            Location::Home(reg) => Rm::stack((self.spills_offset + self.allocation.offsets[reg.index()]) as i32),
             Location::Scratch(number) => Rm::stack((self.scratch_offset + u32::from(number) * FRAME_ALIGN) as i32),
         }
     }
@@ -410,13 +368,13 @@ impl Assembler<'_> {
 
     fn load_integer(&mut self, register: Physical, bits: u64) {
         if let Ok(bits) = u32::try_from(bits) {
-            self.short_form(0xb8, register, false);
+            self.out().short_form(0xb8, register, false);
             self.bodies.extend(bits.to_le_bytes());
         } else if let Ok(immediate) = i32::try_from(bits as i64) {
             let encoding = Encoding::new(general::MOV_IMMEDIATE, 8, register, NO_REGISTER, Rm::Relative);
             Encoding { immediate, ..encoding }.write(&mut self.bodies);
         } else {
-            self.short_form(0xb8, register, true);
+            self.out().short_form(0xb8, register, true);
             self.bodies.extend(bits.to_le_bytes());
         }
     }

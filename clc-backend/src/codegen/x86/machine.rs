@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use clc_ir::AtomicOp;
+use clc_ir::{AtomicOp, Position};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 
@@ -30,6 +30,7 @@ pub(super) const RAX: Physical = 0;
 pub(super) const RCX: Physical = 1;
 pub(super) const RDX: Physical = 2;
 pub(super) const RSP: Physical = 4;
+pub(super) const RBP: Physical = 5;
 pub(super) const NO_REGISTER: Physical = u8::MAX;
 pub(super) const ARGUMENTS: [Physical; 6] = [7, 6, RDX, RCX, 8, 9];
 pub(super) const CALLEE_SAVED: u64 = 0xf028;
@@ -174,6 +175,7 @@ pub(super) struct Inst {
     pub regs: [Reg; 6],
     pub displacement: i32,
     pub immediate: i32,
+    pub position: Position,
 }
 
 impl Inst {
@@ -189,6 +191,7 @@ impl Inst {
             regs: [Reg::NONE; 6],
             displacement: 0,
             immediate: 0,
+            position: Position::NONE,
         }
     }
 

@@ -6,6 +6,7 @@
 mod allocate;
 mod assemble;
 mod encode;
+mod frame;
 mod jump_table;
 mod layout;
 mod machine;
@@ -53,5 +54,9 @@ impl Emitter for X86 {
         let mut code = select::select(*self, legal, image);
         let allocation = allocate::allocate(*self, &mut code)?;
         assemble::assemble(*self, &code, &allocation, &mut image.bytes)
+    }
+
+    fn emit_gate(&self, image: &mut Image) -> Option<Emitted> {
+        frame::gate(*self, image)
     }
 }

@@ -8,6 +8,8 @@ pub(crate) struct X86 {
     /// With the F, VL, DQ, BW and CD extensions: mask registers, 32 vector registers and the EVEX encoding.
     pub avx512: bool,
     pub has_vector_pop_count: bool,
+    /// C functions have the convention of Windows, and not that of System V.
+    pub is_windows: bool,
 }
 
 impl X86 {
@@ -17,7 +19,7 @@ impl X86 {
         let has_vector_pop_count = avx512 && std::arch::is_x86_feature_detected!("avx512vpopcntdq");
         #[cfg(not(target_arch = "x86_64"))]
         let has_vector_pop_count = false;
-        Self { avx512, has_vector_pop_count }
+        Self { avx512, has_vector_pop_count, is_windows: cfg!(windows) }
     }
 
     /// The registers that may hold values: all but `rsp` and `k0`.

@@ -15,7 +15,7 @@ pub(super) fn excerpt(source: &Module, kernel: &Kernel) -> Module {
     let new_global: FxHashMap<GlobalId, GlobalId> = globals.iter().copied().zip((0..).map(GlobalId::new)).collect();
 
     let kernels = vec![Kernel { function: new_function[&kernel.function], ..kernel.clone() }];
-    let mut module = Module { kernels, files: source.files.clone(), ..Module::default() };
+    let mut module = Module { kernels, files: source.files.clone(), debug: source.debug.clone(), ..Module::default() };
     for id in globals {
         let mut global = source.globals[id].clone();
         global.relocations.iter_mut().for_each(|relocation| relocation.target = new_global[&relocation.target]);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use clc_ir::{
     AddressSpace, BinaryOp, Builder, CastOp, Comparison, EntityRef, Function, GlobalId, Module, Op, ParameterKind,
-    Type, Value,
+    Query, Type, Value,
 };
 
 use super::limits::Limit;
@@ -160,7 +160,8 @@ impl Objects {
         if !is_real_address(Type::ptr(space)) {
             let (start, end) = (out.constant(Type::I64, FIRST_PRIVATE_OFFSET), Limit::PrivateEnd.read(out));
             let end = out.binary(BinaryOp::UMax, end, start);
-            return vec![(TRUSTED, start, out.binary(BinaryOp::Sub, end, start))];
+            let base = out.push(Op::Query(Query::PrivateMemory), &[], Type::I64);
+            return vec![(TRUSTED, out.binary(BinaryOp::Add, base, start), out.binary(BinaryOp::Sub, end, start))];
         }
         let limit = if writes { Limit::Writable } else { Limit::Readable };
         let argument = |index| (self.argument(index), Limit::Start(index).read(out), limit(index).read(out));

@@ -37,6 +37,17 @@ impl Widener<'_, '_, '_> {
         self.values[value] = if width == 1 { Wide::uniform(loaded) } else { Wide::varying(loaded) };
     }
 
+    /// Where each lane's memory starts, if private pointers are real addresses.
+    pub(super) fn private_starts(&mut self) -> Wide {
+        let (width, first) = (self.width(), self.out.cast(CastOp::Bitcast, self.site.private_memory, Type::I64));
+        if width == 1 {
+            return Wide::uniform(first);
+        }
+        let (lanes, bytes) = (Lanes { columns: width, rows: 1 }, self.unit.program.private_bytes as i64);
+        let (first, steps) = (self.out.splat(first, width), lane_numbers(self.out, Scalar::I64, lanes, bytes));
+        Wide::varying(self.out.binary(BinaryOp::Add, first, steps))
+    }
+
     /// Where the first lane's word is. Constant offsets stay at the end, for the addressing mode.
     fn private_address(&mut self, pointer: Value) -> Value {
         let (width, (pointer, constant)) = (self.width(), self.source.split_offset(pointer));

@@ -169,6 +169,7 @@ impl Widener<'_, '_, '_> {
         let inst: &Inst = &self.source[value];
         self.out.position = inst.position;
         let wide = match inst.op {
+            Op::Query(Query::PrivateMemory) => self.private_starts(),
             Op::Query(query) => self.query(query),
             Op::Load(_) | Op::Store(_) => return self.access(value),
             Op::Atomic(op) => self.atomic(value, op),

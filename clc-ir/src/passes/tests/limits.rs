@@ -36,6 +36,7 @@ fn a_build_can_tell_which_kernels_are_too_large() {
         required_group_size: None,
         attributes: String::new(),
         optimise: true,
+        is_debugged: false,
         flush_denormals: false,
     }));
     assert_eq!(oversized_kernels(&module), [0]);

@@ -37,6 +37,9 @@ pub struct Options {
     /// Try checked code instead, which must find nothing
     #[arg(long, conflicts_with_all = ["driver", "width"])]
     checked: bool,
+    /// Instead, take a needed barrier out of so many kernels, in each of which the checks must find a race
+    #[arg(long, conflicts_with_all = ["driver", "checked", "backend", "width", "oracle"])]
+    racing: bool,
     /// Also compare with this other driver, a library or an .icd file
     #[arg(long, value_name = "PATH")]
     oracle: Option<PathBuf>,
@@ -144,11 +147,23 @@ fn built_by(driver: &Path, kernels: &[RandomKernel]) -> Result<Oracle, String> {
     Oracle::new(Platform::load(driver).map_err(|error| error.to_string())?, kernels)
 }
 
+fn find_races(options: &Options) -> Outcome {
+    let verdict = |seed| Some((seed, RandomKernel::new(seed).finds_removed_barrier().transpose()?));
+    let verdicts = (options.first..).filter_map(verdict).take(options.count as usize);
+    let misses = verdicts.filter(|(_, verdict)| *verdict != Ok(true));
+    let misses = misses.inspect(|(seed, verdict)| println!("seed {seed}: {}", verdict.as_ref().map_or_else(|problem| &**problem, |_| "no race was found"))).count();
+    println!("{misses} of {} races were missed", options.count);
+    Ok(misses == 0)
+}
+
 pub fn run(options: &Options) -> Outcome {
     let end = options.first.checked_add(options.count).ok_or("the seeds do not fit in 64 bits")?;
     if options.print {
         (options.first..end).for_each(|seed| println!("{}", RandomKernel::new(seed)));
         return Ok(true);
+    }
+    if options.racing {
+        return find_races(options);
     }
     for driver in options.oracle.iter().chain(&options.referee) {
         isolated(options.seconds, |_| built_by(driver, &[RandomKernel::new(0)]).map(drop)).1?;

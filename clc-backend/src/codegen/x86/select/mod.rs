@@ -183,8 +183,9 @@ impl<'a> Selector<'a> {
                 self.backwards(|this| {
                     let (start, inst) = (this.code.insts.len(), &this.function[value]);
                     let result = this.lower(value);
-                    if inst.flags.contains(Flags::VOLATILE) || matches!(inst.op, Op::Atomic(_)) {
-                        this.code.insts[start..].iter_mut().for_each(|inst| inst.ordered = true);
+                    let is_ordered = inst.flags.contains(Flags::VOLATILE) || matches!(inst.op, Op::Atomic(_));
+                    for made in &mut this.code.insts[start..] {
+                        (made.ordered, made.position) = (made.ordered | is_ordered, inst.position);
                     }
                     if promised.is_some() {
                         this.renamed.push((promised, result));
