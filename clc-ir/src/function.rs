@@ -29,7 +29,7 @@ impl Inst {
 
     /// Whether it must run even when nothing uses its result.
     pub fn has_effect(&self) -> bool {
-        self.op.has_effect() || self.flags.contains(Flags::VOLATILE)
+        self.op.has_effect() || self.flags & (Flags::VOLATILE | Flags::WATCHED) != Flags::NONE
     }
 }
 

@@ -413,9 +413,15 @@ impl Flags {
     pub const REGROUPABLE: Self = Self(32);
     /// An `Add` onto a loop's partial sums, of which only the total of all lanes matters.
     pub const TOTALLED: Self = Self(64);
+    /// A load that stays though nothing uses it, as the checks have yet to see it.
+    pub const WATCHED: Self = Self(128);
 
     pub const fn contains(self, other: Self) -> bool {
         self.0 & other.0 == other.0
+    }
+
+    pub const fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
     }
 }
 

@@ -6,6 +6,9 @@ KERNEL(missing_barrier) { ID; local int t[16];
     t[l] = in[i];
     out[i] = t[15 - l]; // data race in local memory | variable `t` | writes it at <source>:6
 }
+KERNEL(unused_read) { ID; room[l] = 1;
+    int unused = room[15 - l]; // data race in local memory | argument 3 `room`
+}
 KERNEL(barrier_between) { ID; room[l] = in[i]; barrier(CLK_LOCAL_MEM_FENCE); out[i] = room[15 - l]; }
 KERNEL(barrier_for_other_memory) { ID; out[i] = 1; barrier(in[0] + CLK_LOCAL_MEM_FENCE);
     fresh[i] = out[i ^ 1]; // data race in global memory | argument 1 `out` | no barrier for this memory
@@ -77,5 +80,11 @@ KERNEL(some_lanes) { ID; float4 v; v.xy = i; v = sqrt(v * 2); float whole; out[i
 
 KERNEL(misaligned) { ID;
     if (i < 8) out[i] = ((global const int4 *)(in + 1))[i].x; // misaligned read in global memory | offset 4 | multiple of 16
+}
+KERNEL(skewed_apart) { ID;
+    if (i < 63) *(global int *)((global char *)out + 1 + 4 * i) = i; // misaligned write
+}
+KERNEL(skewed_together) { ID; if (i == 0) out[1] = 1;
+    if (i == 1) *fresh = *(global int *)((global char *)out + 1); // data race in global memory | offset 4
 }
 KERNEL(loaded_as_allowed) { ID; if (i < 8) out[i] = vload4(i, in + 1).x; }

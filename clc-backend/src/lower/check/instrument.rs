@@ -1,7 +1,7 @@
 //! Instruments a kernel's functions, each after its callees.
 
 use clc_ir::analysis::Summaries;
-use clc_ir::{FuncId, Function, HostCall, Kernel, Module, Op, Position, SecondaryMap, passes};
+use clc_ir::{AddressSpace, Flags, FuncId, Function, HostCall, Kernel, Module, Op, Position, SecondaryMap, passes};
 
 use super::atomics::Roles;
 use super::excerpt::excerpt;
@@ -35,11 +35,15 @@ pub(crate) fn instrument(
     let mut synchronises = false;
     for (id, function) in &mut module.functions {
         extras[id] = extras_of(function, module.is_built_in[id], kinds, &extras);
+        if kinds.has(CheckKind::Races) && !extras[id].is_library {
+            watch_shared_loads(function);
+        }
         passes::promote(function);
         if extras[id].is_followed {
             passes::scalarise(function, false);
             passes::promote(function);
         }
+        function.values.values_mut().for_each(|inst| inst.flags = inst.flags.without(Flags::WATCHED));
         let own = if kinds.has(CheckKind::Races) { Roles::of(function, &summaries) } else { Roles::default() };
         let is_access = |value: clc_ir::Value| matches!(function[value].op, Op::Load(_) | Op::Atomic(_));
         synchronises |= instructions(function).any(|value| is_access(value) && own.acquires(function, value));
@@ -68,6 +72,16 @@ pub(crate) fn instrument(
     let Instrumenter { objects, helpers, sites, granules, .. } = shared;
     module.functions.extend(helpers.into_functions());
     (module, Instrumented { kinds, objects, sites, granules, has_groups })
+}
+
+/// A read races whether or not its value is used.
+fn watch_shared_loads(function: &mut Function) {
+    for value in Vec::from_iter(instructions(function)) {
+        let inst = &function[value];
+        if matches!(inst.op, Op::Load(_)) && function.ty(inst.args[0]).space().is_some_and(AddressSpace::is_shared) {
+            function[value].flags = inst.flags | Flags::WATCHED;
+        }
+    }
 }
 
 fn extras_of(

@@ -1,9 +1,8 @@
 //! Where the memory is that follows an object's accesses. The host fills in a table with an entry for each object.
 
-use clc_ir::{AddressSpace, BinaryOp, Builder, CastOp, Module, Op, Type, Value};
+use clc_ir::{AddressSpace, BinaryOp, Builder, CastOp, Type, Value};
 
 use super::limits::Limit;
-use crate::base::instructions;
 
 /// Each address is that for the object's offset 0, or 0 where nothing is kept.
 #[derive(Clone, Copy, Default)]
@@ -27,37 +26,4 @@ pub(super) fn field(out: &mut Builder, object: Value, offset: usize, ty: Type) -
     let entry = out.ptr_add(table, before);
     let address = out.ptr_offset(entry, offset as i64);
     out.load(ty, address, 8)
-}
-
-/// How many bytes share a mark: as many as every write covers, up to a word.
-#[derive(Clone, Copy)]
-pub(crate) struct Granules {
-    local: u32,
-    global: u32,
-}
-
-impl Granules {
-    /// The functions that `is_followed` picks have no vectors and no copies.
-    pub(super) fn of(module: &Module, is_followed: impl Fn(clc_ir::FuncId) -> bool) -> Self {
-        let mut this = Self { local: 4, global: 4 };
-        for (_, function) in module.functions.iter().filter(|&(id, _)| is_followed(id)) {
-            for inst in instructions(function).map(|value| &function[value]) {
-                let Op::Store(access) = inst.op else { continue };
-                let bytes = function.ty(inst.args[1]).bytes().min(access.align.max(1));
-                match function.ty(inst.args[0]).space() {
-                    Some(AddressSpace::Local) => this.local = this.local.min(bytes),
-                    Some(AddressSpace::Global) => this.global = this.global.min(bytes),
-                    Some(AddressSpace::Constant | AddressSpace::Private) | None => {}
-                }
-            }
-        }
-        this
-    }
-
-    pub fn bytes(self, space: AddressSpace) -> u32 {
-        match space {
-            AddressSpace::Local => self.local,
-            AddressSpace::Global | AddressSpace::Constant | AddressSpace::Private => self.global,
-        }
-    }
 }

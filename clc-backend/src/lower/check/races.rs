@@ -98,11 +98,10 @@ impl Shadowing<'_> {
         });
         let always = self.out.constant(Type::BOOL, 1);
         let [before, since] = changes.unwrap_or([always; 2]);
-        for part in (0..bytes).step_by(granule as usize) {
-            let mut offset = self.out.binary_constant(BinaryOp::Add, place.offset, part.into());
-            if bytes < granule {
-                offset = self.out.binary_constant(BinaryOp::And, offset, !u64::from(granule - 1));
-            }
+        let straddles = self.shared.granules.reads_straddle && granule > 1 && changes.is_none();
+        for part in (0..bytes).step_by(granule as usize).chain(straddles.then(|| bytes - 1)) {
+            let offset = self.out.binary_constant(BinaryOp::Add, place.offset, part.into());
+            let offset = self.out.binary_constant(BinaryOp::And, offset, !u64::from(granule - 1));
             self.out.push(Op::Call(helper), &[place.object, offset, own, before, since], Type::VOID);
         }
     }
@@ -163,11 +162,7 @@ impl Marker {
         let &[object, offset, own, before, since] = params else { unreachable!("`mark` gives five") };
         let first = field(out, object, offset_of!(Planes, marks), PLANE);
         let is_kept = out.compare_constant(Comparison::Ne, first, 0);
-        // An access that is not aligned would straddle two marks.
-        let skew = out.binary_constant(BinaryOp::And, offset, (self.granule - 1).into());
-        let is_aligned = out.compare_constant(Comparison::Eq, skew, 0);
-        let is_followed = out.binary(BinaryOp::And, is_kept, is_aligned);
-        when(out, is_followed, false, |out| {
+        when(out, is_kept, false, |out| {
             let pitch = field(out, object, offset_of!(Planes, marks_pitch), Type::I64);
             let within = out.binary_constant(BinaryOp::Mul, offset, (8 / self.granule).into());
             let mut plane = first;
