@@ -1,7 +1,7 @@
 //! The option strings of `clBuildProgram`, `clCompileProgram` and `clLinkProgram`.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{PathBuf, is_separator};
 
 /// Why an option string was refused. The caller picks the `CL_INVALID_*_OPTIONS` code, and this is the build log.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -228,7 +228,8 @@ pub fn split(text: &str) -> Result<Vec<String>, OptionError> {
                 quoted = !quoted;
                 ""
             }
-            '\\' if rest[1..].starts_with(['"', ' ']) => {
+            // Where it parts folders, a path may end with one.
+            '\\' if rest[1..].starts_with(['"', ' ']) && !(is_separator('\\') && is_folder(&words, &word)) => {
                 length = 2;
                 &rest[1..2]
             }
@@ -252,4 +253,9 @@ pub fn split(text: &str) -> Result<Vec<String>, OptionError> {
     }
     words.extend(word);
     Ok(words)
+}
+
+/// Whether the word that is being read is the value of `-I`.
+fn is_folder(before: &[String], word: &Option<String>) -> bool {
+    before.last().is_some_and(|last| last == "-I") || word.as_ref().is_some_and(|word| word.starts_with("-I"))
 }

@@ -27,7 +27,7 @@ pub use entities::{Block, FuncId, GlobalId, HostCallId, LaneList, ScopeId, Slot,
 pub use function::{Args, BlockData, Edge, Function, Inline, Inst, SlotData, Terminator, Unroll};
 pub use kernel::{AccessQualifier, ImageKind, Kernel, Parameter, ParameterKind};
 pub use module::{Global, HostCall, Module, Relocation};
-pub use op::{Access, AtomicOp, BinaryOp, CastOp, Comparison, Flags, HalfOp, Op, Query, UnaryOp};
+pub use op::{Access, AtomicOp, BinaryOp, CastOp, Comparison, Flags, HalfOp, Op, Order, Query, UnaryOp};
 pub use passes::{Optimised, Options, TooLarge, optimise, oversized_kernels};
 pub use position::{FileId, Position};
 pub use text::{parse_function, parse_module};

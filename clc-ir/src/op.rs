@@ -62,10 +62,10 @@ pub enum Op {
         align: u32,
     },
     /// `(pointer, value)`, or `(pointer, expected, value)` for `CompareExchange`, on `I32` or `I64`. Gives the old
-    /// value.
+    /// value. It acquires and releases, and all threads see all of these in one order.
     Atomic(AtomicOp),
-    /// Orders this work-item's memory accesses.
-    Fence,
+    /// Orders this work-item's memory accesses, as other threads see them.
+    Fence(Order),
     /// `()` or `(flags: I32)`: waits for the whole work-group. Only the checks read the flags, which name the memory that
     /// it orders.
     Barrier,
@@ -198,7 +198,7 @@ impl Op {
                 | Self::Copy { .. }
                 | Self::Zero { .. }
                 | Self::Atomic(_)
-                | Self::Fence
+                | Self::Fence(_)
                 | Self::Barrier
                 | Self::Call(_)
                 | Self::HostCall(_)
@@ -358,6 +358,17 @@ pub enum AtomicOp {
     UMax,
     Exchange,
     CompareExchange,
+}
+
+/// What a fence keeps in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Order {
+    /// Loads before it, and all accesses after it.
+    Acquire,
+    /// All accesses before it, and stores after it.
+    Release,
+    /// All accesses before it, and all after it.
+    Sequential,
 }
 
 /// What a work-item can ask. Those with a dimension (0 to 2) give an `I64`, the others an `I32`.

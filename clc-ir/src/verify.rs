@@ -147,7 +147,7 @@ impl<'f> Verifier<'f> {
                 let count = if op == AtomicOp::CompareExchange { 2 } else { 1 };
                 is_pointer(pointer) && is_word(ty) && values == &[ty; 2][..count]
             }
-            (Op::Fence | Op::Barrier, []) | (Op::Barrier | Op::StoreCarried(_), [_]) => void,
+            (Op::Fence(_) | Op::Barrier, []) | (Op::Barrier | Op::StoreCarried(_), [_]) => void,
             (Op::Query(Query::WorkDim | Query::EstimateBits), []) => ty == Type::I32,
             (Op::Query(_), []) => ty == Type::I64,
             (Op::Call(id), _) => self.module.is_none_or(|module| {

@@ -1,7 +1,7 @@
 //! The two forms of the driver: the copy linked into this command, and the library that other programs load.
 
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::ffi::c_void;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use ferrocl::LiveObjects;
@@ -11,7 +11,10 @@ use crate::Result;
 
 /// Relative to this command's folder: a cargo build, a prefix, and a wheel in its environment.
 const LIBRARY_FOLDERS: &[&str] = &["deps", ".", "../lib/ferrocl", "../lib64/ferrocl"];
-const LIBRARY: &str = "libferrocl.so";
+
+fn library_name() -> String {
+    format!("{DLL_PREFIX}ferrocl{DLL_SUFFIX}")
+}
 
 pub fn linked() -> Result<Platform> {
     // SAFETY: this is an ICD's clGetExtensionFunctionAddress.
@@ -45,16 +48,16 @@ impl Library {
     /// An absolute path to a file that exists.
     pub fn find(&self) -> Result<PathBuf> {
         if let Some(given) = &self.library {
-            let path = given.canonicalize().map_err(|error| format!("{}: {error}", given.display()))?;
+            let path = dunce::canonicalize(given).map_err(|error| format!("{}: {error}", given.display()))?;
             return if path.is_file() { Ok(path) } else { Err(format!("{} is not a file", given.display()).into()) };
         }
         let command = std::env::current_exe()?;
         let folder = command.parent().ok_or("this command has no folder")?;
         let folders = LIBRARY_FOLDERS.iter().map(|relative| folder.join(relative)).chain(wheel_folders(folder));
-        let mut found = folders.filter_map(|folder| folder.join(LIBRARY).canonicalize().ok());
+        let mut found = folders.filter_map(|folder| dunce::canonicalize(folder.join(library_name())).ok());
         let first = found.next().ok_or_else(|| how_to_get(folder))?;
         // Cargo keeps the library in `deps` current, and on request links it to a better-known name.
-        Ok(found.find(|other| is_same_file(&first, other)).unwrap_or(first))
+        Ok(found.find(|other| same_file::is_same_file(&first, other).unwrap_or(false)).unwrap_or(first))
     }
 }
 
@@ -64,17 +67,13 @@ fn wheel_folders(command_folder: &Path) -> impl Iterator<Item = PathBuf> {
     packages.map(|packages| packages.join("pyopencl/.libs"))
 }
 
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
-    identity(a) == identity(b)
-}
-
 fn how_to_get(folder: &Path) -> String {
     format!(
-        "{LIBRARY} was not installed with this command (`cargo install` copies no libraries).\n\
+        "{library} was not installed with this command (`cargo install` copies no libraries).\n\
          Build it in a clone of ferrocl's repository, and put it beside the command:\n\n    \
-         cargo build --release\n    cp target/release/{LIBRARY} '{}'\n\n\
+         cargo build --release\n    cp target/release/{library} '{}'\n\n\
          or name it with --library FILE.",
-        folder.display()
+        folder.display(),
+        library = library_name()
     )
 }

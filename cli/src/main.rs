@@ -7,7 +7,6 @@ mod info;
 mod register;
 mod run;
 mod style;
-mod supervise;
 
 use std::process::ExitCode;
 
@@ -41,12 +40,11 @@ enum Command {
     /// Tell the OpenCL loader about ferrocl
     Register(register::Options),
     /// Undo `register`
-    Unregister(register::VendorFolder),
+    Unregister(register::Place),
 }
 
 fn main() -> ExitCode {
-    // SAFETY: no other thread runs yet. Rust ignores SIGPIPE, which would make `ferrocl info | head` panic.
-    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
+    system::children::end_quietly_on_closed_pipe();
     let outcome = match Command::parse() {
         Command::Demo => demo::run(),
         Command::Build(options) => build::run(options),

@@ -2,15 +2,14 @@
 
 use std::ffi::OsString;
 use std::io::ErrorKind;
-use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use ferrocl_client::Scratch;
+use system::children::{exit_code, is_running, supervise};
 
 use crate::driver::Library;
-use crate::supervise::supervise;
 use crate::{Result, style};
 
 /// What LeakSanitizer exits with.
@@ -66,7 +65,9 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     command.args(arguments);
     let library = options.library.find()?;
     let scratch = Scratch::new().map_err(|error| format!("cannot make a temporary folder: {error}"))?;
-    scratch.select_driver(&library, &mut command)?;
+    if let Some(warning) = scratch.select_driver(&library, &mut command)? {
+        anstream::eprintln!("{}: {warning}", style::doubtful("warning"));
+    }
     let faults = scratch.path().join("faults");
     if let Some(checks) = &options.check {
         command.env("FERROCL_CHECK", checks).env("FERROCL_FAULT_LOG", &faults);
@@ -124,14 +125,16 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     if options.leaks && status.success() && has_leaked(&reports)? {
         return Ok(ExitCode::from(LEAKED));
     }
-    Ok(ExitCode::from(status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0)) as u8))
+    drop(scratch);
+    // An `ExitCode` has only 8 of the 32 bits that a status has on Windows.
+    std::process::exit(exit_code(status))
 }
 
 /// For the processes that have ended with no chance to print their own.
 fn show_last_reports(latest: &Path) -> Result<()> {
     for entry in latest.read_dir()? {
         let copy = entry?.path();
-        let is_alive = copy.file_stem().is_some_and(|process| Path::new("/proc").join(process).join("exe").exists());
+        let is_alive = copy.file_stem().and_then(|process| process.to_str()?.parse().ok()).is_some_and(is_running);
         if copy.extension().is_some_and(|ending| ending == "txt") && !copy.with_extension("over").exists() && !is_alive
         {
             eprint!("{}", std::fs::read_to_string(copy)?);

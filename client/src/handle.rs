@@ -69,11 +69,22 @@ pub(crate) unsafe fn table_of(object: *mut c_void) -> &'static cl_icd_dispatch {
     unsafe { &**object.cast::<*const cl_icd_dispatch>() }
 }
 
+/// Set if calls are to go through one.
+pub(crate) static LOADER: std::sync::OnceLock<libloading::Library> = std::sync::OnceLock::new();
+
+/// For `entry!`: the loader's function for a slot, if there is one.
+#[doc(hidden)]
+#[inline]
+pub fn by_loader<F: Copy>(slot: F, name: &str) -> F {
+    // SAFETY: a loader's function has the type of the slot of the same name.
+    LOADER.get().and_then(|loader| unsafe { loader.get::<F>(name.as_bytes()) }.ok()).map_or(slot, |function| *function)
+}
+
 /// The function in a slot of a dispatch table: `entry!(table, clFinish)(queue)`.
 #[macro_export]
 macro_rules! entry {
     ($table:expr, $name:ident) => {
-        $table.$name.expect(concat!("the driver has no ", stringify!($name)))
+        $crate::by_loader($table.$name.expect(concat!("the driver has no ", stringify!($name))), stringify!($name))
     };
 }
 

@@ -14,11 +14,11 @@ mod scratch;
 mod session;
 
 pub use error::{Error, Result, check};
-pub use handle::Handle;
+pub use handle::{Handle, by_loader};
 pub use info::{Answer, query};
 pub use kernel::{Argument, Grid, Kernel, Local, Program};
 pub use memory::{Buffer, Plain, bytes_of};
-pub use platform::{Platform, library_named_by};
-pub use process::resident_mib;
+pub use platform::Platform;
+pub use process::memory_mib;
 pub use scratch::Scratch;
 pub use session::Session;

@@ -1,8 +1,7 @@
 //! Finding a driver's platform and device, as a loader does.
 
-use std::ffi::{CStr, OsStr, c_char, c_void};
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::ffi::{CStr, c_char, c_void};
+use std::path::Path;
 use std::ptr::null_mut;
 
 use opencl_sys::cl_icd::cl_icd_dispatch;
@@ -26,23 +25,27 @@ unsafe impl Send for Platform {}
 // SAFETY: as above.
 unsafe impl Sync for Platform {}
 
-/// The library that an `.icd` file names. Any other path is taken to be the library itself.
-pub fn library_named_by(path: &Path) -> std::io::Result<PathBuf> {
-    if path.extension().is_some_and(|extension| extension == "icd") {
-        Ok(OsStr::from_bytes(std::fs::read(path)?.trim_ascii_end()).into())
-    } else {
-        std::path::absolute(path)
-    }
-}
-
 impl Platform {
     /// Loads a driver, for good, from its library or its `.icd` file.
     pub fn load(path: &Path) -> std::result::Result<Self, Box<dyn std::error::Error>> {
-        let library = library_named_by(path).map_err(|error| format!("{}: {error}", path.display()))?;
+        let library = system::loader::library_named_by(path).map_err(|error| format!("{}: {error}", path.display()))?;
         // SAFETY: the caller names an OpenCL driver, whose initialisers are sound to run.
         let library = std::mem::ManuallyDrop::new(unsafe { libloading::Library::new(library) }?);
         // SAFETY: cl_khr_icd gives this symbol its type, and the library is never unloaded.
         Ok(unsafe { Self::from_icd(*library.get(b"clGetExtensionFunctionAddress")?) }?)
+    }
+
+    /// Takes the first platform of a loader, through which this process's calls then go.
+    pub fn behind_loader(loader: &Path) -> std::result::Result<Self, Box<dyn std::error::Error>> {
+        // SAFETY: the caller names an OpenCL loader, whose initialisers are sound to run.
+        let loader = unsafe { libloading::Library::new(loader) }?;
+        let (loader, mut raw, mut device) = (crate::handle::LOADER.get_or_init(|| loader), null_mut(), null_mut());
+        // SAFETY: the specification gives the function its type, and each list has room for the one entry asked for.
+        unsafe {
+            check(loader.get::<GetPlatforms>(b"clGetPlatformIDs")?(1, &mut raw, null_mut()), "clGetPlatformIDs")?;
+            checked!(table_of(raw), clGetDeviceIDs(raw, CL_DEVICE_TYPE_ALL, 1, &mut device, null_mut()))?;
+        }
+        Ok(Self { raw, device })
     }
 
     /// # Safety

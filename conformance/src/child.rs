@@ -19,13 +19,22 @@ const CHILD_LIMIT: Duration = Duration::from_secs(300);
 /// Runs `body` in a new process with these variables set. Data reaches it through them, as it can capture none.
 #[must_use = "check the status, for example with `passed`"]
 pub fn in_child(settings: &[(&str, &str)], body: fn()) -> Finished {
-    let mut command = Command::new(std::env::current_exe().expect("the path of this program"));
+    let mut command = this_program();
     command.args(["--exact", DOOR, "--nocapture"]).envs(settings.iter().copied());
     command.env(BODY, (body as usize).wrapping_sub(anchor()).to_string());
     let mut finished = run_with_limit(&mut command, CHILD_LIMIT).expect("a child process");
     let (_, output) = finished.stdout.split_once(MARK).expect("the child to reach `become_child_if_asked`");
     finished.stdout = output.into();
     finished
+}
+
+/// By way of the emulator that `FERROCL_TEST_RUNNER` names, where the system does not start one by itself.
+pub fn this_program() -> Command {
+    let program = std::env::current_exe().expect("the path of this program");
+    let Some(runner) = std::env::var_os("FERROCL_TEST_RUNNER") else { return Command::new(program) };
+    let mut command = Command::new(runner);
+    command.arg(program);
+    command
 }
 
 /// Runs `body` once with each back end that the processor has, and fails if any run does.

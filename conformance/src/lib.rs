@@ -12,7 +12,7 @@ mod random;
 pub mod random_kernels;
 mod raw;
 
-pub use child::{become_child_if_asked, in_child, on_every_backend};
+pub use child::{become_child_if_asked, in_child, on_every_backend, this_program};
 pub use driver::{driver_path, platform, session};
 pub use ferrocl_client::*;
 pub use live::{LiveObjects, live_objects};

@@ -1,10 +1,11 @@
 //! Runs a command under a time limit.
 
 use std::io::{self, Read};
-use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
+
+use system::children::Family;
 
 /// A process that has ended.
 #[derive(Debug)]
@@ -26,19 +27,16 @@ impl Finished {
 
 /// Runs a command and collects its output. Past `limit` it is killed, with every process that it started.
 pub fn run_with_limit(command: &mut Command, limit: Duration) -> io::Result<Finished> {
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
-    // SAFETY: prctl is async-signal-safe. In its own group the child misses Ctrl-C, so it must die with us instead.
-    unsafe { command.pre_exec(|| Ok(_ = libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL))) };
-    let mut child = command.spawn()?;
-    let group = child.id() as libc::pid_t;
+    let (mut child, family) =
+        Family::spawn(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
+    let family = &family;
     let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
     let (ended, wait_for_end) = mpsc::channel::<()>();
     std::thread::scope(|scope| {
         let watchdog = scope.spawn(move || {
             let timed_out = wait_for_end.recv_timeout(limit) == Err(mpsc::RecvTimeoutError::Timeout);
             if timed_out {
-                // SAFETY: signals only the group that was made for the child.
-                unsafe { libc::kill(-group, libc::SIGKILL) };
+                family.kill();
             }
             timed_out
         });

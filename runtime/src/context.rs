@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::handles::{Handle, Identity, Kind, Object};
-use crate::{Device, Devices, profile, reports, sync, system};
+use crate::{Device, Devices, profile, reports, sync};
 
 /// Takes the reason for an error.
 pub type Notify = Box<dyn Fn(&str) + Send + Sync>;

@@ -4,10 +4,10 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use system::fork_gate::Lazy;
 
-use crate::fork_gate::Lazy;
 use crate::handles::{self, Handle, Identity, Kind, Object};
-use crate::{Context, settings, system};
+use crate::{Context, settings};
 
 pub struct Device {
     identity: Identity,

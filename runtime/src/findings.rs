@@ -10,9 +10,9 @@ use std::sync::Mutex;
 use clc_backend::CheckKind;
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
+use system::fork_gate::{self, Lazy};
 
-use crate::fork_gate::{self, Lazy};
-use crate::{settings, sync, system, warn};
+use crate::{settings, sync, warn};
 
 pub(crate) struct Finding {
     pub kind: CheckKind,

@@ -9,7 +9,6 @@ mod context;
 mod device;
 mod event;
 mod findings;
-mod fork_gate;
 pub mod handles;
 mod kernel;
 mod leaks;
@@ -27,7 +26,6 @@ mod sampler;
 mod scheduler;
 mod settings;
 mod sync;
-mod system;
 pub mod work;
 
 pub use clc_backend::{LOCAL_MEMORY_BYTES, MAX_GROUP_SIZE, Resources, Target};

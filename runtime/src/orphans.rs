@@ -2,8 +2,6 @@
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
-use crate::system;
-
 const MOST_BYTES: u64 = 256 << 20;
 
 static BYTES: AtomicU64 = AtomicU64::new(0);

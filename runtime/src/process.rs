@@ -6,12 +6,13 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::Thread;
 use std::time::{Duration, Instant};
 
-use crate::fork_gate::{Fork, Lazy};
+use system::fork_gate::{Fork, Lazy};
+
 use crate::handles::{self, Table};
 use crate::leaks::{self, Ledger};
 use crate::object_lock::{INNER, OUTER, WholeSet};
 use crate::scheduler::{self, Pause};
-use crate::{findings, program, reports, system};
+use crate::{findings, program, reports};
 
 /// For the application's callbacks, which may be waiting for the caller, or be the caller.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -35,22 +36,8 @@ thread_local! {
 
 static HAS_STARTED: AtomicBool = AtomicBool::new(false);
 
-/// At load, so that no call of the driver's can come before the handlers do.
-// SAFETY: the section holds functions that may take nothing, and this is a safe one.
-#[unsafe(link_section = ".init_array")]
-#[used]
-static AT_LOAD: extern "C" fn() = at_load;
-
-/// Unlike an `atexit` handler, this one runs after the destructors of the application's static objects, which may
-/// release OpenCL objects.
-// SAFETY: as above.
-#[unsafe(link_section = ".fini_array")]
-#[used]
-static AT_EXIT: extern "C" fn() = at_exit;
-
-extern "C" fn at_load() {
-    system::on_fork(before_fork, after_fork_in_parent, after_fork_in_child);
-}
+// The destructors of the application's static objects may release OpenCL objects, and come before `at_exit`.
+system::hooks!(fork: [before_fork, after_fork_in_parent, after_fork_in_child], exit: at_exit);
 
 /// Call it before any object is made. `header` is the word that every handle points at.
 pub fn start(header: usize) {
@@ -102,15 +89,18 @@ extern "C" fn at_exit() {
 
 /// Work in flight is never waited for.
 fn end() {
-    if leaks::is_on() {
+    let has_threads = !system::threads_are_gone();
+    if leaks::is_on() && has_threads {
         // A callback that is due may be about to release something.
         retry(|waited| (waited > PATIENCE || !Pause::begin().is_calling_back()).then_some(()));
     }
     findings::at_exit();
     reports::at_exit();
     program::remove_texts();
-    scheduler::stop_idle_threads();
-    tidy_for_leak_checkers();
+    if has_threads {
+        scheduler::stop_idle_threads();
+        tidy_for_leak_checkers();
+    }
 }
 
 /// Valgrind calls a block "possibly lost" if only a pointer into its middle is left, as there is to two things that our

@@ -9,7 +9,7 @@ use crate::object_lock::{OUTER, ObjectGuard, ObjectLock};
 use crate::profile::{self, Timed};
 use crate::scheduler::{self, Backlog, Order, Purpose, Submitted};
 use crate::work::{Failure, Pieces, Plan, Transfer, Work};
-use crate::{Context, Device, Event, Status, mistakes, system, warn};
+use crate::{Context, Device, Event, Status, mistakes, warn};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct QueueMode {

@@ -7,8 +7,10 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use crate::system::{self, Request};
-use crate::{fork_gate, leaks, profile, settings, warn};
+use system::Request;
+use system::fork_gate;
+
+use crate::{leaks, profile, settings, warn};
 
 const STACK_BYTES: usize = 8 << 20;
 const SHORTEST_PERIOD: Duration = Duration::from_secs(1);

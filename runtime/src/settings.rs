@@ -1,13 +1,12 @@
 //! The `FERROCL_` environment variables, read once. A bad value gets one line on stderr and the default.
 
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use clc_backend::{Backend, CheckKinds, Measuring, Target};
+use system::fork_gate::Lazy;
 
-use crate::fork_gate::Lazy;
-use crate::{system, warn};
+use crate::warn;
 
 const MAX_THREADS: usize = 1024;
 
@@ -210,7 +209,7 @@ impl Reader<'_> {
 
     fn read_bytes<T>(&mut self, name: &str, expected: &str, parse: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
         let text = (self.variable)(name).filter(|text| !text.is_empty())?;
-        let value = parse(text.as_bytes());
+        let value = parse(text.as_encoded_bytes());
         if value.is_none() {
             self.complaints.push(format!("ignoring {name}={text:?}: expected {expected}"));
         }
@@ -221,7 +220,7 @@ impl Reader<'_> {
 /// Reads a list of kinds that may end in `json:PATH`, whose path may hold commas.
 pub fn parse_checks(text: &OsStr) -> Result<(CheckKinds, Option<PathBuf>), String> {
     const JSON: &[u8] = b"json:";
-    let bytes = text.as_bytes();
+    let bytes = text.as_encoded_bytes();
     let starts_word = |at: usize| at == 0 || bytes[at - 1] == b',';
     let (list, path) = match (0..bytes.len()).find(|&at| starts_word(at) && bytes[at..].starts_with(JSON)) {
         Some(at) => {
@@ -235,7 +234,7 @@ pub fn parse_checks(text: &OsStr) -> Result<(CheckKinds, Option<PathBuf>), Strin
 
 /// The program may change its directory before the file is written.
 fn absolute_path(bytes: &[u8]) -> Option<PathBuf> {
-    std::path::absolute(OsStr::from_bytes(bytes)).ok()
+    std::path::absolute(system::text_of_bytes(bytes)).ok()
 }
 
 #[cfg(test)]

@@ -6,6 +6,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 /// A panic fails its own call; it must not fail every later one by poisoning a lock.
 #[inline]
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    if system::threads_are_gone() && matches!(mutex.try_lock(), Err(std::sync::TryLockError::WouldBlock)) {
+        // Its holder will never let go, so the call fails, and quietly.
+        std::panic::resume_unwind(Box::new("the process is ending"));
+    }
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

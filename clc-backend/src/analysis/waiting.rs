@@ -122,7 +122,7 @@ impl Loop<'_> {
     fn synchronises(&self, value: Value) -> bool {
         let (function, inst) = (self.around.function, &self.around.function[value]);
         match inst.op {
-            Op::Atomic(_) | Op::Fence => true,
+            Op::Atomic(_) | Op::Fence(_) => true,
             Op::Call(callee) => {
                 let summary = &self.around.effects.summaries[callee];
                 summary.has_atomic || summary.has_fence || summary.has_volatile

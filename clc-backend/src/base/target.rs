@@ -1,5 +1,7 @@
 //! The choice of emitter, and what the passes before it need to know of the processor.
 
+use system::{ARCHITECTURE, Architecture};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Backend {
     /// One work-item at a time, through Cranelift: the baseline and the tests' oracle.
@@ -30,18 +32,28 @@ impl Backend {
     pub fn is_available(self) -> bool {
         match self {
             Self::Scalar | Self::Cranelift => true,
-            Self::Avx2 => processor::has_avx2(),
-            Self::Avx512 => processor::has_avx2() && processor::has_avx512(),
+            Self::Avx2 => system::features().avx2,
+            Self::Avx512 => system::features().avx512,
         }
     }
 
     pub fn target(self) -> Target {
         let (register_bits, registers, masks, estimate_bits) = match self {
-            Self::Scalar | Self::Cranelift => (128, processor::CRANELIFT_REGISTERS, MaskForm::Lanes, 0),
+            Self::Scalar | Self::Cranelift if ARCHITECTURE == Architecture::Aarch64 => (128, 32, MaskForm::Lanes, 0),
+            Self::Scalar | Self::Cranelift => (128, 16, MaskForm::Lanes, 0),
             Self::Avx2 => (256, 16, MaskForm::Lanes, 11),
             Self::Avx512 => (512, 32, MaskForm::Registers, 14),
         };
-        Target { backend: self, register_bits, registers, masks, estimate_bits, has_fma: processor::has_fma() }
+        let architecture = if matches!(self, Self::Avx2 | Self::Avx512) { Architecture::X86_64 } else { ARCHITECTURE };
+        Target {
+            backend: self,
+            architecture,
+            register_bits,
+            registers,
+            masks,
+            estimate_bits,
+            has_fma: system::features().fma,
+        }
     }
 }
 
@@ -57,6 +69,7 @@ pub enum MaskForm {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Target {
     pub backend: Backend,
+    pub architecture: Architecture,
     /// The width of a vector register.
     pub register_bits: u32,
     /// How many vector registers there are.
@@ -73,41 +86,5 @@ impl Target {
             Backend::Avx2 | Backend::Avx512 => true,
             Backend::Scalar | Backend::Cranelift => false,
         }
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-mod processor {
-    use std::arch::is_x86_feature_detected as has;
-
-    pub const CRANELIFT_REGISTERS: u32 = 16;
-
-    pub fn has_fma() -> bool {
-        has!("fma")
-    }
-
-    pub fn has_avx2() -> bool {
-        has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt")
-    }
-
-    pub fn has_avx512() -> bool {
-        has!("avx512f") && has!("avx512vl") && has!("avx512dq") && has!("avx512bw") && has!("avx512cd")
-    }
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-mod processor {
-    pub const CRANELIFT_REGISTERS: u32 = 32;
-
-    pub fn has_fma() -> bool {
-        true
-    }
-
-    pub fn has_avx2() -> bool {
-        false
-    }
-
-    pub fn has_avx512() -> bool {
-        false
     }
 }

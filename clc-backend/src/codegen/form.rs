@@ -160,7 +160,7 @@ impl Checker<'_> {
         let all_same = types.iter().all(|&other| other == ty);
         let is_data = ty.scalar != Scalar::Bool;
         match (inst.op, types) {
-            (Op::Param | Op::Fence, []) => true,
+            (Op::Param | Op::Fence(_), []) => true,
             (Op::Unary(UnaryOp::Not), [_]) | (Op::Binary(And | Or | Xor), [_, _]) => all_same && !ty.scalar.is_float(),
             (Op::Binary(SDiv | UDiv | SRem | URem), [_, _]) => all_same && is_data && !ty.is_vector(),
             (Op::Unary(_), [_]) | (Op::Binary(_) | Op::Shuffle(_), [_, _]) | (Op::Fma, [_, _, _]) => {

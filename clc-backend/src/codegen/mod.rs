@@ -6,7 +6,6 @@ mod emitter;
 mod form;
 mod legalise;
 mod listing;
-mod memory;
 mod options;
 mod sets;
 #[cfg(test)]
@@ -14,12 +13,12 @@ mod tests;
 mod x86;
 
 use clc_ir::{EntityRef, Function, Op};
+use system::{ARCHITECTURE, Architecture, CONVENTION, CodeMemory, Convention};
 
 use self::cranelift::Cranelift;
 use self::describe::Registration;
 use self::emitter::{Emitter, FUNCTION_ALIGN, Image, Placed};
 use self::legalise::legalise;
-use self::memory::CodeMemory;
 pub(crate) use self::options::Options;
 use self::x86::X86;
 use crate::base::{Backend, CompileError, Target};
@@ -34,8 +33,9 @@ pub(crate) struct MachineCode {
 }
 
 impl MachineCode {
-    /// An `extern "C" fn` that does what the first function does.
+    /// An `extern "C" fn` that does what the first function does, for this thread to call.
     pub fn entry(&self) -> *const u8 {
+        system::fetch_instructions_anew();
         self.memory.bytes()[self.entry..].as_ptr()
     }
 
@@ -45,7 +45,7 @@ impl MachineCode {
     }
 
     pub fn disassembly(&self) -> String {
-        listing::disassemble(self.memory.bytes(), &self.functions, cfg!(target_arch = "x86_64"))
+        listing::disassemble(self.memory.bytes(), &self.functions, ARCHITECTURE == Architecture::X86_64)
     }
 }
 
@@ -64,8 +64,10 @@ pub(crate) fn compile(functions: &[Function], target: &Target, options: Options)
 }
 
 fn install(mut image: Image, options: Options) -> Result<MachineCode, CompileError> {
+    let table = (CONVENTION == Convention::Windows).then(|| describe::append_function_table(&mut image));
     let mut memory = CodeMemory::new(&image.bytes)
         .map_err(|error| CompileError(format!("the system gives no executable memory: {error}")))?;
+    table.into_iter().for_each(|table| memory.register_frames(table));
     let _registration = describe::register(&mut memory, &image.functions, options)?;
     image.functions.iter_mut().for_each(|function| function.emitted.lines = Vec::new());
     Ok(MachineCode { _registration, memory, functions: image.functions, entry: image.entry })

@@ -61,7 +61,8 @@ fn join(parents: &mut [Lock], a: Lock, b: Lock) -> Lock {
 impl Locks {
     /// Takes the work-item's marks for local and for global memory. Gives what its later marks count.
     pub fn note(&mut self, marks: [Mark; 2], place: u64, is_local: bool, decides: bool) -> u8 {
-        let (item, epochs, parents) = ((marks[0].group, marks[0].item), marks.map(|mark| mark.epoch), &mut self.parents);
+        let (item, epochs, parents) =
+            ((marks[0].group, marks[0].item), marks.map(|mark| mark.epoch), &mut self.parents);
         let (last, lock) = self.places.entry(place).or_insert_with(|| {
             parents.push(parents.len() as Lock);
             (item, parents.len() as Lock - 1)
@@ -95,7 +96,8 @@ impl Locks {
         let acquired = acquirer.filter(|user| user.acquired.is_some_and(is_in_time)).map(|user| user.lock);
         let group = |mark: Mark| self.groups.get(&mark.group).filter(|_| !is_one_group);
         let group_released = group(earlier).is_some_and(|group| group.released[memory] > earlier.epoch);
-        let group_acquired = group(later).and_then(|group| group.acquired).is_some_and(|when| when[memory] < later.epoch);
+        let group_acquired =
+            group(later).and_then(|group| group.acquired).is_some_and(|when| when[memory] < later.epoch);
         match (released, acquired) {
             (Some(a), Some(b)) if root(&mut self.parents, a) == root(&mut self.parents, b) => true,
             _ => (group_released && (group_acquired || acquired.is_some())) || (released.is_some() && group_acquired),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use clc_ir::{AddressSpace, Kernel, ParameterKind};
-use memmap2::{Advice, MmapMut};
+use system::Pages;
 
 use super::Host;
 use crate::base::{CheckKind, Launch};
@@ -16,7 +16,7 @@ const HUGE_FROM_BYTES: usize = 4 << 20;
 pub(super) struct LaunchPlanes {
     /// For each object. Generated code has its address.
     pub table: Vec<Planes>,
-    memory: MmapMut,
+    memory: Pages,
     /// The taints of `local` objects, with what they start as in each group.
     local_taints: Vec<(Range<usize>, u8)>,
     /// The index of each buffer argument whose use is recorded, and where its two planes lie.
@@ -41,7 +41,7 @@ impl Room {
 }
 
 impl LaunchPlanes {
-    pub fn new(code: &Instrumented, kernel: &Kernel, launch: &Launch, host: &dyn Host) -> std::io::Result<Self> {
+    pub fn new(code: &Instrumented, kernel: &Kernel, launch: &Launch, host: &dyn Host) -> Option<Self> {
         let (mut room, mut table) = (Room(0), vec![Planes::default(); code.objects.all.len()]);
         let (mut local_taints, mut touched, mut buffers) = (Vec::new(), Vec::new(), Vec::new());
         for (number, object) in code.objects.all.iter().enumerate() {
@@ -75,12 +75,11 @@ impl LaunchPlanes {
             touched.push((index, planes));
         }
 
-        let mut memory = MmapMut::map_anon(room.0.max(1))?;
+        let memory = Pages::new(room.0.max(1))?;
         if room.0 >= HUGE_FROM_BYTES {
-            // A refusal only makes it slower.
-            let _ = memory.advise(Advice::HugePage);
+            memory.prefer_huge();
         }
-        let start = memory.as_mut_ptr().expose_provenance() as u64;
+        let start = memory.address() as u64;
         for Planes { marks, taints, touched: [read, written], .. } in &mut table {
             [marks, taints, read, written]
                 .into_iter()
@@ -88,16 +87,16 @@ impl LaunchPlanes {
                 .for_each(|offset| *offset += start);
         }
         buffers.iter().for_each(|&(number, index)| table[number].taints = host.taints_of(index));
-        Ok(Self { table, memory, local_taints, touched })
+        Some(Self { table, memory, local_taints, touched })
     }
 
     pub fn begin_group(&mut self) {
-        self.local_taints.iter().for_each(|(taints, unset)| self.memory[taints.clone()].fill(*unset));
+        self.local_taints.iter().for_each(|(taints, unset)| self.memory.part(taints.clone()).fill(*unset));
     }
 
-    pub fn report_footprints(&self, host: &dyn Host) {
+    pub fn report_footprints(&mut self, host: &dyn Host) {
         for (index, planes) in &self.touched {
-            host.footprint(*index, planes.each_ref().map(|plane| runs_of_ones(&self.memory[plane.clone()])));
+            host.footprint(*index, planes.each_ref().map(|plane| runs_of_ones(self.memory.part(plane.clone()))));
         }
     }
 }

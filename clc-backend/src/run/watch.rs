@@ -70,7 +70,7 @@ impl<'a> Watch<'a> {
         let mut this =
             Self { checks, module, launch, host, limits, gives_up, faults, seen, planes: None, marks, locks };
         if checks.code.kinds.follow_accesses() {
-            let Ok(planes) = LaunchPlanes::new(&checks.code, kernel, launch, host) else {
+            let Some(planes) = LaunchPlanes::new(&checks.code, kernel, launch, host) else {
                 this.report(FaultSite { topic: Topic::Bounds, position: 0, detail: 0 }, [0; 3], || Problem::NoMemory);
                 return None;
             };
@@ -94,7 +94,7 @@ impl<'a> Watch<'a> {
 
     /// Call it once the thread's share has run.
     pub fn finish(&self) {
-        self.planes.iter().for_each(|planes| planes.borrow().report_footprints(self.host));
+        self.planes.iter().for_each(|planes| planes.borrow_mut().report_footprints(self.host));
     }
 
     /// The table that `Query::Limit` reads.

@@ -58,7 +58,7 @@ impl Effects<'_> {
                 each(Effect::Store(inst.args[0], inst.ty.bytes()));
                 (Spaces::NONE, true)
             }
-            Op::Barrier | Op::Fence | Op::HostCall(_) => (Spaces::NONE, true),
+            Op::Barrier | Op::Fence(_) | Op::HostCall(_) => (Spaces::NONE, true),
             // Whatever its operands are: an address can reach it as a number, or through memory.
             Op::Call(callee) => (self.summaries[callee].stores, self.summaries[callee].synchronises()),
             Op::Prefetch => (Spaces::NONE, false),

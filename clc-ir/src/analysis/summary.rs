@@ -204,7 +204,7 @@ impl Summaries {
                     Op::Atomic(_) => (loads, stores, summary.has_atomic) = (seen(0), seen(0), true),
                     Op::LoadCarried(_) => loads = Spaces::of(AddressSpace::Private),
                     Op::StoreCarried(_) => stores = Spaces::of(AddressSpace::Private),
-                    Op::Fence => summary.has_fence = true,
+                    Op::Fence(_) => summary.has_fence = true,
                     Op::Barrier => summary.has_barrier = true,
                     Op::HostCall(_) => summary.has_host_call = true,
                     Op::CallIndirect => (loads, stores, summary.has_host_call) = (Spaces::ALL, Spaces::ALL, true),

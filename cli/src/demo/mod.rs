@@ -6,7 +6,7 @@ mod vector_add;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use ferrocl_client::{Session, resident_mib};
+use ferrocl_client::{Session, memory_mib};
 use opencl_sys::{CL_DEVICE_MAX_COMPUTE_UNITS, CL_DEVICE_NAME};
 
 use crate::style::{bad, field, good, heading};
@@ -26,7 +26,7 @@ pub fn run() -> Result<ExitCode> {
     heading(&format!("ferrocl {}", env!("CARGO_PKG_VERSION")));
     field("device", platform.device_info::<String>(CL_DEVICE_NAME)?);
     field("threads", platform.device_info::<u32>(CL_DEVICE_MAX_COMPUTE_UNITS)?);
-    let memory_before = resident_mib("VmRSS")?;
+    let memory_before = memory_mib(|memory| memory.resident)?;
 
     let session = Session::new(platform)?;
     heading(&format!("\nVector add, {} floats", vector_add::COUNT));
@@ -36,7 +36,7 @@ pub fn run() -> Result<ExitCode> {
     drop(session);
 
     heading("\nAfter releasing everything");
-    let (memory_after, peak) = (resident_mib("VmRSS")?, resident_mib("VmHWM")?);
+    let (memory_after, peak) = (memory_mib(|memory| memory.resident)?, memory_mib(|memory| memory.peak_resident)?);
     field("memory", format!("{memory_before:.1} MiB before, {peak:.1} MiB at most, {memory_after:.1} MiB after"));
     let live = driver::live_objects(platform)?;
     field("live objects", if live == 0 { good(live) } else { bad(live) });

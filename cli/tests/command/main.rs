@@ -1,4 +1,6 @@
 //! The `ferrocl` command, run as a user runs it. `packaging/tests` covers what needs a system loader.
+// They are written for a POSIX shell. `packaging/tests/windows.sh` has those for Windows.
+#![cfg(unix)]
 
 mod build;
 mod debugger;

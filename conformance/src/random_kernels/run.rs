@@ -5,14 +5,12 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use clc_backend::{CheckKind, Executable, Extent, Host, KernelCode, Launch, Measuring, Range, Settings};
 use clc_frontend::{CompileOptions, Program, SourceFile};
-use memmap2::MmapMut;
+use system::Pages;
 
 use super::plan::Plan;
 use crate::{Argument, Grid, Kernel, Session, session};
 
 pub(super) const OPTIONS: &str = "-w -cl-fp32-correctly-rounded-divide-sqrt";
-/// A multiple of every system's page size.
-const GUARD_BYTES: usize = 1 << 16;
 const SCRATCH_ALIGN: usize = 4096;
 /// More than the compiler specialises a kernel for.
 const OTHER_LAUNCHES: u64 = 13;
@@ -29,25 +27,19 @@ pub(super) fn build(plan: &Plan, source: &str, optimise: bool) -> Result<Program
 
 /// Bytes that start or end at inaccessible memory.
 struct Guarded {
-    map: MmapMut,
+    pages: Pages,
     start: usize,
     length: usize,
 }
 
 impl Guarded {
     fn new(length: usize, at_end: bool) -> Self {
-        let room = length.next_multiple_of(GUARD_BYTES);
-        let mut map = MmapMut::map_anon(room + 2 * GUARD_BYTES).expect("memory");
-        for guard in [0, GUARD_BYTES + room] {
-            // SAFETY: these are pages of the map, to which `bytes` gives no reference.
-            let status = unsafe { libc::mprotect(map.as_mut_ptr().add(guard).cast(), GUARD_BYTES, libc::PROT_NONE) };
-            assert_eq!(status, 0);
-        }
-        Self { map, start: GUARD_BYTES + if at_end { room - length } else { 0 }, length }
+        let room = length.next_multiple_of(Pages::GUARD_BYTES);
+        Self { pages: Pages::guarded(room).expect("memory"), start: if at_end { room - length } else { 0 }, length }
     }
 
     fn bytes(&mut self) -> &mut [u8] {
-        &mut self.map[self.start..][..self.length]
+        self.pages.part(self.start..self.start + self.length)
     }
 }
 

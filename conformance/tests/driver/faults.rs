@@ -40,14 +40,15 @@ fn report(helpers: &str, body: &str) -> String {
         "{helpers}\nkernel void k(global int *a, global int *fixed, constant int *table, global int *none, \
          local int *shared) {{ int i = get_global_id(0), l = get_local_id(0);\n{body}\n}}"
     );
-    let [first, rest @ ..] = [("", "16", "3"), ("-cl-opt-disable", "4", "2"), ("", "1", "1")].map(|(options, width, threads)| {
-        let driver = [("FERROCL_CHECK", "1"), ("FERROCL_WIDTH", width), ("FERROCL_THREADS", threads)];
-        let settings = [&driver[..], &[("SOURCE", &source), ("OPTIONS", options)]].concat();
-        let child = in_child(&settings, launch_in_child).passed();
-        let status = if child.stderr.is_empty() { "complete" } else { "failed" };
-        assert_eq!(child.stdout, format!("{status} {status} intact"), "{}", child.stderr);
-        child.stderr
-    });
+    let [first, rest @ ..] =
+        [("", "16", "3"), ("-cl-opt-disable", "4", "2"), ("", "1", "1")].map(|(options, width, threads)| {
+            let driver = [("FERROCL_CHECK", "1"), ("FERROCL_WIDTH", width), ("FERROCL_THREADS", threads)];
+            let settings = [&driver[..], &[("SOURCE", &source), ("OPTIONS", options)]].concat();
+            let child = in_child(&settings, launch_in_child).passed();
+            let status = if child.stderr.is_empty() { "complete" } else { "failed" };
+            assert_eq!(child.stdout, format!("{status} {status} intact"), "{}", child.stderr);
+            child.stderr
+        });
     assert_eq!(rest, [first.clone(), first.clone()]);
     first
 }

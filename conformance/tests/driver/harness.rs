@@ -1,8 +1,5 @@
 //! The harness itself. These tests also show how each part of it is used.
 
-use std::process::Command;
-use std::time::Duration;
-
 use ferrocl_conformance::prelude::*;
 
 #[test]
@@ -47,20 +44,4 @@ fn a_child_has_its_own_settings() {
 fn a_panic_fails_the_child() {
     let child = in_child(&[], || panic!("on purpose"));
     assert!(!child.status.success() && child.stderr.contains("on purpose"), "{child:?}");
-}
-
-#[test]
-fn a_process_is_killed_at_its_limit() {
-    let finished =
-        run_with_limit(Command::new("sh").args(["-c", "sleep 600; true"]), Duration::from_millis(20)).unwrap();
-    assert!(finished.timed_out && !finished.status.success());
-}
-
-#[test]
-fn a_failed_random_kernel_counts_even_if_sigchld_was_ignored() {
-    let mut command = Command::new("bash");
-    command.args(["-c", "trap '' CHLD; exec \"$0\" random --driver --count 1 --brief"]);
-    command.arg(env!("CARGO_BIN_EXE_conformance")).env("FERROCL_TEST_DRIVER", "/nonexistent/libferrocl.so");
-    let finished = run_with_limit(&mut command, Duration::from_secs(60)).unwrap();
-    assert!(finished.stdout.contains("1 of 1 kernels went wrong") && !finished.status.success(), "{finished:?}");
 }

@@ -21,7 +21,8 @@ fn the_driver_agrees_with_unoptimised_scalar_code() {
 
 #[test]
 fn a_race_is_found_wherever_a_needed_barrier_is_removed() {
-    let verdicts = (0..).map(RandomKernel::new).filter_map(|kernel| Some((kernel.finds_removed_barrier().unwrap()?, kernel)));
+    let verdicts =
+        (0..).map(RandomKernel::new).filter_map(|kernel| Some((kernel.finds_removed_barrier().unwrap()?, kernel)));
     verdicts.take(10).for_each(|(is_found, kernel)| assert!(is_found, "{kernel}"));
 }
 

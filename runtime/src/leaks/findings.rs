@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use system::Frame;
 
 use super::ledger;
 use super::ledger::{Amount, Calls, Record};
 use super::site::{CallChain, Site, SiteId};
 use crate::handles::Handle;
-use crate::system::Frame;
 
 /// How many calls came from each place.
 pub(super) type CallChains = BTreeMap<CallChain, u64>;

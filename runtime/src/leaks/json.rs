@@ -1,12 +1,12 @@
 //! The report for tools. docs/debugging.md describes the fields.
 
 use serde_json::{Value, json};
+use system::Frame;
 
 use super::findings::{Birthplace, CallChains, Findings, Leak};
 use super::ledger::Amount;
 use super::site::CallChain;
 use super::text::most_first;
-use crate::system::Frame;
 
 pub(super) fn report(findings: &Findings) -> String {
     let report = json!({

@@ -24,7 +24,7 @@ impl Amount {
     /// Whether one line of a sound program is unlikely to hold this much at once.
     fn is_suspicious(self, kind: Kind) -> bool {
         let many = if matches!(kind, Kind::Context | Kind::Queue | Kind::Program) { 256 } else { 4096 };
-        let much = (crate::system::memory_bytes() / 8).min(256 << 20);
+        let much = (system::memory_bytes() / 8).min(256 << 20);
         self.count >= many || (self.count >= 32 && self.bytes >= much)
     }
 }

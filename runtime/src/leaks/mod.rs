@@ -5,6 +5,7 @@
 mod findings;
 mod json;
 mod ledger;
+mod python;
 mod site;
 mod text;
 
@@ -12,7 +13,7 @@ use std::any::Any;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 
 use crate::handles::{Handle, Kind, Object};
-use crate::{Event, LeakReport, Memory, Program, reports, settings, sync, system, warn};
+use crate::{Event, LeakReport, Memory, Program, reports, settings, sync, warn};
 use findings::Findings;
 use ledger::Description;
 pub(crate) use ledger::Ledger;

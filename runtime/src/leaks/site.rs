@@ -5,9 +5,8 @@ use std::ops::Index;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
-
-use crate::fork_gate;
-use crate::system::{self, Frame};
+use system::Frame;
+use system::fork_gate;
 
 const CALLERS_SHOWN: usize = 3;
 
@@ -28,7 +27,7 @@ impl Stack {
             system::return_addresses(depth)
         };
         let most = depth.min(1 + CALLERS_SHOWN);
-        Self { script: system::python_frames(&addresses, |frame| !is_wrapper(frame), most), addresses }
+        Self { script: super::python::python_frames(&addresses, |frame| !is_wrapper(frame), most), addresses }
     }
 }
 
@@ -78,7 +77,7 @@ fn is_wrapper(frame: &Frame) -> bool {
         ["/CL/", "/usr/include/", "/rustc/", "/.cargo/registry/", "-packages/pyopencl/", "pyopencl invoker for"];
     const NAMESPACES: [&str; 3] = ["cl::", "std::", "boost::compute::"];
     match (&frame.source, &frame.function) {
-        (Some((file, _)), _) => FILES.iter().any(|part| file.contains(part)),
+        (Some((file, _)), _) => FILES.iter().any(|part| file.replace('\\', "/").contains(part)),
         (None, Some(function)) => NAMESPACES.iter().any(|namespace| function.starts_with(namespace)),
         (None, None) => false,
     }

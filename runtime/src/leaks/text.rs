@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use system::Frame;
+
 use super::findings::{Birthplace, CallChains, Findings, Leak};
 use super::ledger::{Amount, Growth, Misuse};
 use super::site::CallChain;
-use crate::system::Frame;
 
 /// Of the lines in one list, and of the ways to reach one line.
 const MOST_SHOWN: usize = 5;

@@ -3,7 +3,7 @@
 use std::alloc::{self, Layout};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
-use crate::system::{self, Pages};
+use system::Pages;
 
 /// Of every allocation: the size of `long16`.
 pub const ALIGNMENT: usize = 128;

@@ -3,10 +3,10 @@
 use std::ptr;
 
 use clc_backend::{CheckKind, UNSET_BYTE};
+use system::Pages;
 
 use super::Memory;
 use crate::settings;
-use crate::system::Pages;
 
 /// A byte for each of a buffer's.
 pub(super) struct Taints(Pages);

@@ -8,9 +8,10 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use system::Pages;
+
 use super::clock::{Clocks, Stamp};
 use super::words::{Call, Kind, Mistake};
-use crate::system::{self, Pages};
 use crate::work::{Region, RegionLayout, Transfer};
 
 /// As a float of any size it is a NaN, and as an address it is invalid.

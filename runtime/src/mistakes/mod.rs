@@ -14,9 +14,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use clc_backend::CheckKind;
+use system::fork_gate::{self, Lazy};
 
 use crate::findings::{self, Finding};
-use crate::fork_gate::{self, Lazy};
 use crate::handles::Object;
 use crate::work::{Failure, Pieces, Plan, Subject, Work};
 use crate::{Event, Memory, Queue, Submission, settings, sync};

@@ -11,7 +11,6 @@ use std::sync::Mutex;
 use clc_ir::Type;
 
 use crate::sync::lock;
-use crate::system;
 
 /// More output than this is written at once, so there is no limit to what a launch prints.
 const BUFFER_BYTES: usize = 64 << 10;

@@ -7,9 +7,10 @@ mod trace;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use crate::fork_gate::{self, Lazy};
+use system::fork_gate::{self, Lazy};
+
 use crate::object_lock::{INNER, ObjectGuard, ObjectLock};
-use crate::{ProfileReport, settings, system, warn};
+use crate::{ProfileReport, settings, warn};
 use record::{Activity, Record};
 pub(crate) use timed::Timed;
 

@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use system::ThreadName;
 
 use crate::handles::Handle;
-use crate::system::ThreadName;
 
 /// Of each end of the run.
 const SPANS_KEPT: usize = 1 << 17;

@@ -2,10 +2,11 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use system::now;
+
 use super::record::Activity;
 use super::{is_tracing, record};
 use crate::handles::Handle;
-use crate::system::now;
 use crate::work::{Failure, Pieces, Plan, Subject, Work};
 
 pub(crate) struct Timed {

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use system::fork_gate;
+
 pub use clc_frontend::SourceFile as Header;
 use clc_frontend::{CompileOptions, LinkOptions, Outcome};
 
 use super::{Binary, BinaryKind, Build, BuildStatus, Kernels, Program, ProgramOrigin};
-use crate::{Context, Device, Devices, fork_gate, leaks, profile, settings, system};
+use crate::{Context, Device, Devices, leaks, profile, settings};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum BuildError {

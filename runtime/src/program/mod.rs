@@ -8,13 +8,15 @@ mod text;
 
 use std::sync::{Arc, Weak};
 
+use system::fork_gate;
+
 pub use clc_frontend::{BinaryError, Program as Binary, ProgramKind as BinaryKind};
 
 use crate::handles::{Identity, Kind, Object};
 use crate::kernel::{Codes, DeviceCode};
 use crate::object_lock::{INNER, ObjectGuard, ObjectLock};
 use crate::orphans::Users;
-use crate::{Context, Device, Devices, KernelError, fork_gate};
+use crate::{Context, Device, Devices, KernelError};
 pub use building::{BuildError, Header};
 pub(crate) use debugging::remove_texts;
 use kernels::Kernels;

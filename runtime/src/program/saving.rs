@@ -39,9 +39,7 @@ fn write(folder: &Path, source: &[u8], options: &str, headers: &[Header]) -> io:
     }
     words.extend((!headers.is_empty()).then(|| format!("-I{}", folder.join(&name).display())));
     words.extend(clc_frontend::split_options(options).unwrap_or_else(|_| vec![options.into()]));
-    let quoted = |word: &str| format!("'{}'", word.replace('\'', r"'\''"));
-    let (start, words) = (std::env::current_dir()?, Vec::from_iter(words.iter().map(|word| quoted(word))).join(" "));
-    let script = format!("#!/bin/sh\ncd {} && exec ferrocl {words} \"$@\"\n", quoted(&start.display().to_string()));
+    let (ending, script) = system::children::script(&std::env::current_dir()?, &words);
     std::fs::write(folder.join(format!("{name}.options")), options)?;
-    std::fs::write(folder.join(format!("{name}.sh")), script)
+    std::fs::write(folder.join(format!("{name}.{ending}")), script)
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::{Helper, NoThread, lock, unlock};
 use crate::settings::thread_count;
-use crate::{Event, Status, sync, system};
+use crate::{Event, Status, sync};
 
 const STACK_BYTES: usize = 8 << 20;
 /// With this many callbacks due, a thread that adds another pauses. It cannot wait, as they may need its locks.

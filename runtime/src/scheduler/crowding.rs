@@ -7,7 +7,8 @@ use std::sync::PoisonError;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use super::graph::{Backlog, Graph, Node};
+use super::Backlog;
+use super::graph::{Graph, Node};
 use super::waiting::Waiter;
 use super::{AWAITED, Helper, Locked, lock, unlock};
 use crate::{orphans, sync};

@@ -3,12 +3,11 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::Relaxed;
 
 use smallvec::SmallVec;
 
-use super::losses::Losses;
+use super::backlog::Backlog;
 use super::nodes::{NodeKey, Nodes};
 use super::seats::{OpenCommands, Seats};
 use super::{Callback, Job, Signal};
@@ -20,31 +19,6 @@ pub(super) enum Dependency {
     Order,
     /// From a wait list.
     Event,
-}
-
-/// A queue's counts. They live apart from it, since a command lets go of its queue before it completes.
-#[derive(Default)]
-pub(crate) struct Backlog {
-    unfinished: AtomicUsize,
-    /// Of the unfinished commands, those that are not gated.
-    pub(super) ungated: AtomicUsize,
-    pub(super) losses: Losses,
-}
-
-impl Backlog {
-    pub(crate) fn commands(&self) -> usize {
-        self.unfinished.load(Acquire)
-    }
-
-    /// Whether a new command has nothing to wait for, and no error to show.
-    pub(crate) fn is_clear(&self) -> bool {
-        self.commands() == 0 && !self.losses.are_unreported()
-    }
-
-    /// Tells queues apart.
-    pub(super) fn id(&self) -> usize {
-        std::ptr::from_ref(self).addr()
-    }
 }
 
 #[derive(Default)]
@@ -107,7 +81,7 @@ pub(super) struct Graph {
 impl Graph {
     /// The command cannot run before `set_job`.
     pub(super) fn add_command(&mut self, backlog: Arc<Backlog>, in_order: bool) -> NodeKey {
-        backlog.unfinished.fetch_add(1, Relaxed);
+        backlog.add();
         self.nodes.insert(Node { backlog: Some(backlog), in_order, ..Node::default() })
     }
 
@@ -199,7 +173,7 @@ impl Graph {
             signal.set(status);
         }
         if let Some(backlog) = &node.backlog {
-            backlog.unfinished.fetch_sub(1, Release);
+            backlog.remove();
         }
         match node.backlog.as_ref().filter(|_| !node.is_gated()) {
             Some(backlog) => {

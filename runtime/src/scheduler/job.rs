@@ -4,10 +4,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
+use system::Claims;
+use system::fork_gate;
+
 use super::shares::Shares;
-use crate::system::Claims;
 use crate::work::{Failure, Pieces, Plan, Work};
-use crate::{Event, Queue, Status, fork_gate};
+use crate::{Event, Queue, Status};
 
 pub(super) struct Job {
     work: Box<dyn Work>,

@@ -3,7 +3,7 @@
 //! Whatever follows such a command may see stale data. So it fails, though it still runs, until a wait has returned the
 //! error. Commands are named by their numbers, and every change is made under the scheduler's lock.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use super::atomic::{AtomicU64, Ordering::Relaxed};
 
 #[derive(Default)]
 pub(super) struct Losses {
@@ -47,23 +47,5 @@ impl Losses {
             self.last.store(left, Relaxed);
         }
         is_due
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_loss_is_reported_by_the_first_wait_that_covers_a_later_command() {
-        let losses = Losses::default();
-        losses.note(6);
-        losses.note(3);
-        assert_eq!([2, 3, 4].map(|command| losses.spoil(command)), [false, false, true]);
-        assert_eq!(
-            [2, 3, 4, 5, 7, 7].map(|awaited| losses.report(awaited, 9)),
-            [false, false, true, false, true, false]
-        );
-        assert_eq!([9, 10].map(|command| losses.spoil(command)), [true, false]);
     }
 }

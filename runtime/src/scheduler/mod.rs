@@ -4,6 +4,7 @@
 //! seat, claims pieces of the work without the lock until none is left, and leaves; the last to leave completes the
 //! command. No application code runs, and no application object is dropped, under the lock.
 
+mod backlog;
 mod callbacks;
 mod crowding;
 mod graph;
@@ -15,18 +16,21 @@ mod pause;
 mod seats;
 mod shares;
 mod signal;
+#[cfg(test)]
+mod tests;
 mod waiting;
 mod workers;
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+// The parts that take no lock get `atomic` from here, so that `tests/orderings.rs` can give them a model of it.
+use std::sync::atomic::{self, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, LazyLock, Mutex, MutexGuard};
 
 use crate::event::Progress;
 use crate::work::{Plan, Work};
 use crate::{Event, Queue, Status, Submission};
+pub(crate) use backlog::Backlog;
 pub(crate) use callbacks::{Callback, add_callback};
 pub(crate) use crowding::make_room;
-pub(crate) use graph::Backlog;
 use graph::{Dependency, Graph};
 use job::Job;
 pub(crate) use order::Order;

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::graph::Graph;
 use super::nodes::NodeKey;
 use super::{Helper, Locked, lock, unlock};
 use crate::Status;
@@ -35,18 +36,26 @@ impl Pause {
         graph.sleeping_producers = 0;
         let taken = graph.nodes.iter().filter(|(_, node)| node.seats.taken > 0 || node.is_completing());
         for key in taken.map(|(key, _)| key).collect::<Vec<NodeKey>>() {
-            graph.close_seats_of(key);
-            let node = &mut graph.nodes[key];
+            let node = &graph.nodes[key];
             if compilers_were_idle && !node.seats.has_started && !node.is_completing() {
+                graph.close_seats_of(key);
                 graph.open_seats_of(key);
             } else {
-                std::mem::forget(node.job.take());
-                graph.lose(key);
-                graph.complete(key, Status::FAILED);
+                graph.abandon(key);
             }
         }
         // Most children go on to `exec`, so no thread starts here.
         IS_STALLED.store(true, Relaxed);
+    }
+}
+
+impl Graph {
+    /// Fails a command whose threads are gone, wherever they were.
+    pub(super) fn abandon(&mut self, key: NodeKey) {
+        self.close_seats_of(key);
+        std::mem::forget(self.nodes[key].job.take());
+        self.lose(key);
+        self.complete(key, Status::FAILED);
     }
 }
 

@@ -5,7 +5,8 @@ use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::graph::{Backlog, Graph};
+use super::Backlog;
+use super::graph::Graph;
 use super::nodes::NodeKey;
 use super::{Helper, Job, Locked, lock, unlock};
 use crate::Status;

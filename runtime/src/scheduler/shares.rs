@@ -3,8 +3,8 @@
 //! Each seat has a share of consecutive units, so a thread streams through memory, and finds it in its own cache at the
 //! next launch. It takes its share in shrinking pieces, and then helps with the others'.
 
+use super::atomic::{AtomicU64, Ordering::Relaxed};
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::work::Plan;
 
@@ -59,24 +59,5 @@ impl Shares {
         let start =
             share.next.fetch_update(Relaxed, Relaxed, |start| (start < share.end).then(|| end_of(start))).ok()?;
         Some(start..end_of(start))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_unit_is_claimed_once() {
-        for (units, threads) in [(1, 4), (2, 2), (3, 8), (1000, 3), (u64::MAX, 5)] {
-            for nanoseconds in [None, Some(10), Some(100_000), Some(u64::MAX)] {
-                let shares = Shares::new(Plan { units, nanoseconds, stack_bytes: 0 }, threads);
-                let mut pieces: Vec<_> = shares.pieces(0).take(3).collect();
-                pieces.extend((1..shares.seats()).flat_map(|seat| shares.pieces(seat)));
-                pieces.sort_by_key(|piece| piece.start);
-                let end = pieces.iter().try_fold(0, |next, piece| (piece.start == next).then_some(piece.end));
-                assert_eq!(end, Some(units), "{units} units, {threads} threads, {nanoseconds:?}");
-            }
-        }
     }
 }

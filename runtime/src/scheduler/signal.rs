@@ -1,10 +1,10 @@
 //! The part of a scheduled command that its event reads without a lock.
 
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicI32, AtomicU64};
+use super::atomic::Ordering::{Acquire, Relaxed, Release};
+use super::atomic::{AtomicI32, AtomicU64};
 
 use super::nodes::NodeKey;
-use crate::{Status, Times, system};
+use crate::{Status, Times};
 
 pub(crate) struct Signal {
     pub(crate) key: NodeKey,

@@ -10,7 +10,6 @@ use super::seats::Taker;
 use super::workers::{LINGER_NANOSECONDS, spin_until};
 use super::{AWAITED, Helper, Locked, PROGRESS, lock, unlock};
 use crate::settings::thread_count;
-use crate::system;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
@@ -22,6 +21,9 @@ pub(crate) enum Purpose {
 
 pub(crate) fn wait(target: NodeKey, purpose: Purpose) {
     let (mut state, mut waiter) = (lock(), Waiter::default());
+    if system::threads_are_gone() {
+        state.graph.lose_all();
+    }
     while state.graph.nodes.contains_key(target) {
         let command = state.graph.command_to_help(target, purpose);
         state = waiter.step(state, command, |mut state| {
@@ -69,6 +71,14 @@ impl Waiter {
 }
 
 impl Graph {
+    /// For when no thread is left to run a command, or to set a user event.
+    #[cold]
+    fn lose_all(&mut self) {
+        let mut keys = Vec::from_iter(self.nodes.iter().map(|(key, _)| key));
+        keys.sort_by_key(|key| key.number);
+        keys.into_iter().for_each(|key| self.abandon(key));
+    }
+
     fn command_to_help(&self, target: NodeKey, purpose: Purpose) -> Option<NodeKey> {
         let awaited = &self.nodes[target];
         let first = if awaited.in_order || purpose == Purpose::Queue { 0 } else { target.number };

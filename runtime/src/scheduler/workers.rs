@@ -10,7 +10,6 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use super::seats::Taker;
 use super::{Helper, NoThread, OLDEST_OPEN, lock, unlock};
 use crate::settings::thread_count;
-use crate::system;
 use crate::work::WORKER_STACK_BYTES;
 
 /// How long a thread with nothing to do stays awake. Waking it again would take tens of microseconds.
@@ -46,6 +45,9 @@ impl Summons {
 impl Workers {
     /// Where the system will not give a thread for each compute unit, fewer do the same work.
     pub(super) fn start(&mut self) -> Result<(), NoThread> {
+        if system::threads_are_gone() {
+            return Err(NoThread);
+        }
         if self.pool.is_none() {
             // Made here, where no `fork` can interrupt it, and not by the first of rayon's threads.
             crossbeam_epoch::default_collector();

@@ -5,12 +5,13 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use clc_backend::{Fault, Host};
 use clc_ir::HostCall;
+use system::fork_gate;
 
-use super::checked_buffers::CheckedBuffers;
 use super::Failure;
+use super::checked_buffers::CheckedBuffers;
 use super::launch_findings::LaunchFindings;
 use crate::printf::Printer;
-use crate::{fork_gate, settings, system, warn};
+use crate::{settings, warn};
 
 /// One launch's side of its host calls. Every launch makes one, so that must cost nothing.
 #[derive(Default)]

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use clc_backend::{CheckKind, Executable, Extent, KernelCode, Launch, Range};
 use clc_ir::{AddressSpace, ParameterKind};
 use smallvec::SmallVec;
+use system::FloatControl;
 
 use super::checked_buffers::CheckedBuffers;
 use super::host_calls::HostCalls;
@@ -14,7 +15,6 @@ use crate::handles::Handle;
 use crate::kernel::{ArgumentBlock, ArgumentState};
 use crate::mistakes::Use;
 use crate::program::refusal_line;
-use crate::system::{self, FloatControl};
 use crate::{ALIGNMENT, Device, Kernel, LOCAL_MEMORY_BYTES, settings};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use clc_backend::{CheckKind, Fault};
 use rustc_hash::FxHashMap;
+use system::fork_gate;
 
 use super::fault_report;
 use crate::findings::{self, Finding};
-use crate::{fork_gate, sync, system};
+use crate::sync;
 
 /// A fault may keep its kernel from ending, so a finding waits no longer than this.
 const PATIENCE: Duration = Duration::from_secs(2);

@@ -18,7 +18,7 @@ use smallvec::SmallVec;
 
 use crate::mistakes::{Footprint, Role, Use};
 use crate::orphans::Charge;
-use crate::{Memory, sync, system};
+use crate::{Memory, sync};
 pub(crate) use launch::Precedent;
 pub use launch::{KernelLaunch, LaunchError};
 pub use mapping::{Map, Unmap};

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use crate::system::Pages;
+use system::Pages;
 
 const SMALLEST: usize = 64 << 10;
 /// A thread gives back anything larger after each launch.

@@ -1,6 +1,6 @@
 //! The operations that scalars and vectors share.
 
-use clc_ir::{AtomicOp, BinaryOp, CastOp, Comparison, Inst, Op, Type, UnaryOp};
+use clc_ir::{AtomicOp, BinaryOp, CastOp, Comparison, Inst, Op, Order, Type, UnaryOp};
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{self, AtomicRmwOp, InstBuilder, MemFlagsData, types};
 use smallvec::SmallVec;
@@ -36,8 +36,11 @@ impl Translator<'_> {
             (Op::Atomic(op), &[at, operand]) => {
                 self.ins().atomic_rmw(clif_type(inst.ty), MEMORY, atomic_op(op), at, operand)
             }
-            (Op::Fence, _) => {
-                self.ins().fence();
+            (Op::Fence(order), _) => {
+                // x86 lets only a load pass a store.
+                if order == Order::Sequential || !self.emitter.is_x86 {
+                    self.ins().fence();
+                }
                 return None;
             }
             (Op::Call(callee), _) => {

@@ -43,7 +43,10 @@ pub(super) fn file(
     out.reserve_shstrtab();
     out.reserve_section_headers();
 
-    let e_machine = if cfg!(target_arch = "x86_64") { elf::EM_X86_64 } else { elf::EM_AARCH64 };
+    let e_machine = match system::ARCHITECTURE {
+        system::Architecture::X86_64 => elf::EM_X86_64,
+        system::Architecture::Aarch64 => elf::EM_AARCH64,
+    };
     out.write_file_header(&FileHeader {
         os_abi: elf::ELFOSABI_NONE,
         abi_version: 0,

@@ -6,6 +6,7 @@ use gimli::write::{
     FrameTable,
 };
 use gimli::{AArch64, Encoding, Format, LittleEndian, Register, X86_64};
+use system::Architecture;
 
 use crate::codegen::emitter::{FrameStep, Placed, Unwinding};
 
@@ -30,9 +31,9 @@ pub(super) fn section(start: u64, functions: &[Placed]) -> gimli::write::Result<
 
 fn on_entry() -> CommonInformationEntry {
     let encoding = Encoding { format: Format::Dwarf32, version: 1, address_size: 8 };
-    let (step, link, rules) = match cfg!(target_arch = "x86_64") {
-        true => (1, X86_64::RA, vec![Rule::Cfa(X86_64::RSP, 8), Rule::Offset(X86_64::RA, -8)]),
-        false => (4, AArch64::X30, vec![Rule::Cfa(AArch64::SP, 0)]),
+    let (step, link, rules) = match system::ARCHITECTURE {
+        Architecture::X86_64 => (1, X86_64::RA, vec![Rule::Cfa(X86_64::RSP, 8), Rule::Offset(X86_64::RA, -8)]),
+        Architecture::Aarch64 => (4, AArch64::X30, vec![Rule::Cfa(AArch64::SP, 0)]),
     };
     let mut entry = CommonInformationEntry::new(encoding, step, -8, link);
     rules.into_iter().for_each(|rule| entry.add_instruction(rule));

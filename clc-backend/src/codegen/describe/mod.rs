@@ -1,17 +1,19 @@
-//! Describes machine code to debuggers and profilers, as an ELF file with DWARF in it.
+//! Describes machine code to debuggers and profilers, as an ELF file with DWARF in it, and its frames to Windows.
 
 mod dwarf;
 mod elf;
 mod frames;
 mod gdb;
-mod perf;
 mod scopes;
 mod types;
+mod windows;
+
+use system::CodeMemory;
 
 pub(super) use self::gdb::Registration;
+pub(super) use self::windows::append_function_table;
 use crate::base::CompileError;
 use crate::codegen::emitter::Placed;
-use crate::codegen::memory::CodeMemory;
 use crate::codegen::options::Options;
 
 /// The description lasts as long as the result.
@@ -28,9 +30,10 @@ pub(super) fn register(
     let file = |with_code| elf::file(memory.bytes(), with_code, functions, &sections).map_err(|error| failure(&error));
     let registration = Registration::new(file(false)?);
     if options.perf_map {
+        let line =
+            |each: &Placed| format!("{:x} {:x} {}\n", start + each.entry as u64, each.emitted.code_bytes, each.name);
         let file = file(true)?;
-        perf::write_map(start, functions);
-        perf::back_by_file(memory, &file, elf::CODE_OFFSET);
+        memory.show_to_profiler(&String::from_iter(functions.iter().map(line)), &file, elf::CODE_OFFSET);
     }
     Ok(registration)
 }

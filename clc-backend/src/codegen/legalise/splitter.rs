@@ -257,7 +257,7 @@ impl<'a> Splitter<'a> {
             Op::Call(_) | Op::CallIndirect if args.len() > 6 + usize::from(inst.op == Op::CallIndirect) => {
                 return Err("a call has more than six arguments".into());
             }
-            Op::Atomic(_) | Op::Fence | Op::Prefetch | Op::Call(_) | Op::CallIndirect => {
+            Op::Atomic(_) | Op::Fence(_) | Op::Prefetch | Op::Call(_) | Op::CallIndirect => {
                 let args: Pieces = args.iter().map(|&arg| self.scalar(arg)).collect();
                 Held::one(match inst.op {
                     Op::Atomic(op) if self.out.emitter.aligns_atomics() => {

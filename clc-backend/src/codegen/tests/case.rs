@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use clc_ir::{Builder, CastOp, Comparison, Function, Op, Scalar, Type, Value};
-use memmap2::MmapMut;
+use system::Pages;
 
 use super::{ADDRESS, INTEGERS, Machine, Random, call, reference};
 
@@ -15,20 +15,15 @@ pub(super) const EDGE_BYTES: usize = 1 << 13;
 pub(super) const CLAIMED_ALIGN: u32 = 128;
 const ROUNDS: usize = 6;
 
-struct GuardedMemory(MmapMut);
+struct GuardedMemory(Pages);
 
 impl GuardedMemory {
     fn new() -> Self {
-        let mut map = MmapMut::map_anon(3 * MEMORY_BYTES).unwrap();
-        for guard in [0, 2 * MEMORY_BYTES] {
-            // SAFETY: these are pages of the map, to which `bytes` gives no reference.
-            assert_eq!(unsafe { libc::mprotect(map.as_mut_ptr().add(guard).cast(), MEMORY_BYTES, libc::PROT_NONE) }, 0);
-        }
-        Self(map)
+        Self(Pages::guarded(MEMORY_BYTES).unwrap())
     }
 
     fn bytes(&mut self) -> &mut [u8] {
-        &mut self.0[MEMORY_BYTES..2 * MEMORY_BYTES]
+        self.0.part(0..MEMORY_BYTES)
     }
 }
 

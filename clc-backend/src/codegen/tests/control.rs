@@ -115,7 +115,9 @@ fn atomics_give_the_old_value_at_any_address() {
                 let [expected, operand] = [old, 7].map(|bits| builder.constant(ty, bits));
                 let args = if op == CompareExchange { vec![memory, expected, operand] } else { vec![memory, operand] };
                 let seen = builder.push(Op::Atomic(op), &args, ty);
-                builder.push(Op::Fence, &[], Type::VOID);
+                for order in [clc_ir::Order::Acquire, clc_ir::Order::Release, clc_ir::Order::Sequential] {
+                    builder.push(Op::Fence(order), &[], Type::VOID);
+                }
                 let after = builder.ptr_offset(memory, 8);
                 builder.push(Op::Prefetch, &[after], Type::VOID);
                 builder.store(after, seen, 4);

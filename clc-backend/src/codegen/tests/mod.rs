@@ -3,6 +3,7 @@
 mod arithmetic;
 mod case;
 mod control;
+#[cfg(target_os = "linux")]
 mod executable_memory;
 mod halves;
 mod lane_tests;
@@ -16,6 +17,7 @@ use std::io::Write;
 use std::sync::Once;
 
 use clc_ir::{AddressSpace, Function, Scalar, Type};
+use system::{ARCHITECTURE, Architecture};
 
 use super::{Cranelift, Emitter, MachineCode, Options, X86, assemble, install, listing};
 use crate::base::{Backend, Target};
@@ -49,24 +51,24 @@ impl Machine {
         let aarch64 = Cranelift::baseline("aarch64-unknown-linux-gnu").unwrap();
         let mut machines = vec![
             cranelift("cranelift", Cranelift::native().unwrap(), target.has_fma, true),
-            cranelift("aarch64", aarch64, true, cfg!(target_arch = "aarch64")),
+            cranelift("aarch64", aarch64, true, ARCHITECTURE == Architecture::Aarch64),
         ];
-        #[cfg(target_arch = "x86_64")]
-        {
+        if ARCHITECTURE == Architecture::X86_64 {
             use cranelift_codegen::isa;
             use cranelift_codegen::settings::Configurable;
 
-            let mut oldest = Cranelift::baseline("x86_64-unknown-linux-gnu").unwrap();
+            let own = Cranelift::native().unwrap().isa.triple().to_string();
+            let mut oldest = Cranelift::baseline(&own).unwrap();
             // So what aarch64 does about atomics is run here too.
             oldest.aligns_atomics = true;
-            let mut without_avx = isa::lookup_by_name("x86_64-unknown-linux-gnu").unwrap();
+            let mut without_avx = isa::lookup_by_name(&own).unwrap();
             without_avx.enable("nehalem").unwrap();
             machines.push(cranelift("x86_64", oldest, false, true));
             machines.push(cranelift(
                 "sse4",
                 Cranelift::new(without_avx).unwrap(),
                 false,
-                is_x86_feature_detected!("sse4.2"),
+                system::feature_names().contains(&"sse4.2"),
             ));
         }
         for backend in [Backend::Avx2, Backend::Avx512] {

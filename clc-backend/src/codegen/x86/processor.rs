@@ -15,11 +15,8 @@ pub(crate) struct X86 {
 impl X86 {
     pub fn new(target: &Target) -> Self {
         let avx512 = target.masks == MaskForm::Registers;
-        #[cfg(target_arch = "x86_64")]
-        let has_vector_pop_count = avx512 && std::arch::is_x86_feature_detected!("avx512vpopcntdq");
-        #[cfg(not(target_arch = "x86_64"))]
-        let has_vector_pop_count = false;
-        Self { avx512, has_vector_pop_count, is_windows: cfg!(windows) }
+        let has_vector_pop_count = avx512 && system::features().vector_pop_count;
+        Self { avx512, has_vector_pop_count, is_windows: system::CONVENTION == system::Convention::Windows }
     }
 
     /// The registers that may hold values: all but `rsp` and `k0`.

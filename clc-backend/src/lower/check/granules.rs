@@ -111,7 +111,9 @@ fn multiple(function: &Function, number: Value, depth: u32) -> u32 {
         _ if depth == 0 => 1,
         Op::Binary(BinaryOp::Mul) => operand(0) * operand(1),
         Op::Binary(BinaryOp::Add | BinaryOp::Sub) => operand(0).min(operand(1)),
-        Op::Binary(BinaryOp::Shl) => operand(0) << function.as_constant(function[number].args[1]).map_or(0, |by| (by % 8).min(2)),
+        Op::Binary(BinaryOp::Shl) => {
+            operand(0) << function.as_constant(function[number].args[1]).map_or(0, |by| (by % 8).min(2))
+        }
         Op::Unary(clc_ir::UnaryOp::Neg) => operand(0),
         Op::Cast(clc_ir::CastOp::SignExtend | clc_ir::CastOp::ZeroExtend) => operand(0),
         _ => 1,

@@ -16,6 +16,11 @@ pub(crate) fn unread_stores(program: &Program, kernel: &Function) -> Vec<Value> 
     let (mut stores, mut read) = (Vec::new(), FxHashSet::default());
     for value in instructions(kernel).filter(|&value| !kernel[value].op.is_pure()) {
         let inst = &kernel[value];
+        // Only the strongest fence orders such a store.
+        if matches!(inst.op, Op::Fence(_)) || matches!(inst.op, Op::Call(callee) if program.summaries[callee].has_fence)
+        {
+            return Vec::new();
+        }
         for object in inst.args.iter().copied().filter(is_buffer).map(|pointer| aliases.object(pointer)) {
             match (inst.op, object) {
                 (_, None) => return Vec::new(),

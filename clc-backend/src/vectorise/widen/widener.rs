@@ -181,7 +181,7 @@ impl Widener<'_, '_, '_> {
                 let lanes = self.vector(inst.args[0]);
                 Wide::uniform(self.any(lanes))
             }
-            Op::Fence => Wide::uniform(self.out.push(Op::Fence, &[], Type::VOID)),
+            op @ Op::Fence(_) => Wide::uniform(self.out.push(op, &[], Type::VOID)),
             _ => self.compute(value),
         };
         self.values[value] = wide;

@@ -1,6 +1,6 @@
 //! Work-item functions, barriers and fences.
 
-use clc_ir::{Builder, Comparison, Op, Query, Type, Value};
+use clc_ir::{Builder, Comparison, Op, Order, Query, Type, Value};
 
 pub fn lower(b: &mut Builder<'_>, name: &str, args: &[Value]) -> Option<Value> {
     Some(match name {
@@ -14,7 +14,9 @@ pub fn lower(b: &mut Builder<'_>, name: &str, args: &[Value]) -> Option<Value> {
         "get_num_groups" => by_dimension(b, Query::GroupCount, args[0], 1),
         "barrier" => b.push(Op::Barrier, args, Type::VOID),
         "wait_group_events" => b.push(Op::Barrier, &[], Type::VOID),
-        "mem_fence" | "read_mem_fence" | "write_mem_fence" => b.push(Op::Fence, &[], Type::VOID),
+        "mem_fence" => b.push(Op::Fence(Order::Sequential), &[], Type::VOID),
+        "read_mem_fence" => b.push(Op::Fence(Order::Acquire), &[], Type::VOID),
+        "write_mem_fence" => b.push(Op::Fence(Order::Release), &[], Type::VOID),
         "__estimate_bits" => b.push(Op::Query(Query::EstimateBits), &[], Type::I32),
         "__image_lanes" | "__sampler_bits" => args[0],
         _ => return None,

@@ -172,6 +172,7 @@ fn verdict(finished: &Finished, report: &str, test: &str) -> Verdict {
 }
 
 #[test]
+#[cfg(unix)]
 fn only_a_clean_exit_with_a_report_passes() {
     use std::os::unix::process::ExitStatusExt;
     let judge = |wait_status, timed_out, report| {

@@ -4,7 +4,6 @@ mod accuracy;
 mod bench;
 mod cts;
 mod growth;
-mod isolate;
 mod layers;
 mod pattern;
 mod random;

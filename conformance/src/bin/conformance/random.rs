@@ -9,9 +9,9 @@ use std::slice;
 use clc_backend::Backend;
 use ferrocl_conformance::Platform;
 use ferrocl_conformance::random_kernels::{Oracle, RandomKernel, Variant};
+use system::children::isolated;
 
 use crate::Outcome;
-use crate::isolate::isolated;
 
 const KERNELS_PER_PROCESS: u64 = 100;
 /// An oracle builds these together, in one step of the time limit.
@@ -151,7 +151,11 @@ fn find_races(options: &Options) -> Outcome {
     let verdict = |seed| Some((seed, RandomKernel::new(seed).finds_removed_barrier().transpose()?));
     let verdicts = (options.first..).filter_map(verdict).take(options.count as usize);
     let misses = verdicts.filter(|(_, verdict)| *verdict != Ok(true));
-    let misses = misses.inspect(|(seed, verdict)| println!("seed {seed}: {}", verdict.as_ref().map_or_else(|problem| &**problem, |_| "no race was found"))).count();
+    let misses = misses
+        .inspect(|(seed, verdict)| {
+            println!("seed {seed}: {}", verdict.as_ref().map_or_else(|problem| &**problem, |_| "no race was found"))
+        })
+        .count();
     println!("{misses} of {} races were missed", options.count);
     Ok(misses == 0)
 }

@@ -11,8 +11,6 @@ const ITEMS: usize = 16;
 const GROWTH_LIMIT_KIB: f64 = 1024.0;
 /// Released handles wait before they are used again, which takes a fixed amount of memory.
 const QUARANTINE: u64 = 1 << 17;
-/// The system may drop pages of files at any time, which would hide growth.
-const ANONYMOUS: &str = "RssAnon";
 const COUNT: &str = "kernel void count(global ulong *counts) { counts[get_global_id(0)]++; }";
 
 #[derive(clap::Args)]
@@ -51,9 +49,9 @@ fn measure(
 ) -> std::result::Result<(u64, bool), Box<dyn std::error::Error>> {
     let warm_up = count.div_ceil(100);
     (0..warm_up).try_for_each(|_| step())?;
-    let (before, start) = (resident_mib(ANONYMOUS)?, Instant::now());
+    let (before, start) = (memory_mib(|memory| memory.private)?, Instant::now());
     (0..count).try_for_each(|_| step())?;
-    let (seconds, growth) = (start.elapsed().as_secs_f64(), (resident_mib(ANONYMOUS)? - before) * 1024.0);
+    let (seconds, growth) = (start.elapsed().as_secs_f64(), (memory_mib(|memory| memory.private)? - before) * 1024.0);
     println!("{count} {name}: {seconds:.1} s, {growth:+.0} KiB");
     Ok((warm_up + count, options.unmeasured || growth < GROWTH_LIMIT_KIB))
 }

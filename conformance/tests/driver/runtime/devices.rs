@@ -97,23 +97,6 @@ fn the_device_can_answer_as_a_gpu() {
 }
 
 #[test]
-fn the_compute_units_follow_the_affinity_mask() {
-    in_child(&[("FERROCL_THREADS", "")], || {
-        // SAFETY: zeros are an empty set, and the call gets its size.
-        unsafe {
-            let mut set: libc::cpu_set_t = std::mem::zeroed();
-            libc::CPU_SET(libc::sched_getcpu() as usize, &mut set);
-            for thread in std::fs::read_dir("/proc/self/task").unwrap().flatten() {
-                let id = thread.file_name().to_str().unwrap().parse().unwrap();
-                assert_eq!(libc::sched_setaffinity(id, size_of_val(&set), &set), 0);
-            }
-        }
-        assert_eq!(platform().device_info::<u32>(CL_DEVICE_MAX_COMPUTE_UNITS), Ok(1));
-    })
-    .passed();
-}
-
-#[test]
 fn sub_devices_nest_to_any_depth() {
     in_child(&[("FERROCL_THREADS", "2")], || {
         let (mut device, whole) = (platform().device(), [CL_DEVICE_PARTITION_BY_COUNTS, 2, 0, 0]);

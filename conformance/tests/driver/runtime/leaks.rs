@@ -1,13 +1,11 @@
 //! `FERROCL_LEAKS`. examples/leaks/test.sh checks the reports of C and C++ programs.
 
-use std::os::unix::ffi::OsStrExt;
-
 use super::*;
 
 const ON: &[(&str, &str)] = &[("FERROCL_LEAKS", "1")];
 
 #[inline(never)]
-fn new_buffer(session: &Session, bytes: usize) -> cl_mem {
+pub(super) fn new_buffer(session: &Session, bytes: usize) -> cl_mem {
     create!(clCreateBuffer(session.context(), 0, bytes, null_mut())).unwrap()
 }
 
@@ -79,27 +77,6 @@ fn the_report_for_tools_has_the_same_facts() {
         "{report}"
     );
     assert_eq!(report["open_mappings"][0]["count"], 1);
-}
-
-#[test]
-fn names_that_are_not_utf_8_do_not_spoil_the_report() {
-    fn folder() -> &'static std::ffi::OsStr {
-        OsStrExt::from_bytes(b"caf\xe9")
-    }
-    let scratch = Scratch::new().unwrap();
-    let settings = [("FERROCL_LEAKS", "json:report.json"), ("HOME", scratch.path().to_str().unwrap())];
-    std::fs::create_dir(scratch.path().join(folder())).unwrap();
-    in_child(&settings, || {
-        std::env::set_current_dir(std::env::home_dir().unwrap().join(folder())).unwrap();
-        std::fs::write("data", "x").unwrap();
-        // SAFETY: nothing else knows of the file.
-        std::mem::forget(unsafe { memmap2::Mmap::map(&std::fs::File::open("data").unwrap()) }.unwrap());
-        new_buffer(&session(), 4);
-    })
-    .passed();
-    let report = std::fs::read(scratch.path().join(folder()).join("report.json")).unwrap();
-    let report: serde_json::Value = serde_json::from_slice(&report).unwrap();
-    assert!(report["leaks"][0]["site"]["function"].as_str().unwrap().ends_with("new_buffer"), "{report}");
 }
 
 #[test]

@@ -1,13 +1,14 @@
 //! The runtime: lifetimes, queues, transfers, errors and the process. conformance/probes/lifetime.c has more.
 
 mod devices;
+mod endings;
 mod errors;
 mod floods;
 mod leaks;
 mod lifetimes;
-mod losses;
+#[cfg(target_os = "linux")]
+mod linux;
 mod model;
-mod process;
 mod programs;
 mod queues;
 mod system;
@@ -75,18 +76,6 @@ fn call_on(queue: cl_command_queue, function: unsafe extern "C" fn(*mut c_void),
     let ((count, list), block) = (list_of(waits), as_data(&operand));
     let mut place = block.cast_const();
     ok!(clEnqueueNativeKernel(queue, Some(function), block, 8, 1, &operand, &mut place, count, list, null_mut()));
-}
-
-/// Lets the address space grow by only so much from now on. `None` lifts the limit.
-fn limit_address_space(spare_mib: Option<u64>) {
-    let limit = |spare| (resident_mib("VmSize").unwrap() as u64 + spare) << 20;
-    let mut limits = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-    // SAFETY: the limits are a live value.
-    unsafe {
-        libc::getrlimit(libc::RLIMIT_AS, &mut limits);
-        limits.rlim_cur = spare_mib.map_or(limits.rlim_max, limit);
-        assert_eq!(libc::setrlimit(libc::RLIMIT_AS, &limits), 0);
-    }
 }
 
 fn as_data<T>(value: &T) -> *mut c_void {

@@ -3,22 +3,38 @@
 use super::*;
 
 /// Runs `body` with traps for everything, rounding upward, and denormals flushed. It must leave the state as it is.
-#[cfg(target_arch = "x86_64")]
 fn in_hostile_float_state(body: impl FnOnce()) {
-    fn swap(new: u32) -> u32 {
+    let (hostile, usual) = (hostile::WORD, hostile::swap(hostile::WORD));
+    body();
+    assert_eq!(hostile::swap(usual), hostile);
+}
+
+#[cfg(target_arch = "x86_64")]
+mod hostile {
+    pub const WORD: u32 = 0xc040;
+
+    pub fn swap(new: u32) -> u32 {
         let mut old = 0;
         // SAFETY: reads and writes four bytes each, and no caller sets a reserved bit.
         unsafe { std::arch::asm!("stmxcsr [{}]", "ldmxcsr [{}]", in(reg) &raw mut old, in(reg) &raw const new) };
         old
     }
-    const HOSTILE: u32 = 0xc040;
-    let usual = swap(HOSTILE);
-    body();
-    assert_eq!(swap(usual), HOSTILE);
+}
+
+/// Few of these processors can trap, so this has NaNs replaced by the default one instead.
+#[cfg(target_arch = "aarch64")]
+mod hostile {
+    pub const WORD: u64 = 0x340_0000;
+
+    pub fn swap(new: u64) -> u64 {
+        let old;
+        // SAFETY: no caller sets a reserved bit.
+        unsafe { std::arch::asm!("mrs {}, fpcr", "msr fpcr, {}", out(reg) old, in(reg) new) };
+        old
+    }
 }
 
 #[test]
-#[cfg(target_arch = "x86_64")]
 fn nothing_depends_on_the_callers_floating_point_state() {
     let finished = in_child(&[("FERROCL_LEAKS", "1")], || {
         let source = r#"kernel void k(global float *out, float one, float tiny) {
@@ -86,10 +102,10 @@ fn a_buffer_costs_about_its_size() {
         let session = session();
         session.read(&session.zeroed::<u8>(8 << 20).unwrap()).unwrap();
         for bytes in [1 << 20, 1200 << 10, 3 << 20, 5 << 20] {
-            let before = resident_mib("VmRSS").unwrap();
+            let before = memory_mib(|memory| memory.resident).unwrap();
             let _buffers = [(); 16].map(|()| session.zeroed::<u8>(bytes).unwrap());
             session.finish().unwrap();
-            let (grown, asked) = (resident_mib("VmRSS").unwrap() - before, (bytes >> 16) as f64);
+            let (grown, asked) = (memory_mib(|memory| memory.resident).unwrap() - before, (bytes >> 16) as f64);
             assert!(grown < asked * 1.15 + 2.0, "{asked} MiB of buffers took {grown}");
         }
     })
@@ -97,72 +113,26 @@ fn a_buffer_costs_about_its_size() {
 }
 
 #[test]
-fn many_compute_units_work_in_a_small_address_space() {
-    in_child(&[("FERROCL_THREADS", "64")], || {
-        let session = session();
-        limit_address_space(Some(200));
-        for _ in 0..3 {
-            let (kernel, values) = (session.kernel(ADD, "add").unwrap(), session.zeroed::<i32>(1 << 20).unwrap());
-            session.run(&kernel, 1 << 20, &[&values, &3]).unwrap();
-            assert!(session.read(&values).unwrap().iter().all(|&value| value == 3));
-        }
-    })
-    .passed();
-}
-
-#[test]
-fn a_pinned_thread_decides_neither_the_compute_units_nor_where_they_run() {
-    fn processors(thread: libc::pid_t) -> i32 {
-        // SAFETY: zeros are a valid set, and the size given is its own.
-        unsafe {
-            let mut set = std::mem::zeroed();
-            assert_eq!(libc::sched_getaffinity(thread, size_of_val(&set), &mut set), 0);
-            libc::CPU_COUNT(&set)
-        }
-    }
-    in_child(&[("FERROCL_THREADS", "")], || {
-        let (all, usable) = (processors(0), std::thread::available_parallelism().unwrap().get());
-        let pinned = std::thread::spawn(|| {
-            // SAFETY: as above.
-            unsafe {
-                let mut one = std::mem::zeroed();
-                libc::CPU_SET(libc::sched_getcpu() as usize, &mut one);
-                assert_eq!(libc::sched_setaffinity(0, size_of_val(&one), &one), 0);
-            }
-            let session = session();
-            session.read(&session.zeroed::<u8>(8 << 20).unwrap()).unwrap();
-            (
-                info!(u32, clGetDeviceInfo(session.device(), CL_DEVICE_MAX_COMPUTE_UNITS)).unwrap() as usize,
-                processors(0),
-            )
-        });
-        assert_eq!(pinned.join().unwrap(), (usable, 1));
-        eventually("the workers had every processor", || {
-            let tasks = std::fs::read_dir("/proc/self/task").unwrap().flatten();
-            let is_worker = |task: &std::fs::DirEntry| {
-                std::fs::read_to_string(task.path().join("comm")).is_ok_and(|name| name.starts_with("ferrocl-worker"))
-            };
-            let ids = tasks.filter(is_worker).map(|task| task.file_name().to_str().unwrap().parse().unwrap());
-            ids.map(processors).eq(vec![all; usable])
-        });
-    })
-    .passed();
-}
-
-#[test]
-fn a_kernels_output_leaves_the_host_free_to_print_wide_characters() {
+fn the_hosts_rounding_mode_neither_reaches_a_kernel_nor_changes() {
     unsafe extern "C" {
-        fn wprintf(format: *const libc::wchar_t, ...) -> i32;
+        safe fn fesetround(mode: i32) -> i32;
+        safe fn fegetround() -> i32;
     }
-    let finished = in_child(&[], || {
+    in_child(&[], || {
+        /// Downward.
+        const MODE: i32 = if cfg!(target_arch = "x86_64") { 0x400 } else { 0x80_0000 };
+        let third = || (std::hint::black_box(1.0_f32) / std::hint::black_box(3.0)).to_bits();
+        let nearest = third();
+        assert_eq!(fesetround(MODE), 0);
         let session = session();
-        let kernel = session.kernel(r#"kernel void k() { printf("device "); }"#, "k").unwrap();
-        let text = b"host \0".map(libc::wchar_t::from);
+        let source = "kernel void k(global float *out, float one) { out[0] = one / 3; out[1] = 1.0f / 3; }";
+        let (kernel, out) = (session.kernel(source, "k").unwrap(), session.zeroed::<u32>(2).unwrap());
+        // The second launch runs in the call.
         for _ in 0..2 {
-            session.run(&kernel, 1, &[]).unwrap();
-            // SAFETY: the text ends with a zero, and has no conversion.
-            assert_eq!(unsafe { wprintf(text.as_ptr()) }, 5);
+            session.run(&kernel, 1, &[&out, &1.0_f32]).unwrap();
+            assert_eq!(session.read(&out).unwrap(), [nearest; 2]);
         }
-    });
-    assert_eq!(finished.passed().stdout, "device host device host ");
+        assert_eq!((fegetround(), third()), (MODE, nearest - 1));
+    })
+    .passed();
 }

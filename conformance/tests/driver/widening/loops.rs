@@ -1,7 +1,6 @@
 //! Loops whose trips run side by side, against the same source built with `-cl-opt-disable`, which keeps them scalar.
 
 use ferrocl_conformance::prelude::*;
-use memmap2::MmapMut;
 
 use super::input;
 
@@ -223,15 +222,10 @@ fn searches_stop_at_the_first_find() {
 fn searches_read_no_page_that_the_scalar_loop_would_not() {
     const PAGE: usize = 1 << 16;
     with_one_lane(|| {
-        let mut map = MmapMut::map_anon(3 * PAGE).unwrap();
-        map.fill(1);
-        (map[PAGE], map[2 * PAGE - 1]) = (0, 0);
-        for guard in [0, 2 * PAGE] {
-            // SAFETY: these are pages of the map, which is not read again.
-            assert_eq!(unsafe { libc::mprotect(map.as_mut_ptr().add(guard).cast(), PAGE, libc::PROT_NONE) }, 0);
-        }
+        let mut pages = system::Pages::guarded(PAGE).unwrap();
+        pages.part(1..PAGE - 1).fill(1);
         let session = session();
-        let host = map.as_mut_ptr().wrapping_add(PAGE).cast();
+        let host = pages.part(0..PAGE).as_mut_ptr().cast();
         let text = create!(clCreateBuffer(session.context(), CL_MEM_USE_HOST_PTR, PAGE, host)).unwrap();
         let text = owned!(text, clReleaseMemObject);
         let searches = [

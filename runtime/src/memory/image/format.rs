@@ -2,8 +2,6 @@
 
 use half::f16;
 
-use crate::system;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ChannelOrder {
     R = 0x10b0,

@@ -56,8 +56,10 @@ impl Selector<'_> {
                 let inst = Inst::new(general::PREFETCH, 4).b(self.address(pointer));
                 self.emit(inst);
             }
+            // The processor lets only a load pass a store.
+            (Op::Fence(clc_ir::Order::Acquire | clc_ir::Order::Release), []) => {}
             // A locked instruction orders ordinary memory as `mfence` does, at a fraction of the cost.
-            (Op::Fence, []) => {
+            (Op::Fence(clc_ir::Order::Sequential), []) => {
                 let own_frame = Operand { kind: OperandKind::Frame, ..Reg::NONE.into() };
                 self.emit(Inst::new(Alu::Or.immediate(0).with(LOCK), 4).b(own_frame));
             }

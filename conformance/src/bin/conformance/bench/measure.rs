@@ -138,7 +138,11 @@ fn overhead() -> Measured {
     };
     launch()?;
     expect_launches(1)?;
-    println!("first_result_ms {}\npeak_resident_mib {}", milliseconds_since(start), resident_mib("VmHWM")?);
+    println!(
+        "first_result_ms {}\npeak_resident_mib {}",
+        milliseconds_since(start),
+        memory_mib(|memory| memory.peak_resident)?
+    );
 
     let streamed = per_call(&session, "launch_stream_us", |_| launch())?;
     let awaited = per_call(&session, "launch_and_finish_us", |_| launch().and_then(|()| session.finish()))?;

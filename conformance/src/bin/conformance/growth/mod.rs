@@ -6,11 +6,10 @@ mod objects;
 mod shapes;
 
 use std::error::Error;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::Command;
 use std::time::Duration;
 
-use ferrocl_conformance::{Session, resident_mib, run_with_limit, session};
+use ferrocl_conformance::{Session, memory_mib, run_with_limit, session};
 
 use self::generated::{Generated, Mode};
 use crate::Outcome;
@@ -36,6 +35,9 @@ pub struct Options {
     /// Each figure is the lowest of so many runs
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
+    /// The most processor time that a run at one size may take
+    #[arg(long, hide = true)]
+    seconds: Option<u64>,
     /// The most memory that a run may take, in MiB
     #[arg(long, default_value_t = 4096)]
     memory: u32,
@@ -83,6 +85,9 @@ impl Cost {
 }
 
 pub fn run(options: &Options) -> Outcome {
+    if let Some(seconds) = options.seconds {
+        system::children::limit_self(seconds, u64::from(options.memory) << 20)?;
+    }
     let cases: Vec<Case> = cases().filter(|case| options.only.iter().any(|only| matches(only, &case.name))).collect();
     match (&cases[..], options.size) {
         ([], _) => return Err(format!("no case matches {}; --list names them", options.only.join(",")).into()),
@@ -125,17 +130,12 @@ impl Case {
 fn cost_of(job: impl FnOnce(&Session) -> Checked) -> Checked<Cost> {
     let session = session();
     Generated::new(|_, _| {}, 1).check(&session, Mode::Plain)?;
-    let start = processor_seconds();
+    let start = system::processor_time();
     job(&session)?;
-    Ok(Cost { seconds: processor_seconds() - start, peak_mib: resident_mib("VmHWM")? })
-}
-
-/// Of all of the process's threads.
-fn processor_seconds() -> f64 {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: writes to a local variable.
-    assert_eq!(unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) }, 0);
-    time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
+    Ok(Cost {
+        seconds: (system::processor_time() - start).as_secs_f64(),
+        peak_mib: memory_mib(|memory| memory.peak_resident)?,
+    })
 }
 
 impl Options {
@@ -212,31 +212,16 @@ impl Options {
     fn cost_in_child(&self, case: &Case, size: u32, most_seconds: f64) -> Checked<Cost> {
         // The extra second is for generating the job.
         let seconds = most_seconds.ceil() as u64 + 1;
-        let limits =
-            [(libc::RLIMIT_CPU, seconds), (libc::RLIMIT_DATA, u64::from(self.memory) << 20), (libc::RLIMIT_CORE, 0)];
         let mut command = Command::new(std::env::current_exe()?);
         command.args(["growth", "--only", &case.name, "--size", &size.to_string()]);
-        // SAFETY: getrlimit and setrlimit are plain system calls on a local variable, which is safe after a fork.
-        unsafe {
-            command.pre_exec(move || {
-                for (resource, most) in limits {
-                    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-                    libc::getrlimit(resource, &mut limit);
-                    limit.rlim_cur = limit.rlim_cur.min(most);
-                    if libc::setrlimit(resource, &limit) != 0 {
-                        return Err(std::io::Error::last_os_error());
-                    }
-                }
-                Ok(())
-            })
-        };
+        command.args(["--memory", &self.memory.to_string(), "--seconds", &seconds.to_string()]);
         let finished = run_with_limit(&mut command, WALL_LIMIT)?;
         let problem = match finished.stdout.trim_end().split_once(' ') {
             Some((seconds, peak_mib)) if finished.status.success() => {
                 return Ok(Cost { seconds: seconds.parse()?, peak_mib: peak_mib.parse()? });
             }
             _ if finished.timed_out => "it hung".into(),
-            _ if finished.status.signal() == Some(libc::SIGXCPU) => format!("no end within {seconds} s"),
+            _ if system::children::ran_out_of_time(finished.status) => format!("no end within {seconds} s"),
             _ => {
                 let lines: Vec<&str> = finished.stderr.lines().filter(|line| !line.is_empty()).take(2).collect();
                 format!("{} ({})", lines.join(" "), finished.status)
