@@ -40,19 +40,18 @@ static LONG WINAPI unwind(EXCEPTION_POINTERS *fault) {
 int main(int count, char **words) {
     (void)words;
     const char *source =
-        "kernel void wait(volatile global int *a, long at) { while (!*a) {} }\n"
-        "__attribute__((noinline)) void put(global int *a, long at) { int own[40] = {1}; own[*a] = 2; a[at] = own[1]; }\n"
-        "kernel void stray(global int *a, long at) { put(a, at); }";
+        "kernel void wait(volatile global int *a) { while (!*a) {} }\n"
+        "__attribute__((noinline)) void put(global int *a) { int own[40] = {1}; own[*a] = 2; *a = own[1]; }\n"
+        "kernel void stray(global int *a) { put(a); }";
     Device device = open_device();
     cl_kernel kernel = build_kernel(&device, source, count > 1 ? "stray" : "wait");
     cl_int zero = 0;
     cl_mem flag = new_buffer(&device, sizeof zero, &zero);
     const size_t items = 1;
-    CHECK(clSetKernelArg(kernel, 0, sizeof flag, &flag));
     AddVectoredExceptionHandler(1, unwind);
-    /* The second launch runs in the call. */
-    for (cl_long at = 0; at <= 1LL << 44; at += 1LL << 44) {
-        CHECK(clSetKernelArg(kernel, 1, sizeof at, &at));
+    /* The second launch runs in the call, and has no buffer if it is to fault. */
+    for (int round = 0; round < 2; round++) {
+        CHECK(clSetKernelArg(kernel, 0, sizeof flag, count > 1 && round ? NULL : &flag));
         CHECK(clEnqueueNDRangeKernel(device.queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL));
         if (count > 1) CHECK(clFinish(device.queue));
     }

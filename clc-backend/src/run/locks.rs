@@ -35,8 +35,8 @@ struct Group {
 
 #[derive(Default)]
 pub(super) struct Locks {
-    /// Who last made an atomic operation at each packed place, and the place's lock.
-    places: FxHashMap<u64, (Item, Lock)>,
+    /// For each packed place: who last made an atomic operation there, the other work-item before that, and its lock.
+    places: FxHashMap<u64, (Item, Option<Item>, Lock)>,
     users: FxHashMap<Item, User>,
     groups: FxHashMap<u64, Group>,
     /// A forest, in which the locks of a tree count as one.
@@ -63,12 +63,14 @@ impl Locks {
     pub fn note(&mut self, marks: [Mark; 2], place: u64, is_local: bool, decides: bool) -> u8 {
         let (item, epochs, parents) =
             ((marks[0].group, marks[0].item), marks.map(|mark| mark.epoch), &mut self.parents);
-        let (last, lock) = self.places.entry(place).or_insert_with(|| {
+        let (last, other, lock) = self.places.entry(place).or_insert_with(|| {
             parents.push(parents.len() as Lock);
-            (item, parents.len() as Lock - 1)
+            (item, None, parents.len() as Lock - 1)
         });
-        let (last, lock) = (std::mem::replace(last, item), *lock);
-        let acquires = decides && last != item && (!is_local || last.0 == item.0);
+        if *last != item {
+            *other = Some(std::mem::replace(last, item));
+        }
+        let (lock, acquires) = (*lock, decides && other.is_some_and(|other| !is_local || other.0 == item.0));
         let user = self.users.entry(item).or_insert(User { lock, atomics: 0, acquired: None });
         user.lock = join(parents, user.lock, lock);
         user.atomics = user.atomics.saturating_add(1);

@@ -72,11 +72,11 @@ pub static FUNCTIONS: &[Function] = &[
     unary("asinh", 4.0, |x, _| f_asinh(x), f_asinhf),
     unary("asinpi", 5.0, |x, _| f_asinpi(x), f_asinpif),
     unary("atan", 5.0, |x, _| f_atan(x), f_atanf),
-    Function::new("atan2", 6.0, Second::Real, f64::atan2),
+    Function::new("atan2", 6.0, Second::Real, f_atan2),
     Function::new("atan2pi", 6.0, Second::Real, f_atan2pi),
     unary("atanh", 5.0, |x, _| f_atanh(x), f_atanhf),
     unary("atanpi", 5.0, |x, _| f_atanpi(x), f_atanpif),
-    unary("cbrt", 2.0, |x, _| x.cbrt(), f_cbrtf),
+    unary("cbrt", 2.0, |x, _| f_cbrt(x), f_cbrtf),
     unary("cos", 4.0, |x, _| f_cos(x), f_cosf),
     unary("cosh", 4.0, |x, _| f_cosh(x), f_coshf),
     // The specification gives +0 at every odd half.
@@ -87,7 +87,7 @@ pub static FUNCTIONS: &[Function] = &[
     unary("exp10", 3.0, |x, _| f_exp10(x), f_exp10f),
     unary("exp2", 3.0, |x, _| f_exp2(x), f_exp2f),
     unary("expm1", 3.0, |x, _| f_expm1(x), f_expm1f),
-    Function::new("hypot", 4.0, Second::Real, f64::hypot),
+    Function::new("hypot", 4.0, Second::Real, f_hypot),
     // The specification sets no bound. Near the zeros at negative arguments, only the absolute error is small.
     Function::new("lgamma", 16.0, Second::None, |x, _| lgamma(x.abs())).called_as("lgamma(fabs(x))"),
     unary("log", 3.0, |x, _| f_log(x), f_logf),
@@ -118,7 +118,7 @@ pub static FUNCTIONS: &[Function] = &[
         .called_as("modf(x, &other)"),
     exact("remainder", Second::Real, remainder),
     exact("rint", Second::None, |x, _| x.round_ties_even()),
-    exact("round", Second::None, |x, _| x.round()),
+    exact("round", Second::None, |x, _| if x.fract().abs() >= 0.5 { x.trunc() + x.signum() } else { x.trunc() }),
     exact("sqrt", Second::None, |x, _| x.sqrt()),
     exact("trunc", Second::None, |x, _| x.trunc()),
 ];
@@ -128,13 +128,13 @@ fn lgamma(x: f64) -> f64 {
     if x > 1e100 { x * (x.ln() - 1.0) } else { f_lgamma(x) }
 }
 
-/// The C library treats a signalling NaN apart, which OpenCL does not.
+/// The oracle treats a signalling NaN apart, which OpenCL does not.
 fn pow(x: f64, y: f64) -> f64 {
-    if y == 0.0 || x == 1.0 { 1.0 } else { x.powf(y) }
+    if y == 0.0 || x == 1.0 { 1.0 } else { f_pow(x, y) }
 }
 
 fn powr(x: f64, y: f64) -> f64 {
-    if (y * x.ln()).is_nan() { f64::NAN } else { x.abs().powf(y) }
+    if (y * x.ln()).is_nan() { f64::NAN } else { pow(x.abs(), y) }
 }
 
 fn rootn(x: f64, n: f64) -> f64 {
@@ -143,7 +143,7 @@ fn rootn(x: f64, n: f64) -> f64 {
         return f64::NAN;
     }
     let inverse = 1.0 / n;
-    let root = x.abs().powf(inverse);
+    let root = pow(x.abs(), inverse);
     let correction = root * ((-inverse).mul_add(n, 1.0) * inverse * x.abs().ln());
     (if correction.is_finite() { root + correction } else { root }).copysign(if is_odd { x } else { 1.0 })
 }
@@ -166,7 +166,7 @@ fn ldexp(x: f64, n: f64) -> f64 {
         return x;
     }
     // Only the last product can round.
-    let power = |exponent: f64| exponent.exp2();
+    let power = f_exp2;
     let (own, half) = (logb(x), (logb(x) / 2.0).floor());
     let significand = x * power(-half) * power(half - own);
     let total = (own + n).clamp(-1100.0, 1100.0);

@@ -23,6 +23,8 @@ pub fn memory_bytes() -> u64 {
     static BYTES: Lazy<u64> = Lazy::new(|| {
         let mut status = MEMORYSTATUSEX { dwLength: size_of::<MEMORYSTATUSEX>() as u32, ..Default::default() };
         let mut job = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
+        // Wine answers with floating-point arithmetic.
+        let _floats = crate::FloatControl::standard(false);
         // SAFETY: both structures are writable, and their sizes are given. A failure leaves no limit set.
         unsafe {
             GlobalMemoryStatusEx(&mut status);

@@ -40,7 +40,7 @@ impl Widths {
         let accesses = AccessPlan::of(&analysed);
         let estimate = Estimate::new(&analysed, &accesses);
         let variables = &plan.variables;
-        let serial: f32 = variables.serial.iter().map(|&value| issue(&function[value], false)).sum();
+        let serial: f32 = variables.serial.iter().map(|&value| issue(&program.target, &function[value], false)).sum();
         let reductions = variables.kinds.iter().filter(|kind| matches!(kind, Variable::Reduction(_))).count();
         let extracts = if variables.serial.is_empty() { 0 } else { trip.wanted.len() - reductions };
         let chain = serial_chain(function, plan);

@@ -15,7 +15,8 @@ pub(super) fn issue(analysed: &Analysed, transfer: &Transfer, access: Value, lan
     let lanes = if transfer.is_common_to_rows { Lanes { rows: 1, ..lanes } } else { lanes };
     let (pieces, count) = (pieces(&program.target, lanes, ty), f32::from(lanes.count()));
     let lane_by_lane = |fields: usize| {
-        let lane = if function[access].op.has_effect() { SCATTER } else { GATHER };
+        let prices = Prices::of(&program.target);
+        let lane = if function[access].op.has_effect() { prices.scatter } else { prices.gather };
         let may_collide = transfer.row_walk.is_some_and(|walk| walk.may_collide);
         count * lane / fields as f32 * if may_collide { 1.0 + count / f32::from(CACHE_WAYS) } else { 1.0 }
     };

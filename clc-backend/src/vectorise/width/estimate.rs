@@ -131,7 +131,8 @@ impl<'a> Estimate<'a> {
             let spills = spilled * body.vector_operations;
             let instructions = body.operations + spills;
             let uncached = (instructions / CACHED_INSTRUCTIONS - 1.0).clamp(0.0, 1.0);
-            let issue = (body.issue + spills * SPILL).max(uncached * instructions * DECODING);
+            let issue =
+                (body.issue + spills * Prices::of(&self.program.target).spill).max(uncached * instructions * DECODING);
             let exposed = body.longest * (body.operations / WINDOW).min(1.0);
             // Issue and latency overlap, but never perfectly.
             let latency = exposed.max(body.recurrence);
@@ -156,7 +157,7 @@ impl<'a> Estimate<'a> {
 
     fn bodies(&self, lanes: Lanes) -> Vec<Body> {
         let Analysed { function, order, shapes, .. } = self.analysed;
-        let is_wide = lanes.count() > 1;
+        let (is_wide, mask_test) = (lanes.count() > 1, Prices::of(&self.program.target).mask_test);
         let pieces = self.pieces(lanes, Type::I32);
         let mut bodies: Vec<Body> =
             self.pressures.iter().map(|pressure| Body { pressure: pressure * pieces, ..Body::default() }).collect();
@@ -195,9 +196,9 @@ impl<'a> Estimate<'a> {
             body.issue += match data.terminator {
                 Terminator::Branch(..) if !shapes.divergence.is_branch(place) => BRANCH,
                 Terminator::Branch(condition, _) if is_wide && shapes.get(condition).is_per_row() => {
-                    MASK_TEST + ROW_MASK * f32::from(lanes.rows)
+                    mask_test + ROW_MASK * f32::from(lanes.rows)
                 }
-                Terminator::Branch(..) if is_wide => MASK_TEST + 2.0 * VECTOR * pieces,
+                Terminator::Branch(..) if is_wide => mask_test + 2.0 * VECTOR * pieces,
                 Terminator::Branch(..) => SCALAR_DIVERGENT_BRANCH,
                 _ => 0.0,
             };
@@ -244,13 +245,16 @@ impl<'a> Estimate<'a> {
             }
             Op::Atomic(_) | Op::HostCall(_) => 2.0 * count + if lanes == Lanes::ONE { 0.0 } else { 8.0 },
             Op::Load(_) | Op::Store(_) => access::issue(self.analysed, self.accesses.transfer_of(value), value, lanes),
-            _ if inst.ty.is_vector() => prices::issue(inst, true) * self.pieces(Lanes::ONE, inst.ty),
+            _ if inst.ty.is_vector() => {
+                prices::issue(&self.program.target, inst, true) * self.pieces(Lanes::ONE, inst.ty)
+            }
             _ if lanes == Lanes::ONE || shape != Shape::VARYING => {
-                prices::issue(inst, false) * if shape.is_per_row() { lanes.rows.into() } else { 1.0 }
+                prices::issue(&self.program.target, inst, false)
+                    * if shape.is_per_row() { lanes.rows.into() } else { 1.0 }
             }
             // Addresses are worked out in 32 bits, or as scalars.
             Op::PtrAdd | Op::Element { .. } => 0.0,
-            _ => prices::issue(inst, true) * self.pieces(lanes, inst.ty),
+            _ => prices::issue(&self.program.target, inst, true) * self.pieces(lanes, inst.ty),
         }
     }
 }

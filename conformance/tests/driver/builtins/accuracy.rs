@@ -67,9 +67,9 @@ fn assert_close(options: &str, cases: &[Approximation]) -> Result<()> {
 #[test]
 fn approximate_functions_are_as_close_as_documented() -> Result<()> {
     let cases: [Approximation; 9] = [
-        ("native_sin(x)", f64::sin, [-6.3, 6.3], 2e-6),
-        ("native_cos(x)", f64::cos, [-6.3, 6.3], 3e-6),
-        ("native_tan(x)", f64::tan, [-1.2, 1.2], 5e-6),
+        ("native_sin(x)", pxfm::f_sin, [-6.3, 6.3], 2e-6),
+        ("native_cos(x)", pxfm::f_cos, [-6.3, 6.3], 3e-6),
+        ("native_tan(x)", pxfm::f_tan, [-1.2, 1.2], 5e-6),
         ("native_exp(x)", f64::exp, [-10.0, 10.0], 1e-6),
         ("native_log(x)", f64::ln, [0.001, 4.0], 1e-6),
         ("native_rsqrt(x)", |x| x.powf(-0.5), [0.001, 1.0], 4e-7),
@@ -83,8 +83,8 @@ fn approximate_functions_are_as_close_as_documented() -> Result<()> {
 #[test]
 fn relaxed_functions_stay_close() -> Result<()> {
     let cases: [Approximation; 6] = [
-        ("sin(x)", f64::sin, [-6.3, 6.3], 2e-6),
-        ("(sincos(x, &x), x)", f64::cos, [-6.3, 6.3], 3e-6),
+        ("sin(x)", pxfm::f_sin, [-6.3, 6.3], 2e-6),
+        ("(sincos(x, &x), x)", pxfm::f_cos, [-6.3, 6.3], 3e-6),
         ("exp10(x)", |x| 10f64.powf(x), [-4.0, 4.0], 1e-6),
         ("pow(x, 19.0f)", |x| x.powi(19), [-2.0, 2.0], 4e-6),
         ("normalize((float2)(x, 1)).x", |x| x / x.hypot(1.0), [-9.0, 9.0], 1e-6),
@@ -121,12 +121,12 @@ const FLUSHED: f64 = 4e-34;
 #[test]
 fn relaxed_functions_are_close_for_all_finite_input() {
     const CASES: [Everywhere; 15] = [
-        ("sin(x)", f64::sin, 1.0),
-        ("cos((float3)x).z", f64::cos, 1.0),
-        ("sincos(x, &x) + x", |x| x.sin() + x.cos(), 1.0),
-        ("tan(x)", f64::tan, FLUSHED),
+        ("sin(x)", pxfm::f_sin, 1.0),
+        ("cos((float3)x).z", pxfm::f_cos, 1.0),
+        ("sincos(x, &x) + x", |x| pxfm::f_sin(x) + pxfm::f_cos(x), 1.0),
+        ("tan(x)", pxfm::f_tan, FLUSHED),
         ("exp(x)", f64::exp, FLUSHED),
-        ("exp2(x)", f64::exp2, FLUSHED),
+        ("exp2(x)", pxfm::f_exp2, FLUSHED),
         ("exp10(x)", |x| 10f64.powf(x), FLUSHED),
         ("rsqrt(x)", |x| x.sqrt().recip(), 0.0),
         ("pow(x, 0.3f)", |x| x.powf(0.3f32.into()), 0.0),
@@ -143,9 +143,9 @@ fn relaxed_functions_are_close_for_all_finite_input() {
 #[test]
 fn native_functions_are_close_for_all_finite_input() -> Result<()> {
     let cases: [Everywhere; 7] = [
-        ("native_sin(x)", f64::sin, 1.0),
-        ("native_cos(x)", f64::cos, 1.0),
-        ("native_tan(x)", f64::tan, FLUSHED),
+        ("native_sin(x)", pxfm::f_sin, 1.0),
+        ("native_cos(x)", pxfm::f_cos, 1.0),
+        ("native_tan(x)", pxfm::f_tan, FLUSHED),
         ("native_log(x)", f64::ln, 1.0),
         ("native_log10((float2)x).y", f64::log10, 1.0),
         ("native_powr(x, 0.5f)", f64::sqrt, 0.0),

@@ -37,8 +37,8 @@ fn the_reason_goes_to_the_contexts_callback() {
 fn the_reason_goes_to_stderr_only_when_asked() {
     let fail = || assert_eq!(cl!(clFinish(null_mut())), CL_INVALID_COMMAND_QUEUE);
     let expected = "ferrocl: clFinish: CL_INVALID_COMMAND_QUEUE: the command queue is null\n";
-    assert_eq!(in_child(&[("FERROCL_LOG", "1")], fail).passed().stderr, expected);
-    assert_eq!(in_child(&[("FERROCL_LOG", "0")], fail).passed().stderr, "");
+    assert_eq!(in_child(&[("FERROCL_LOG", "1"), WITHOUT_LOADER], fail).passed().stderr, expected);
+    assert_eq!(in_child(&[("FERROCL_LOG", "0"), WITHOUT_LOADER], fail).passed().stderr, "");
 }
 
 #[test]

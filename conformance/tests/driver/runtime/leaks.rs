@@ -31,7 +31,7 @@ fn leak_several_things() {
     let parent = new_buffer(&session, 1 << 20);
     std::mem::forget(sub_buffer(parent, 0, 0, 128));
     ok!(clReleaseMemObject(parent));
-    for _ in 0..3 {
+    for _ in 0..std::hint::black_box(3) {
         let buffer = new_buffer(&session, 1024);
         ok!(clRetainMemObject(buffer));
         ok!(clReleaseMemObject(buffer));

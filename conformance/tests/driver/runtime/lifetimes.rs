@@ -103,10 +103,13 @@ fn a_flood_is_held_back_while_it_passes_a_stuck_command() {
 
 #[test]
 fn an_address_that_never_was_a_handle_is_refused() {
-    let session = session();
-    for address in
-        [null_mut(), as_data(&[0_usize; 4]), session.context().wrapping_byte_add(8), usize::MAX as *mut c_void]
-    {
-        assert_eq!(cl!(clRetainContext(address)), CL_INVALID_CONTEXT);
-    }
+    in_child(&[WITHOUT_LOADER], || {
+        let session = session();
+        for address in
+            [null_mut(), as_data(&[0_usize; 4]), session.context().wrapping_byte_add(8), usize::MAX as *mut c_void]
+        {
+            assert_eq!(cl!(clRetainContext(address)), CL_INVALID_CONTEXT);
+        }
+    })
+    .passed();
 }

@@ -21,6 +21,9 @@ use ferrocl_conformance::prelude::*;
 
 const ADD: &str = "kernel void add(global int *values, int by) { values[get_global_id(0)] += by; }";
 
+/// A loader refuses a null handle by itself, and follows any other.
+const WITHOUT_LOADER: (&str, &str) = ("FERROCL_TEST_LOADER", "");
+
 fn user_event(session: &Session) -> Handle {
     owned!(create!(clCreateUserEvent(session.context())).unwrap(), clReleaseEvent)
 }
