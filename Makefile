@@ -25,13 +25,14 @@ install:
 	install -D -m 644 include/cl_ferrocl.h "$(DESTDIR)$(INCLUDEDIR)/cl_ferrocl.h"
 	install -D -m 644 -t "$(DESTDIR)$(DOCDIR)" README.md LICENSE-APACHE LICENSE-MIT
 	install -D -m 644 -t "$(DESTDIR)$(DOCDIR)/docs" docs/*.*
+	install -D -m 644 -t "$(DESTDIR)$(DOCDIR)/docs/internals" docs/internals/*
 	echo "$(library)" | install -D -m 644 /dev/stdin "$(DESTDIR)$(vendors)/ferrocl.icd"
 
 uninstall:
 	rm -f "$(DESTDIR)$(BINDIR)/ferrocl" "$(DESTDIR)$(library)" "$(DESTDIR)$(vendors)/ferrocl.icd"
 	rm -f "$(DESTDIR)$(INCLUDEDIR)/cl_ferrocl.h"
-	for file in README.md LICENSE-APACHE LICENSE-MIT docs/*.*; do rm -f "$(DESTDIR)$(DOCDIR)/$$file"; done
-	-rmdir "$(DESTDIR)$(LIBDIR)/ferrocl" "$(DESTDIR)$(DOCDIR)/docs" "$(DESTDIR)$(DOCDIR)"
+	for file in README.md LICENSE-APACHE LICENSE-MIT docs/*.* docs/internals/*; do rm -f "$(DESTDIR)$(DOCDIR)/$$file"; done
+	-rmdir "$(DESTDIR)$(LIBDIR)/ferrocl" "$(DESTDIR)$(DOCDIR)/docs/internals" "$(DESTDIR)$(DOCDIR)/docs" "$(DESTDIR)$(DOCDIR)"
 
 deb: all
 	packaging/deb.sh "$(CARGO_TARGET_DIR)"
