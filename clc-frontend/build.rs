@@ -6,7 +6,7 @@ use std::{env, fs};
 
 const LIBRARY: &str = "src/library/cl";
 const INTEGERS: [&str; 8] = ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"];
-const ACCESSES: [&str; 2] = ["read_only", "write_only"];
+const ACCESSES: [&str; 3] = ["read_only", "write_only", "read_write"];
 
 /// Rows of Rust source, each with the name by which it is sorted.
 #[derive(Default)]
@@ -17,9 +17,13 @@ struct Tables {
 
 /// What the pragmas in force say.
 struct Overloads {
-    types: Vec<String>,
+    /// As they are written.
+    types: String,
     widths: String,
     lanewise: bool,
+    since: &'static str,
+    /// For each copy of a function, what `$1` and so on stand for.
+    each: Vec<Vec<String>>,
 }
 
 fn main() {
@@ -56,7 +60,8 @@ fn table(heading: &str, mut rows: Vec<(String, String)>) -> String {
 }
 
 fn index(text: &str, tables: &mut Tables) -> Result<(), String> {
-    let mut overloads = Overloads { types: vec![element("void", None)?], widths: "1".into(), lanewise: false };
+    let mut overloads =
+        Overloads { types: "void".into(), widths: "1".into(), lanewise: false, since: "Original", each: vec![vec![]] };
     let mut item = String::new();
     for line in text.replace("\\\n", " ").lines() {
         let line = line.split("//").next().unwrap_or(line).trim();
@@ -65,7 +70,18 @@ fn index(text: &str, tables: &mut Tables) -> Result<(), String> {
         } else if !line.is_empty() {
             item = item + line + "\n";
             if line.ends_with([';', '}']) && item.matches('{').count() == item.matches('}').count() {
-                tables.declarations.push(declaration(&item, &overloads).map_err(|why| format!("{why} in {item:?}"))?);
+                let copies = if item.contains('$') { &overloads.each[..] } else { &overloads.each[..1] };
+                for words in copies {
+                    let filled = |text: &String| {
+                        (1..)
+                            .zip(words)
+                            .fold(text.clone(), |text, (number, word)| text.replace(&format!("${number}"), word))
+                    };
+                    let (item, types) = (filled(&item), elements(&filled(&overloads.types))?);
+                    tables
+                        .declarations
+                        .push(declaration(&item, &types, &overloads).map_err(|why| format!("{why} in {item:?}"))?);
+                }
                 item.clear();
             }
         }
@@ -75,17 +91,7 @@ fn index(text: &str, tables: &mut Tables) -> Result<(), String> {
 
 fn directive(line: &str, overloads: &mut Overloads, tables: &mut Tables) -> Result<(), String> {
     match line.split_whitespace().collect::<Vec<_>>().as_slice() {
-        ["#pragma", "types", names @ ..] => {
-            overloads.types.clear();
-            for &name in names {
-                let group: Vec<_> = match name {
-                    "integers" => INTEGERS.map(|name| element(name, None)).into(),
-                    _ if name.starts_with("image") => ACCESSES.map(|access| element(name, Some(access))).into(),
-                    _ => vec![element(name, None)],
-                };
-                overloads.types.extend(group.into_iter().collect::<Result<Vec<_>, _>>()?);
-            }
-        }
+        ["#pragma", "types", names @ ..] => overloads.types = names.join(" "),
         ["#pragma", "widths", widths @ ..] => {
             overloads.lanewise = widths == ["lanewise"];
             overloads.widths = match widths {
@@ -94,8 +100,13 @@ fn directive(line: &str, overloads: &mut Overloads, tables: &mut Tables) -> Resu
                 _ => widths.join(", "),
             };
         }
+        ["#pragma", "since", "extensions"] => overloads.since = "Extended",
+        ["#pragma", "since", "2.0"] => overloads.since = "Modern",
+        ["#pragma", "each", copies @ ..] => {
+            overloads.each = copies.iter().map(|copy| copy.split(':').map(String::from).collect()).collect();
+        }
         ["#define", name, words @ ..] => {
-            let (types, text) = (overloads.types.join(", "), words.join(" "));
+            let (types, text) = (elements(&overloads.types)?.join(", "), words.join(" "));
             let row = format!("Definition {{ name: {name:?}, types: &[{types}], text: {text:?} }}");
             tables.definitions.push((name.to_string(), row));
         }
@@ -104,7 +115,16 @@ fn directive(line: &str, overloads: &mut Overloads, tables: &mut Tables) -> Resu
     Ok(())
 }
 
-fn declaration(item: &str, overloads: &Overloads) -> Result<(String, String), String> {
+fn elements(names: &str) -> Result<Vec<String>, String> {
+    let group = |name: &str| match name {
+        "integers" => INTEGERS.map(|name| element(name, None)).into(),
+        _ if name.starts_with("image") => ACCESSES.map(|access| element(name, Some(access))).into(),
+        _ => vec![element(name, None)],
+    };
+    names.split_whitespace().flat_map(group).collect()
+}
+
+fn declaration(item: &str, types: &[String], overloads: &Overloads) -> Result<(String, String), String> {
     let head = item.split(['{', ';']).next().unwrap_or(item).trim().trim_start_matches("__attribute__((noinline))");
     let (start, params) = head.trim_end_matches(')').split_once('(').ok_or("no parameter list")?;
     let (result, written_name) = start.trim().rsplit_once(' ').ok_or("no result type")?;
@@ -113,12 +133,13 @@ fn declaration(item: &str, overloads: &Overloads) -> Result<(String, String), St
     let result = pattern(result)?;
 
     let signature = format!("{result}{params}");
-    let types = if signature.contains("Of::Bound") { &overloads.types[..] } else { &overloads.types[..1] }.join(", ");
+    let types = if signature.contains("Of::Bound") { types } else { &types[..1] }.join(", ");
     let widths = if signature.contains("lanes: None") { &overloads.widths } else { "1" };
     let name = written_name.trim_end_matches("_MODE");
     let row = format!(
-        "Declaration {{ name: {name:?}, takes_rounding: {}, types: &[{types}], widths: &[{widths}], lanewise: {}, \
+        "Declaration {{ name: {name:?}, since: Language::{}, takes_rounding: {}, types: &[{types}], widths: &[{widths}], lanewise: {}, \
          result: {result}, params: &[{params}], text: {item:?} }}",
+        overloads.since,
         name != written_name,
         overloads.lanewise,
     );
@@ -133,7 +154,9 @@ fn pattern(text: &str) -> Result<String, String> {
         match word {
             "const" | "volatile" => {}
             "SPACE" => space = "None".into(),
-            "private" | "global" | "constant" | "local" => space = format!("Some(AddressSpace::{})", camel_case(word)),
+            "private" | "global" | "constant" | "local" | "generic" => {
+                space = format!("Some(AddressSpace::{})", camel_case(word))
+            }
             _ if ACCESSES.contains(&word) => access = Some(word),
             _ => name = name.or(Some(word)),
         }
@@ -163,6 +186,7 @@ fn element(name: &str, access: Option<&str>) -> Result<String, String> {
     let variant = match name {
         "size_t" => "ULong".into(),
         "cl_mem_fence_flags" => "UInt".into(),
+        "memory_order" | "memory_scope" => "Int".into(),
         "uchar" | "ushort" | "uint" | "ulong" => format!("U{}", camel_case(&name[1..])),
         "void" | "bool" | "char" | "short" | "int" | "long" | "half" | "float" | "double" | "event_t" | "sampler_t" => {
             camel_case(name)

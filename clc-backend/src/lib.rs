@@ -16,8 +16,9 @@ pub use base::{
     ArgumentLayout, Backend, CheckKind, CheckKinds, CompileError, Extent, Launch, MAX_GROUP_SIZE, MaskForm, Measuring,
     Range, Settings, Target,
 };
+pub use lower::ProgramVariables;
 pub use lower::check::{AccessKind, UNSET_BYTE, UnsetUse};
 pub use run::{
     Executable, Explanation, Fault, FaultTarget, Host, KernelCode, LOCAL_MEMORY_BYTES, Problem, RacingAccess,
-    Resources, UnsetSource,
+    Resources, Standing, UnsetSource,
 };

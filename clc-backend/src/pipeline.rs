@@ -60,7 +60,8 @@ fn make(
     let tuning = &vectorise::informed(tuning, bound.as_ref(), launch);
     program.has_long_loops = tuning.has_long_loops;
 
-    let restraint = restraint.or_else(|| Restraint::of_code(&program, &code, waiting));
+    let has_sub_groups = facts.sub_group.is_some();
+    let restraint = restraint.or_else(|| Restraint::of_code(&program, &code, waiting).filter(|_| !has_sub_groups));
     let situation = Situation { source, facts, tuning, program: &program, may_widen: restraint.is_none() };
     let prospects = Prospects::of(situation, &code.kernel, restraint, waiting);
     let mut plan = vectorise::choose_walk(situation, &code.kernel, waiting);
@@ -69,6 +70,9 @@ fn make(
     let in_strips = strips.as_ref().map(|_| vectorise::wants_strips(tuning, &plan, launch));
     if let Some(strips) = strips.filter(|_| in_strips == Some(true)) {
         strips.cut(&mut code.kernel, &mut program, &mut plan);
+    }
+    if has_sub_groups && waiting == Waiting::ForItems {
+        lower::add_pauses(&mut code.kernel);
     }
     let mut regions = Regions::cut(code.kernel, &mut program, &mut scratch, plan.max_items());
     let barriers = regions.barriers.clone();

@@ -15,7 +15,8 @@ use crate::unit::ProgramKind;
 use crate::unit::{Pragmas, Unit};
 
 const MAGIC: &[u8; 8] = b"\x7fFERROCL";
-const VERSION: u64 = 1;
+/// Version 1 differs only in the bits of the options that it leaves clear.
+const VERSION: u64 = 2;
 const KINDS: [ProgramKind; 3] = [ProgramKind::Object, ProgramKind::Library, ProgramKind::Executable];
 
 const SECTION_FILES: u64 = 1;
@@ -145,7 +146,7 @@ pub fn read(bytes: &[u8], session: &mut Session) -> Result<Contents, BinaryError
     let (body, checksum) = rest.split_last_chunk().ok_or(BinaryError::Damaged)?;
     require(crc32fast::hash(&bytes[..MAGIC.len() + body.len()]) == u32::from_le_bytes(*checksum))?;
     let mut reader = Reader(body);
-    if reader.number::<u64>()? != VERSION {
+    if !(1..=VERSION).contains(&reader.number()?) {
         return Err(BinaryError::Newer);
     }
     let kind = *KINDS.get(reader.number::<usize>()?).ok_or(BinaryError::Damaged)?;

@@ -28,7 +28,7 @@ mod tree;
 mod unit;
 
 pub use binary::BinaryError;
-pub use extensions::EXTENSIONS;
+pub use extensions::{FEATURES, Language};
 pub use options::{CodeOptions, CompileOptions, LinkOptions, OptionError, split as split_options};
 pub use program::{Outcome, Program, build, compile, link, preprocessed_text};
 pub use source::SourceFile;

@@ -87,9 +87,10 @@ fn hex_float(element: Element, digits: &str, exponent: &str) -> Option<u64> {
             exponent += 4;
         }
     }
-    let (stored, lowest, infinite) = match fold::precision(element) {
-        Precision::Single => (23, -149, 0xff),
-        Precision::Double => (52, -1074, 0x7ff),
+    let (stored, lowest, infinite) = match element.scalar().precision() {
+        None => (10, -24, 0x1f),
+        Some(Precision::Single) => (23, -149, 0xff),
+        Some(Precision::Double) => (52, -1074, 0x7ff),
     };
     let Some(top) = mantissa.checked_ilog2() else { return Some(0) };
     let unit = (exponent + i64::from(top) - stored).max(lowest);
@@ -106,14 +107,14 @@ fn float(radix: u32, text: &str, default: Element) -> Result<(Element, u64), Str
     let (body, element) = match text.as_bytes().last() {
         Some(b'f' | b'F') => (&text[..text.len() - 1], Element::Float),
         Some(b'l' | b'L') => (&text[..text.len() - 1], Element::Double),
-        Some(b'h' | b'H') => return Err("half precision constant requires cl_khr_fp16".into()),
+        Some(b'h' | b'H') => (&text[..text.len() - 1], Element::Half),
         _ => (text, default),
     };
-    let bits = match (radix, fold::precision(element)) {
+    let bits = match (radix, element) {
         (16, _) => body.split_once(['p', 'P']).and_then(|(digits, exponent)| hex_float(element, digits, exponent)),
-        (10, Precision::Single) => body.parse::<f32>().ok().map(|number| number.to_bits().into()),
-        (10, Precision::Double) => body.parse::<f64>().ok().map(f64::to_bits),
-        (_, Precision::Single | Precision::Double) => None,
+        (10, Element::Float) => body.parse::<f32>().ok().map(|number| number.to_bits().into()),
+        (10, _) => body.parse().ok().map(|number| fold::from_float(element, number)),
+        _ => None,
     };
     Ok((element, bits.ok_or("invalid floating constant")?))
 }

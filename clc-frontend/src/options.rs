@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::{PathBuf, is_separator};
 
+use crate::extensions::Language;
+
 /// Why an option string was refused. The caller picks the `CL_INVALID_*_OPTIONS` code, and this is the build log.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct OptionError(String);
@@ -37,7 +39,11 @@ pub struct CodeOptions {
     pub kernel_arg_info: bool,
     /// `-g`
     pub debug: bool,
+    pub uniform_groups: bool,
+    pub language: Language,
 }
+
+const LANGUAGE_SHIFT: u32 = 11;
 
 impl CodeOptions {
     pub(crate) fn is_debugged(self) -> bool {
@@ -45,7 +51,7 @@ impl CodeOptions {
     }
 
     /// In the order of their bits in a program binary.
-    fn flags(&mut self) -> [&mut bool; 10] {
+    fn flags(&mut self) -> [&mut bool; 11] {
         [
             &mut self.single_precision_constant,
             &mut self.denorms_are_zero,
@@ -57,15 +63,22 @@ impl CodeOptions {
             &mut self.fast_relaxed_math,
             &mut self.kernel_arg_info,
             &mut self.debug,
+            &mut self.uniform_groups,
         ]
     }
 
     pub(crate) fn bits(mut self) -> u32 {
-        self.flags().into_iter().enumerate().map(|(bit, flag)| u32::from(*flag) << bit).sum()
+        self.flags().into_iter().enumerate().map(|(bit, flag)| u32::from(*flag) << bit).sum::<u32>()
+            | (self.language as u32) << LANGUAGE_SHIFT
     }
 
     pub(crate) fn from_bits(bits: u32) -> Self {
-        let mut options = Self::default();
+        let language = match bits >> LANGUAGE_SHIFT {
+            0 => Language::Original,
+            1 => Language::Extended,
+            _ => Language::Modern,
+        };
+        let mut options = Self { language, ..Self::default() };
         for (bit, flag) in options.flags().into_iter().enumerate() {
             *flag = bits >> bit & 1 != 0;
         }
@@ -102,13 +115,52 @@ pub struct CompileOptions {
     /// `-D`, `-U` and `-include` as lines of directives, in their order.
     pub(crate) directives: String,
     pub(crate) include_paths: Vec<PathBuf>,
-    /// `__OPENCL_C_VERSION__`, where `-cl-std` asks for an older one.
-    pub(crate) older_version: Option<u32>,
-    /// Warnings about the options themselves.
-    pub(crate) notices: Vec<String>,
+    /// `__OPENCL_C_VERSION__`, where `-cl-std` asks for one.
+    pub(crate) version: Option<u32>,
+    /// `__OPENCL_VERSION__`, if it is later than 1.2.
+    pub(crate) later_device: Option<u32>,
+    notices: Vec<String>,
 }
 
 impl CompileOptions {
+    /// Options are for a 1.2 device until this says otherwise. `version` is 120, 300 or 310.
+    pub fn for_device(mut self, version: u32) -> Result<Self, OptionError> {
+        self.later_device = Some(version).filter(|&version| version > 120);
+        self.code.language = match (self.later_device, self.version) {
+            (Some(device), Some(asked)) if asked > device => {
+                return Err(OptionError("the device has no such version of OpenCL C".into()));
+            }
+            (Some(_), Some(200..)) => Language::Modern,
+            (Some(_), _) => Language::Extended,
+            (None, _) => Language::Original,
+        };
+        Ok(self)
+    }
+
+    /// `__OPENCL_C_VERSION__`.
+    pub(crate) fn language_version(&self) -> u32 {
+        self.version.filter(|&version| version < 120 || self.code.language == Language::Modern).unwrap_or(120)
+    }
+
+    /// What to try if a source that names no version fails, as other drivers start from a later one.
+    pub(crate) fn upgraded(&self, log: &str) -> Option<Self> {
+        self.later_device.filter(|_| self.version.is_none())?;
+        let reason = log.lines().find(|line| line.contains("error: "))?.replacen("error: ", "", 1);
+        let mut later = Self { version: Some(300), ..self.clone() };
+        (later.code.language, later.code.uniform_groups) = (Language::Modern, true);
+        later.notices.push(format!("building with '-cl-std=CL3.0', as this is not OpenCL C 1.2 ({reason})"));
+        Some(later)
+    }
+
+    /// Warnings about the options themselves.
+    pub(crate) fn notices(&self) -> impl Iterator<Item = String> {
+        let refused = self.version.filter(|&asked| asked > self.language_version());
+        let refusal = |asked| {
+            format!("'-cl-std=CL{}.{}' is not supported; building as OpenCL C 1.2", asked / 100, asked / 10 % 10)
+        };
+        refused.map(refusal).into_iter().chain(self.notices.clone())
+    }
+
     pub fn parse(text: &str) -> Result<Self, OptionError> {
         Self::from_words(split(text)?)
     }
@@ -160,21 +212,21 @@ impl CompileOptions {
             "-cl-opt-disable" | "-O0" => self.code.opt_disable = true,
             "-cl-kernel-arg-info" => self.code.kernel_arg_info = true,
             "-g" => self.code.debug = true,
+            "-cl-uniform-work-group-size" => self.code.uniform_groups = true,
             "-w" => self.warnings = Warnings::Hidden,
             "-Werror" if self.warnings == Warnings::Hidden => {}
             "-Werror" => self.warnings = Warnings::AsErrors,
             // These ask for what always holds, or allow what is never done.
-            "-cl-fp32-correctly-rounded-divide-sqrt" | "-cl-strict-aliasing" | "-cl-uniform-work-group-size" => {}
+            "-cl-fp32-correctly-rounded-divide-sqrt" | "-cl-strict-aliasing" => {}
             "-cl-no-subgroup-ifp" | "-O" | "-O1" | "-O2" | "-O3" | "-Os" | "-fno-strict-aliasing" | "" => {}
             _ if word.starts_with("-W") || self.code.accept_math(word) => {}
             _ => match word.strip_prefix("-cl-std=").map(str::to_ascii_uppercase).as_deref() {
-                Some("CL1.0") => self.older_version = Some(100),
-                Some("CL1.1") => self.older_version = Some(110),
-                Some("CL1.2") => self.older_version = None,
-                Some("CL2.0" | "CL3.0") => {
-                    self.older_version = None;
-                    self.notices.push(format!("'{word}' is not supported; building as OpenCL C 1.2"));
-                }
+                Some("CL1.0") => self.version = Some(100),
+                Some("CL1.1") => self.version = Some(110),
+                Some("CL1.2") => self.version = Some(120),
+                Some("CL2.0") => self.version = Some(200),
+                Some("CL3.0") => self.version = Some(300),
+                Some("CL3.1") => self.version = Some(310),
                 Some(_) => return Err(OptionError(format!("{word:?} names no supported version of OpenCL C"))),
                 None => return Err(OptionError(format!("unknown build option {word:?}"))),
             },

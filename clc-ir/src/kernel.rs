@@ -10,6 +10,9 @@ pub enum ImageKind {
     Image2d,
     Image2dArray,
     Image3d,
+    /// Only types have these two. An argument for one is an `Image2d` or an `Image2dArray`.
+    Image2dDepth,
+    Image2dArrayDepth,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,12 +54,18 @@ pub struct Parameter {
     pub is_restrict: bool,
 }
 
+pub const SUB_GROUP_SIZES: [u16; 5] = [4, 8, 16, 32, 64];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Kernel {
     pub name: String,
     pub function: FuncId,
     pub parameters: Vec<Parameter>,
     pub required_group_size: Option<[u32; 3]>,
+    /// One of `SUB_GROUP_SIZES`.
+    pub required_sub_group_size: Option<u16>,
+    /// Whether the group size need not divide a launch.
+    pub allows_partial_groups: bool,
     /// As `CL_KERNEL_ATTRIBUTES` gives them.
     pub attributes: String,
     /// False under `-cl-opt-disable`.
@@ -65,4 +74,21 @@ pub struct Kernel {
     pub is_debugged: bool,
     /// True under `-cl-denorms-are-zero`.
     pub flush_denormals: bool,
+}
+
+impl Kernel {
+    /// It is the same on every processor, so that results are.
+    pub fn sub_group_size(&self) -> u16 {
+        self.required_sub_group_size.unwrap_or(16)
+    }
+}
+
+impl ImageKind {
+    pub fn of_argument(self) -> Self {
+        match self {
+            Self::Image2dDepth => Self::Image2d,
+            Self::Image2dArrayDepth => Self::Image2dArray,
+            other => other,
+        }
+    }
 }

@@ -15,16 +15,19 @@ pub struct Relocation {
     pub addend: i64,
 }
 
-/// A `constant` variable or string, or a `local` variable, of which each work-group has its own.
+/// A `constant` variable or string, a `global` variable, of which each built program has its own, or a `local` variable, of
+/// which each work-group has.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Global {
     pub name: String,
     pub space: AddressSpace,
     /// The source has it as a private array, which is never written.
     pub declared_private: bool,
+    /// It is the library's, and counts towards no limit.
+    pub is_built_in: bool,
     pub bytes: u32,
     pub align: u32,
-    /// The first bytes of a constant; the rest are zero.
+    /// The first bytes that it starts with; the rest are zero.
     pub contents: Vec<u8>,
     /// In rising order of their offsets.
     pub relocations: Vec<Relocation>,

@@ -16,7 +16,7 @@ pub enum Op {
     Undef,
     /// The private address of a slot.
     SlotAddress(Slot),
-    /// The address of a `constant` or `local` variable.
+    /// The address of a `constant`, `global` or `local` variable.
     GlobalAddress(GlobalId),
 
     Unary(UnaryOp),
@@ -70,6 +70,7 @@ pub enum Op {
     /// it orders.
     Barrier,
 
+    SubGroup(SubGroupOp),
     Query(Query),
     Call(FuncId),
     /// Calls the runtime with every lane of every operand, each zero-extended into a 64-bit cell. Gives an `I32`.
@@ -200,6 +201,7 @@ impl Op {
                 | Self::Atomic(_)
                 | Self::Fence(_)
                 | Self::Barrier
+                | Self::SubGroup(_)
                 | Self::Call(_)
                 | Self::HostCall(_)
                 | Self::MaskedStore(_)
@@ -236,6 +238,8 @@ pub enum UnaryOp {
     RecipEstimate,
     /// `1 / sqrt(x)`, good to `Query::EstimateBits` for normal operands.
     RsqrtEstimate,
+    /// On `F32`: to the nearest `half`.
+    RoundToHalf,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -276,6 +280,23 @@ pub enum BinaryOp {
 }
 
 impl BinaryOp {
+    /// The bits of the right operand that leaves the left as it is, for an operation that can be a reduction's.
+    pub fn neutral(self, scalar: Scalar) -> Option<u64> {
+        let (ones, float) = (scalar.all_ones(), |number| Some(scalar.precision()?.bits_of(number)));
+        match self {
+            Self::Add | Self::Sub | Self::Or | Self::Xor | Self::UMax => Some(0),
+            Self::Mul => Some(1),
+            Self::And | Self::UMin => Some(ones),
+            Self::SMin => Some(ones >> 1),
+            Self::SMax => Some(ones ^ (ones >> 1)),
+            Self::FAdd => float(-0.0),
+            Self::FMul => float(1.0),
+            Self::FMin => float(f64::INFINITY),
+            Self::FMax => float(f64::NEG_INFINITY),
+            _ => None,
+        }
+    }
+
     pub const fn is_commutative(self) -> bool {
         use BinaryOp::*;
         matches!(self, Add | Mul | SMulHigh | UMulHigh | And | Or | Xor | SMin | SMax | UMin | UMax | FAdd | FMul)
@@ -342,7 +363,33 @@ pub enum CastOp {
     SignedToFloat,
     UnsignedToFloat,
     /// The same bits as another type of the same size, pointers included. The number of lanes may change.
+    /// Between a generic pointer and another, it keeps the address.
     Bitcast,
+    /// From `I16` to `F32`.
+    HalfToFloat,
+    /// From `F32` to `I16`, to nearest even.
+    FloatToHalf,
+    /// From a generic pointer to one of another space, which is null unless it points there.
+    ToSpace,
+}
+
+/// Works on scalars, among those work-items of a sub-group that reach it together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SubGroupOp {
+    /// `(value, lane: I32)`: that work-item's value, or any if it takes no part.
+    Shuffle,
+    /// `(Bool)` to an `I64` with a bit for each work-item.
+    Ballot,
+    /// `(value)`. These take a commutative operation, or a floating-point minimum or maximum.
+    Reduce(BinaryOp),
+    /// `(value, size: I32)`: reduces each run of so many work-items, which is a power of two.
+    Cluster(BinaryOp),
+    Inclusive(BinaryOp),
+    Exclusive(BinaryOp),
+    /// Orders their accesses to memory.
+    Barrier,
+    /// Lets other sub-groups run. Only the back end makes it.
+    Pause,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -360,6 +407,24 @@ pub enum AtomicOp {
     CompareExchange,
 }
 
+impl AtomicOp {
+    /// What it does to the old value, unless it is an exchange.
+    pub const fn arithmetic(self) -> Option<BinaryOp> {
+        Some(match self {
+            Self::Add => BinaryOp::Add,
+            Self::Sub => BinaryOp::Sub,
+            Self::And => BinaryOp::And,
+            Self::Or => BinaryOp::Or,
+            Self::Xor => BinaryOp::Xor,
+            Self::SMin => BinaryOp::SMin,
+            Self::SMax => BinaryOp::SMax,
+            Self::UMin => BinaryOp::UMin,
+            Self::UMax => BinaryOp::UMax,
+            Self::Exchange | Self::CompareExchange => return None,
+        })
+    }
+}
+
 /// What a fence keeps in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Order {
@@ -371,7 +436,7 @@ pub enum Order {
     Sequential,
 }
 
-/// What a work-item can ask. Those with a dimension (0 to 2) give an `I64`, the others an `I32`.
+/// What a work-item can ask. Each gives an `I64`, unless it says otherwise. A dimension is 0 to 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Query {
     GlobalId(u8),
@@ -381,8 +446,17 @@ pub enum Query {
     LocalSize(u8),
     GroupCount(u8),
     GlobalOffset(u8),
+    /// That of every group but those at the launch's far edges.
+    EnqueuedLocalSize(u8),
+    SubGroupId,
+    SubGroupLocalId,
+    /// That of every sub-group but a group's last.
+    SubGroupSize,
+    /// An entry of the back end's table on the whole launch, for code that runs a part of it.
+    Whole(u8),
+    /// An `I32`.
     WorkDim,
-    /// How many bits of `RecipEstimate` and `RsqrtEstimate` are right: 11 or 14, or 0 where they are a real division.
+    /// An `I32`: how many bits of `RecipEstimate` and `RsqrtEstimate` are right: 11 or 14, or 0 where they are a real division.
     EstimateBits,
     /// An `I64` from the table of the launch's bounds, for code that checks its accesses.
     Limit(u32),
@@ -406,7 +480,7 @@ impl Access {
 
 /// Promises about one instruction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Flags(u8);
+pub struct Flags(u16);
 
 impl Flags {
     pub const NONE: Self = Self(0);
@@ -426,6 +500,8 @@ impl Flags {
     pub const TOTALLED: Self = Self(64);
     /// A load that stays though nothing uses it, as the checks have yet to see it.
     pub const WATCHED: Self = Self(128);
+    /// A volatile load or store that races with no atomic access.
+    pub const ATOMIC: Self = Self(256);
 
     pub const fn contains(self, other: Self) -> bool {
         self.0 & other.0 == other.0

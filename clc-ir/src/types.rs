@@ -6,13 +6,15 @@ pub enum AddressSpace {
     Global,
     Constant,
     Local,
+    /// Private, global or local. Only front ends have it: `passes::resolve_spaces` takes it out.
+    Generic,
 }
 
 impl AddressSpace {
     /// Whether other work-items can write it.
     pub const fn is_shared(self) -> bool {
         match self {
-            Self::Global | Self::Local => true,
+            Self::Global | Self::Local | Self::Generic => true,
             Self::Private | Self::Constant => false,
         }
     }
@@ -21,7 +23,7 @@ impl AddressSpace {
     pub const fn is_read_only(self) -> bool {
         match self {
             Self::Constant => true,
-            Self::Private | Self::Global | Self::Local => false,
+            Self::Private | Self::Global | Self::Local | Self::Generic => false,
         }
     }
 
@@ -29,14 +31,14 @@ impl AddressSpace {
     pub const fn is_private(self) -> bool {
         match self {
             Self::Private => true,
-            Self::Global | Self::Constant | Self::Local => false,
+            Self::Global | Self::Constant | Self::Local | Self::Generic => false,
         }
     }
 
     /// Whether a pointer of this space may lead to a slot.
     pub const fn reaches_slots(self) -> bool {
         match self {
-            Self::Private => true,
+            Self::Private | Self::Generic => true,
             Self::Global | Self::Constant | Self::Local => false,
         }
     }

@@ -8,8 +8,8 @@
 use crate::analysis::{Cfg, Dominators};
 use crate::text::InstText;
 use crate::{
-    AtomicOp, BinaryOp, Block, CastOp, Comparison, Function, Inst, Module, Op, Query, Scalar, SecondaryMap, Terminator,
-    Type, UnaryOp, Value,
+    AtomicOp, BinaryOp, Block, CastOp, Comparison, Function, Inst, Module, Op, Query, Scalar, SecondaryMap, SubGroupOp,
+    Terminator, Type, UnaryOp, Value,
 };
 
 /// Describes the first fault. Calls and globals are checked only when there is a module to check them against.
@@ -148,6 +148,16 @@ impl<'f> Verifier<'f> {
                 is_pointer(pointer) && is_word(ty) && values == &[ty; 2][..count]
             }
             (Op::Fence(_) | Op::Barrier, []) | (Op::Barrier | Op::StoreCarried(_), [_]) => void,
+            (Op::SubGroup(op), _) => match (op, args) {
+                (SubGroupOp::Barrier | SubGroupOp::Pause, []) => void,
+                (SubGroupOp::Ballot, [Type::BOOL]) => ty == Type::I64,
+                (SubGroupOp::Shuffle, &[a, Type::I32]) => a == ty && !ty.is_vector(),
+                (SubGroupOp::Reduce(op) | SubGroupOp::Inclusive(op) | SubGroupOp::Exclusive(op), &[a])
+                | (SubGroupOp::Cluster(op), &[a, Type::I32]) => {
+                    a == ty && !ty.is_vector() && binary_takes(op, ty.scalar)
+                }
+                _ => false,
+            },
             (Op::Query(Query::WorkDim | Query::EstimateBits), []) => ty == Type::I32,
             (Op::Query(_), []) => ty == Type::I64,
             (Op::Call(id), _) => self.module.is_none_or(|module| {
@@ -182,7 +192,7 @@ fn unary_takes(op: UnaryOp, scalar: Scalar) -> bool {
         Not => scalar.is_int() || scalar == Scalar::Bool,
         Neg | Abs | LeadingZeros | TrailingZeros | PopCount => scalar.is_int(),
         FNeg | FAbs | Sqrt | Floor | Ceil | Trunc | Rint | RsqrtEstimate => scalar.is_float(),
-        RecipEstimate => scalar == Scalar::F32,
+        RecipEstimate | RoundToHalf => scalar == Scalar::F32,
     }
 }
 
@@ -211,6 +221,9 @@ fn is_valid_cast(op: CastOp, from: Type, to: Type) -> bool {
         CastOp::ZeroExtend | CastOp::SignExtend => {
             (a.is_int() || a == Scalar::Bool) && b.is_int() && a.bits() < b.bits()
         }
+        CastOp::HalfToFloat => (a, b) == (Scalar::I16, Scalar::F32),
+        CastOp::FloatToHalf => (a, b) == (Scalar::F32, Scalar::I16),
+        CastOp::ToSpace => a == Scalar::Ptr(crate::AddressSpace::Generic) && b.is_ptr(),
         CastOp::FloatResize => a.is_float() && b.is_float() && a != b,
         CastOp::FloatToSigned | CastOp::FloatToUnsigned => a.is_float() && b.is_int(),
         CastOp::SignedToFloat | CastOp::UnsignedToFloat => a.is_int() && b.is_float(),

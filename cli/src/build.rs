@@ -68,10 +68,12 @@ pub fn run(Options { mut output, words }: Options) -> Result<ExitCode> {
     output.update_from(ours);
     let [file] =
         <[String; 1]>::try_from(files).map_err(|files| format!("name one source file, not {}", files.len()))?;
-    let options = CompileOptions::from_words(build_options).map_err(|error| {
-        let log = error.to_string();
-        log.trim_start_matches("error: ").trim_end().to_owned()
-    })?;
+    let options = CompileOptions::from_words(build_options)
+        .and_then(|parsed| parsed.for_device(ferrocl::settings().version))
+        .map_err(|error| {
+            let log = error.to_string();
+            log.trim_start_matches("error: ").trim_end().to_owned()
+        })?;
     let text = read(&file).map_err(|error| format!("cannot read {file}: {error}"))?;
     let source = SourceFile { name: if file == "-" { "<stdin>" } else { &file }, text: &text };
     if output.emit == Some(Stage::Preprocessed) {

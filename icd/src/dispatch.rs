@@ -2,30 +2,33 @@
 
 use std::ffi::{c_char, c_void};
 
-use ferrocl_runtime::{Context, Event, Kernel, Memory, Program, Queue, Sampler};
+use ferrocl_runtime::{Context, Event, Kernel, Memory, Program, Queue, Sampler, settings};
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::{CL_SUCCESS, cl_context, cl_int, cl_platform_id, cl_svm_mem_flags, cl_uint};
 
-use crate::abi::{FromRaw, Id, entry, unavailable};
+use crate::abi::{FromRaw, Id, Text, entry, unavailable};
 use crate::api::*;
 
 /// A value of a type of its own that names the call.
 macro_rules! name {
-    ($call:ident) => {{
+    ($call:ident, $is_later:literal) => {{
         #[derive(Clone, Copy)]
         struct Call;
         impl $crate::abi::Name for Call {
             const NAME: &str = stringify!($call);
+            const IS_LATER: bool = $is_later;
         }
         Call
     }};
 }
 
 macro_rules! table {
-    (entry_points { $($call:ident: $function:expr,)* } unavailable { $($refused:ident)* } others { $($other:tt)* }) => {
+    (entry_points { $($call:ident: $function:expr,)* } later { $($later:ident: $later_function:expr,)* }
+     unavailable { $($refused:ident)* } others { $($other:tt)* }) => {
         cl_icd_dispatch {
-            $($call: entry(name!($call), $function),)*
-            $($refused: unavailable(name!($refused)),)*
+            $($call: entry(name!($call, false), $function),)*
+            $($later: entry(name!($later, true), $later_function),)*
+            $($refused: unavailable(name!($refused, false)),)*
             $($other)*
         }
     };
@@ -119,7 +122,7 @@ pub(crate) static TABLE: cl_icd_dispatch = table! {
         clSetKernelArg: kernel::set_argument,
         clGetKernelInfo: kernel::get_info,
         clGetKernelArgInfo: kernel::get_argument_info,
-        clGetKernelWorkGroupInfo: kernel::get_work_group_info,
+        clGetKernelWorkGroupInfo: groups::get_work_group_info,
         clEnqueueNDRangeKernel: launch::nd_range,
         clEnqueueTask: launch::task,
         clEnqueueNativeKernel: launch::native_kernel,
@@ -133,6 +136,23 @@ pub(crate) static TABLE: cl_icd_dispatch = table! {
         clGetEventInfo: event::get_info,
         clGetEventProfilingInfo: event::get_profiling_info,
     }
+    later {
+        clGetDeviceAndHostTimer: device::get_both_timers,
+        clGetHostTimer: device::get_host_timer,
+        clSetContextDestructorCallback: context::set_destructor_callback,
+        clCloneKernel: kernel::clone,
+        clGetKernelSubGroupInfo: groups::get_sub_group_info,
+        clGetKernelSubGroupInfoKHR: groups::get_sub_group_info,
+        clGetKernelSuggestedLocalWorkSize: groups::suggest_size,
+        clEnqueueSVMFree: shared::commands::free,
+        clEnqueueSVMMemcpy: shared::commands::copy,
+        clEnqueueSVMMemFill: shared::commands::fill,
+        clEnqueueSVMMap: shared::commands::map,
+        clEnqueueSVMUnmap: shared::commands::unmap,
+        clEnqueueSVMMigrateMem: shared::commands::migrate,
+        clSetKernelArgSVMPointer: shared::set_argument,
+        clSetKernelExecInfo: shared::set_execution_info,
+    }
     unavailable {
         clCreateFromGLBuffer clCreateFromGLTexture2D clCreateFromGLTexture3D clCreateFromGLRenderbuffer
         clGetGLObjectInfo clGetGLTextureInfo clEnqueueAcquireGLObjects clEnqueueReleaseGLObjects
@@ -143,12 +163,8 @@ pub(crate) static TABLE: cl_icd_dispatch = table! {
         clCreateFromD3D11Texture3DKHR clCreateFromDX9MediaSurfaceKHR clEnqueueAcquireD3D11ObjectsKHR
         clEnqueueReleaseD3D11ObjectsKHR clGetDeviceIDsFromDX9MediaAdapterKHR clEnqueueAcquireDX9MediaSurfacesKHR
         clEnqueueReleaseDX9MediaSurfacesKHR clCreateFromEGLImageKHR clEnqueueAcquireEGLObjectsKHR
-        clEnqueueReleaseEGLObjectsKHR clCreateEventFromEGLSyncKHR clCreatePipe clGetPipeInfo clEnqueueSVMFree
-        clEnqueueSVMMemcpy clEnqueueSVMMemFill clEnqueueSVMMap clEnqueueSVMUnmap clSetKernelArgSVMPointer
-        clSetKernelExecInfo clGetKernelSubGroupInfoKHR clCloneKernel clCreateProgramWithIL clEnqueueSVMMigrateMem
-        clGetDeviceAndHostTimer clGetHostTimer clGetKernelSubGroupInfo clSetDefaultDeviceCommandQueue
-        clSetProgramReleaseCallback clSetProgramSpecializationConstant clSetContextDestructorCallback
-        clGetKernelSuggestedLocalWorkSize
+        clEnqueueReleaseEGLObjectsKHR clCreateEventFromEGLSyncKHR clCreatePipe clGetPipeInfo clCreateProgramWithIL
+        clSetDefaultDeviceCommandQueue clSetProgramReleaseCallback clSetProgramSpecializationConstant
     }
     others {
         clUnloadCompiler: Some(unload_compiler),
@@ -159,16 +175,66 @@ pub(crate) static TABLE: cl_icd_dispatch = table! {
     }
 };
 
-pub(crate) static GET_LIVE_OBJECTS: Option<unsafe extern "C" fn(usize, *mut c_void) -> cl_int> =
-    entry(name!(clGetLiveObjectsFERROCL), live_objects::get);
+type Pointer = *mut c_void;
+type Source = *const c_void;
+type Events = *const Pointer;
+
+macro_rules! extension_functions {
+    ($name:ident; $($call:ident $is_later:literal: $function:expr => fn($($Raw:ty),*) -> $Result:ty;)*) => {
+        match $name {
+            $(stringify!($call) if !$is_later || settings().is_later() => {
+                let shim: Option<unsafe extern "C" fn($($Raw),*) -> $Result> = entry(name!($call, $is_later), $function);
+                shim.map(|shim| shim as Pointer)
+            })*
+            _ => None,
+        }
+    };
+}
+
+/// Those that are found by name.
+fn extension_function_named(name: &str) -> Option<Pointer> {
+    use shared::unified;
+    extension_functions! {
+        name;
+        clIcdGetPlatformIDsKHR false: platform::get_ids => fn(u32, *mut Pointer, *mut u32) -> cl_int;
+        // Some loaders find this one so.
+        clGetPlatformInfo false: platform::get_info => fn(Pointer, u32, usize, Pointer, *mut usize) -> cl_int;
+        clGetLiveObjectsFERROCL false: live_objects::get => fn(usize, Pointer) -> cl_int;
+        clCreateCommandQueueWithPropertiesKHR true: queue::create_with_properties
+            => fn(Pointer, Pointer, *const u64, *mut cl_int) -> Pointer;
+        clGetKernelSubGroupInfoKHR true: groups::get_sub_group_info
+            => fn(Pointer, Pointer, u32, usize, Source, usize, Pointer, *mut usize) -> cl_int;
+        clGetKernelSuggestedLocalWorkSizeKHR true: groups::suggest_size
+            => fn(Pointer, Pointer, u32, *const usize, *const usize, *mut usize) -> cl_int;
+        clHostMemAllocINTEL true: unified::allocate_on_host => fn(Pointer, *const u64, usize, u32, *mut cl_int) -> Pointer;
+        clDeviceMemAllocINTEL true: unified::allocate_on_device
+            => fn(Pointer, Pointer, *const u64, usize, u32, *mut cl_int) -> Pointer;
+        clSharedMemAllocINTEL true: unified::allocate_on_both
+            => fn(Pointer, Pointer, *const u64, usize, u32, *mut cl_int) -> Pointer;
+        clMemFreeINTEL true: shared::free => fn(Pointer, Pointer) -> cl_int;
+        clMemBlockingFreeINTEL true: shared::free => fn(Pointer, Pointer) -> cl_int;
+        clGetMemAllocInfoINTEL true: unified::get_info => fn(Pointer, Source, u32, usize, Pointer, *mut usize) -> cl_int;
+        clSetKernelArgMemPointerINTEL true: shared::set_argument => fn(Pointer, u32, Source) -> cl_int;
+        clEnqueueMemFillINTEL true: unified::fill
+            => fn(Pointer, Pointer, Source, usize, usize, u32, Events, *mut Pointer) -> cl_int;
+        clEnqueueMemsetINTEL true: unified::set => fn(Pointer, Pointer, cl_int, usize, u32, Events, *mut Pointer) -> cl_int;
+        clEnqueueMemcpyINTEL true: unified::copy
+            => fn(Pointer, u32, Pointer, Source, usize, u32, Events, *mut Pointer) -> cl_int;
+        clEnqueueMigrateMemINTEL true: unified::migrate
+            => fn(Pointer, Source, usize, u64, u32, Events, *mut Pointer) -> cl_int;
+        clEnqueueMemAdviseINTEL true: unified::advise
+            => fn(Pointer, Source, usize, u32, u32, Events, *mut Pointer) -> cl_int;
+    }
+}
 
 extern "C" fn unload_compiler() -> cl_int {
     CL_SUCCESS
 }
 
-unsafe extern "C" fn extension_function(name: *const c_char) -> *mut c_void {
+pub(crate) unsafe extern "C" fn extension_function(name: *const c_char) -> *mut c_void {
     // SAFETY: this is an argument of this call.
-    platform::extension_function(unsafe { FromRaw::from_raw(name) })
+    let name = unsafe { Text::from_raw(name) };
+    name.text().and_then(|name| extension_function_named(&name)).unwrap_or_default()
 }
 
 unsafe extern "C" fn extension_function_for_platform(platform: cl_platform_id, name: *const c_char) -> *mut c_void {
@@ -176,8 +242,20 @@ unsafe extern "C" fn extension_function_for_platform(platform: cl_platform_id, n
     if platform.addr() == platform::handle().0 { unsafe { extension_function(name) } } else { std::ptr::null_mut() }
 }
 
-extern "C" fn allocate_shared_memory(_: cl_context, _: cl_svm_mem_flags, _: usize, _: cl_uint) -> *mut c_void {
-    std::ptr::null_mut()
+unsafe extern "C" fn allocate_shared_memory(
+    context: cl_context,
+    flags: cl_svm_mem_flags,
+    bytes: usize,
+    align: cl_uint,
+) -> Pointer {
+    let shim: Option<unsafe extern "C" fn(Pointer, u64, usize, u32, *mut cl_int) -> Pointer> =
+        entry(name!(clSVMAlloc, true), shared::allocate);
+    // SAFETY: these are the arguments of this call, which has nowhere to put a status.
+    shim.map(|shim| unsafe { shim(context, flags, bytes, align, std::ptr::null_mut()) }).unwrap_or_default()
 }
 
-extern "C" fn free_shared_memory(_: cl_context, _: *mut c_void) {}
+unsafe extern "C" fn free_shared_memory(context: cl_context, address: Pointer) {
+    let shim: Option<unsafe extern "C" fn(Pointer, Pointer) -> cl_int> = entry(name!(clSVMFree, true), shared::free);
+    // SAFETY: these are the arguments of this call.
+    shim.into_iter().for_each(|shim| _ = unsafe { shim(context, address) });
+}

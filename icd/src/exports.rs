@@ -6,9 +6,7 @@ use std::ffi::{c_char, c_void};
 
 use opencl_sys::{CL_INVALID_OPERATION, cl_int, cl_platform_id, cl_platform_info, cl_uint};
 
-use crate::abi::FromRaw;
-use crate::api::platform;
-use crate::dispatch::TABLE;
+use crate::dispatch::{TABLE, extension_function};
 
 /// # Safety
 /// As for `clGetPlatformIDs`.
@@ -41,5 +39,5 @@ pub unsafe extern "C" fn clGetPlatformInfo(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn clGetExtensionFunctionAddress(name: *const c_char) -> *mut c_void {
     // SAFETY: the caller's promise.
-    platform::extension_function(unsafe { FromRaw::from_raw(name) })
+    unsafe { extension_function(name) }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::handles::{Handle, Identity, Kind, Object};
+use crate::object_lock::{INNER, ObjectLock};
 use crate::{Device, Devices, profile, reports, sync};
 
 /// Takes the reason for an error.
@@ -13,6 +14,7 @@ pub struct Context {
     devices: Devices,
     properties: Vec<isize>,
     notify: Option<Notify>,
+    destructors: ObjectLock<Vec<Box<dyn FnOnce() + Send>>>,
 }
 
 impl Context {
@@ -22,7 +24,13 @@ impl Context {
         system::Affinity::at_first();
         profile::start();
         reports::watch();
-        Arc::new(Self { identity: Identity::default(), devices, properties, notify })
+        Arc::new(Self {
+            identity: Identity::default(),
+            devices,
+            properties,
+            notify,
+            destructors: INNER.protect(Vec::new()),
+        })
     }
 
     pub fn devices(&self) -> &Devices {
@@ -37,6 +45,11 @@ impl Context {
         &self.properties
     }
 
+    /// Destructors run newest first, on the thread that lets go of the context last.
+    pub fn add_destructor(&self, destructor: Box<dyn FnOnce() + Send>) {
+        self.destructors.lock().push(destructor);
+    }
+
     /// Tells the application of an error. Call it with no lock held.
     pub fn report(&self, reason: &str) {
         thread_local! {
@@ -48,6 +61,14 @@ impl Context {
         {
             sync::as_callback(|| notify(reason));
             REPORTING.set(false);
+        }
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        while let Some(destructor) = self.destructors.get_mut().pop() {
+            sync::as_callback(destructor);
         }
     }
 }

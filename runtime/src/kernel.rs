@@ -18,6 +18,8 @@ pub(crate) type ArgumentBlock = SmallVec<[u8; 96]>;
 pub enum Argument<'a> {
     Bytes(&'a [u8]),
     NullPointer,
+    /// Any other address, with the shared allocation that it lies in.
+    Pointer(usize, Option<&'a Arc<Memory>>),
     /// A buffer or an image.
     Memory(&'a Arc<Memory>),
     Sampler(&'a Arc<Sampler>),
@@ -36,7 +38,8 @@ impl Argument<'_> {
             (ParameterKind::Image(kind, _), Self::Memory(memory)) => {
                 memory.image.is_some_and(|image| image.kind == kind)
             }
-            (ParameterKind::Pointer(_), Self::NullPointer) | (ParameterKind::Sampler, Self::Sampler(_)) => true,
+            (ParameterKind::Pointer(_), Self::NullPointer | Self::Pointer(..))
+            | (ParameterKind::Sampler, Self::Sampler(_)) => true,
             _ => false,
         }
     }
@@ -47,6 +50,8 @@ pub(crate) enum ArgumentState {
     Unset,
     Value,
     Memory(Weak<Memory>, Handle, Extent),
+    /// With its shared allocation, unless it is the host's own memory.
+    Pointer(Option<(Weak<Memory>, Handle)>, Extent),
     Sampler(Weak<Sampler>, Handle),
     Local(usize),
 }
@@ -55,6 +60,8 @@ pub(crate) struct Arguments {
     /// Complete, but for the offsets of local memory.
     pub(crate) block: ArgumentBlock,
     pub(crate) settings: Vec<ArgumentState>,
+    /// The application has said that the kernel reaches shared memory through pointers in memory.
+    pub(crate) follows_pointers: bool,
     /// Forgotten when an argument is set.
     pub(crate) last_launch: Option<Precedent>,
 }
@@ -92,7 +99,7 @@ pub struct Kernel {
     /// Any of `codes`, for what they have in common.
     common: Arc<DeviceCode>,
     arguments: ObjectLock<Arguments>,
-    _attachment: Attachment,
+    attachment: Attachment,
     pub program: Arc<Program>,
 }
 
@@ -102,8 +109,47 @@ impl Kernel {
         let common = codes.iter().flatten().next().ok_or(KernelError::NoSuchKernel)?.clone();
         let block = SmallVec::from_elem(0, common.layout.bytes);
         let settings = vec![ArgumentState::Unset; common.declaration().parameters.len()];
-        let arguments = INNER.protect(Arguments { block, settings, last_launch: None });
-        Ok(Arc::new(Self { identity: Identity::default(), codes, common, arguments, _attachment: attachment, program }))
+        let arguments = INNER.protect(Arguments { block, settings, follows_pointers: false, last_launch: None });
+        Ok(Arc::new(Self { identity: Identity::default(), codes, common, arguments, attachment, program }))
+    }
+
+    /// With the arguments that this one has now.
+    pub fn duplicate(&self) -> Arc<Self> {
+        let arguments = {
+            let Arguments { block, settings, follows_pointers, .. } = &*self.arguments();
+            Arguments {
+                block: block.clone(),
+                settings: settings.clone(),
+                follows_pointers: *follows_pointers,
+                last_launch: None,
+            }
+        };
+        Arc::new(Self {
+            identity: Identity::default(),
+            codes: self.codes.clone(),
+            common: self.common.clone(),
+            arguments: INNER.protect(arguments),
+            attachment: self.attachment.clone(),
+            program: self.program.clone(),
+        })
+    }
+
+    pub fn first_unset_argument(&self) -> Option<usize> {
+        self.arguments().settings.iter().position(|setting| matches!(setting, ArgumentState::Unset))
+    }
+
+    pub fn set_follows_pointers(&self) {
+        self.arguments().follows_pointers = true;
+    }
+
+    pub fn declaration(&self, device: usize) -> &clc_ir::Kernel {
+        self.for_device(device).declaration()
+    }
+
+    /// What a launch gets that gives no group size.
+    pub fn chosen_group_size(&self, device: usize, global: [u64; 3]) -> [u64; 3] {
+        let chosen = || self.code(device).map_or([1; 3], |code| code.choose_group_size(global));
+        self.required_group_size(device).map_or_else(chosen, |size| size.map(u64::from))
     }
 
     pub fn name(&self) -> &str {
@@ -171,6 +217,14 @@ impl Kernel {
                 write(&[0; 8]);
                 ArgumentState::Value
             }
+            Argument::Pointer(address, memory) => {
+                write(&address.to_ne_bytes());
+                let extent = memory.map_or(Extent::unbounded(address as u64), |memory| {
+                    let (before, read_only) = ((address - memory.address()) as u64, memory.flags.kernels_only_read);
+                    Extent { start: address as u64, bytes: memory.bytes() as u64 - before, before, read_only }
+                });
+                ArgumentState::Pointer(memory.map(|memory| (Arc::downgrade(memory), memory.handle())), extent)
+            }
             Argument::Memory(memory) => {
                 let (start, bytes) = (memory.address() as u64, memory.bytes() as u64);
                 match memory.image {
@@ -180,7 +234,7 @@ impl Kernel {
                 ArgumentState::Memory(
                     Arc::downgrade(memory),
                     memory.handle(),
-                    Extent { start, bytes, read_only: memory.flags.kernels_only_read },
+                    Extent { start, bytes, before: 0, read_only: memory.flags.kernels_only_read },
                 )
             }
             Argument::Sampler(sampler) => {

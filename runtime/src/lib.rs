@@ -25,12 +25,13 @@ mod reports;
 mod sampler;
 mod scheduler;
 mod settings;
+pub mod shared;
 mod sync;
 pub mod work;
 
 pub use clc_backend::{LOCAL_MEMORY_BYTES, MAX_GROUP_SIZE, Resources, Target};
-pub use clc_frontend::EXTENSIONS;
-pub use clc_ir::{AccessQualifier, AddressSpace, ImageKind, Parameter, ParameterKind};
+pub use clc_frontend::{FEATURES, Language};
+pub use clc_ir::{AccessQualifier, AddressSpace, ImageKind, Parameter, ParameterKind, SUB_GROUP_SIZES};
 
 pub use context::{Context, Notify};
 pub use device::{Device, Devices};
@@ -50,4 +51,4 @@ pub use queue::{Ordering, Queue, QueueError, QueueMode, Submission};
 pub use sampler::{Addressing, Filter, Sampler};
 pub use scheduler::NoThread;
 pub use settings::{DeviceType, LeakReport, ProfileReport, Settings, parse_checks, settings};
-pub use system::{Processor, processor, warn};
+pub use system::{Processor, now, processor, warn};

@@ -52,6 +52,8 @@ pub struct Queue {
     identity: Identity,
     pub context: Arc<Context>,
     pub device: Arc<Device>,
+    /// The list that it was made with, for the queries.
+    pub properties: Box<[u64]>,
     out_of_order: AtomicBool,
     profiling: AtomicBool,
     pub(crate) backlog: Arc<Backlog>,
@@ -60,16 +62,16 @@ pub struct Queue {
 }
 
 impl Queue {
-    pub fn new(context: Arc<Context>, device: Arc<Device>, mode: QueueMode) -> Arc<Self> {
+    pub fn new(context: Arc<Context>, device: Arc<Device>, mode: QueueMode, properties: Box<[u64]>) -> Arc<Self> {
         mistakes::queue_made(mode.out_of_order);
-        Self::unannounced(context, device, mode)
+        Self::unannounced(context, device, mode, properties)
     }
 
-    fn unannounced(context: Arc<Context>, device: Arc<Device>, mode: QueueMode) -> Arc<Self> {
+    fn unannounced(context: Arc<Context>, device: Arc<Device>, mode: QueueMode, properties: Box<[u64]>) -> Arc<Self> {
         let (identity, backlog) = Default::default();
         let order = OUTER.protect(Order::default());
         let (out_of_order, profiling) = (mode.out_of_order.into(), mode.profiling.into());
-        Arc::new(Self { identity, context, device, out_of_order, profiling, backlog, order })
+        Arc::new(Self { identity, context, device, properties, out_of_order, profiling, backlog, order })
     }
 
     /// Does a transfer now, outside any queue of the application's, and on several threads if it is large.
@@ -79,7 +81,8 @@ impl Queue {
         if let Some(plan) = transfer.plan().filter(is_small) {
             return transfer.run(Pieces(&mut std::iter::once(0..plan.units))).map_err(|_| QueueError::CommandLost);
         }
-        let queue = Self::unannounced(context.clone(), context.devices()[0].clone(), QueueMode::default());
+        let queue =
+            Self::unannounced(context.clone(), context.devices()[0].clone(), QueueMode::default(), Box::default());
         let submission = Submission {
             command_type: 0,
             command_name: "",

@@ -26,11 +26,19 @@ pub struct Sampler {
     pub normalised: bool,
     pub addressing: Addressing,
     pub filter: Filter,
+    /// The list that it was made with, for the queries.
+    pub properties: Box<[u64]>,
 }
 
 impl Sampler {
-    pub fn new(context: Arc<Context>, normalised: bool, addressing: Addressing, filter: Filter) -> Arc<Self> {
-        Arc::new(Self { identity: Identity::default(), context, normalised, addressing, filter })
+    pub fn new(
+        context: Arc<Context>,
+        normalised: bool,
+        addressing: Addressing,
+        filter: Filter,
+        properties: Box<[u64]>,
+    ) -> Arc<Self> {
+        Arc::new(Self { identity: Identity::default(), context, normalised, addressing, filter, properties })
     }
 
     /// What a kernel gets.

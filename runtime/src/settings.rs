@@ -35,6 +35,8 @@ pub struct Settings {
     pub code: clc_backend::Settings,
     threads: Option<usize>,
     pub device_type: DeviceType,
+    /// The version of OpenCL that is reported: 120, 300 or 310.
+    pub version: u32,
     pub log: bool,
     /// Build every program for a debugger.
     pub debugs_all: bool,
@@ -70,6 +72,16 @@ pub(crate) fn thread_count() -> usize {
 }
 
 impl Settings {
+    /// Whether the device has what came after OpenCL 1.2.
+    pub fn is_later(&self) -> bool {
+        self.version > 120
+    }
+
+    /// As in `3.0`.
+    pub fn version_text(&self) -> String {
+        format!("{}.{}", self.version / 100, self.version / 10 % 10)
+    }
+
     /// The processor as the chosen back end sees it.
     pub fn target(&self) -> Target {
         self.code.backend.target()
@@ -101,6 +113,7 @@ impl Settings {
             ("FERROCL_MEASURE", measuring.into()),
             ("FERROCL_THREADS", thread_count().to_string()),
             ("FERROCL_DEVICE_TYPE", if self.device_type == DeviceType::Gpu { "gpu" } else { "cpu" }.into()),
+            ("FERROCL_API_VERSION", self.version_text()),
             ("FERROCL_LOG", switch(self.log)),
             ("FERROCL_DEBUG", switch(self.debugs_all)),
             ("FERROCL_LEAKS", leaks),
@@ -146,6 +159,12 @@ impl Reader<'_> {
             "gpu" => Some(DeviceType::Gpu),
             _ => None,
         });
+        let version = self.read("FERROCL_API_VERSION", "1.2, 3.0 or 3.1", |text| match text {
+            "1.2" => Some(120),
+            "3.0" => Some(300),
+            "3.1" => Some(310),
+            _ => None,
+        });
         let leaks = self.read_bytes("FERROCL_LEAKS", "0, 1 or json:PATH", |bytes| match bytes {
             b"0" => Some(LeakReport::Off),
             b"1" => Some(LeakReport::Text),
@@ -160,6 +179,7 @@ impl Reader<'_> {
             code,
             threads,
             device_type: device_type.unwrap_or(DeviceType::Cpu),
+            version: version.unwrap_or(300),
             reports_measuring,
             log: self.switch("FERROCL_LOG"),
             debugs_all: self.switch("FERROCL_DEBUG"),

@@ -32,7 +32,7 @@ pub(crate) enum VariableAddress {
     Scratch(usize),
 }
 
-/// A `constant` or `local` variable.
+/// A `constant`, `global` or `local` variable.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Variable {
     pub address: VariableAddress,

@@ -9,6 +9,8 @@ use crate::base::{Interests, accessed_type, instructions, is_local, is_real_addr
 pub(crate) struct Survey {
     pub interests: Interests,
     pub local_bytes: usize,
+    /// Those that it can reach, in the module's order.
+    pub globals: Vec<clc_ir::GlobalId>,
     /// Along the deepest chain of calls.
     pub private_bytes: usize,
     pub work: Work,
@@ -34,12 +36,14 @@ impl Survey {
         let functions = || callees.iter().map(|&id| &module.functions[id]).chain([root]);
         let globals = used_globals(module, functions());
         let locals = globals.iter().map(|&id| &module.globals[id]).filter(|global| is_local(Type::ptr(global.space)));
-        let local_bytes = locals.map(|global| global.bytes as usize).sum();
+        let local_bytes = locals.filter(|global| !global.is_built_in).map(|global| global.bytes as usize).sum();
         let takes_local = (kernel.parameters.iter())
             .any(|parameter| matches!(parameter.kind, ParameterKind::Pointer(space) if is_local(Type::ptr(space))));
-        let about_groups = [Query::LocalId, Query::GroupId, Query::LocalSize, Query::GroupCount];
+        let about_groups =
+            [Query::LocalId, Query::GroupId, Query::LocalSize, Query::EnqueuedLocalSize, Query::GroupCount];
         let interests = Interests {
-            needs_groups: local_bytes > 0 || takes_local || summary.has_barrier,
+            needs_groups: local_bytes > 0 || takes_local || summary.has_barrier || summary.has_sub_groups,
+            sub_group: summary.has_sub_groups.then(|| kernel.sub_group_size()),
             asks_about_groups: about_groups.into_iter().any(|query| summary.queries.contains_any(query)),
         };
         let mut works = FxHashMap::default();
@@ -49,6 +53,7 @@ impl Survey {
         let mut this = Self {
             interests,
             local_bytes,
+            globals,
             private_bytes: summary.private_bytes,
             work: Work::of(root, &works),
             is_relaxed: false,

@@ -1,7 +1,8 @@
 //! Whether a work-item may wait for another, as at a lock.
 //!
 //! The lanes of a vector leave a loop together, so the lane that took a lock would wait for those that wait for it. A
-//! kernel that may wait therefore runs one work-item at a time, in order. Every loop is taken to wait unless it is shown
+//! kernel that may wait therefore runs one work-item at a time, in order, or its sub-groups take turns.
+//! Every loop is taken to wait unless it is shown
 //! not to, in one of three ways:
 //!
 //! - Nothing that others can write has a say in when it ends, and something that it changes itself has.
@@ -123,10 +124,7 @@ impl Loop<'_> {
         let (function, inst) = (self.around.function, &self.around.function[value]);
         match inst.op {
             Op::Atomic(_) | Op::Fence(_) => true,
-            Op::Call(callee) => {
-                let summary = &self.around.effects.summaries[callee];
-                summary.has_atomic || summary.has_fence || summary.has_volatile
-            }
+            Op::Call(callee) => self.around.effects.summaries[callee].may_hear_others(),
             _ => {
                 inst.flags.contains(Flags::VOLATILE)
                     && function.ty(inst.args[0]).space().is_some_and(AddressSpace::is_shared)
@@ -142,7 +140,7 @@ impl Loop<'_> {
             Op::Call(callee) => self.around.effects.summaries[callee].loads.iter().next().is_some(),
             Op::Load(_) => match function.ty(inst.args[0]).space() {
                 Some(AddressSpace::Global | AddressSpace::Local) => (self.around.is_written)(inst.args[0]),
-                Some(AddressSpace::Private) | None => true,
+                Some(AddressSpace::Private | AddressSpace::Generic) | None => true,
                 Some(AddressSpace::Constant) => false,
             },
             _ => false,

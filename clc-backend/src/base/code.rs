@@ -73,7 +73,9 @@ pub(crate) fn is_real_address(pointer: Type) -> bool {
 pub(crate) fn is_local(pointer: Type) -> bool {
     match pointer.space() {
         Some(AddressSpace::Local) => true,
-        Some(AddressSpace::Global | AddressSpace::Constant | AddressSpace::Private) | None => false,
+        Some(AddressSpace::Global | AddressSpace::Constant | AddressSpace::Private | AddressSpace::Generic) | None => {
+            false
+        }
     }
 }
 

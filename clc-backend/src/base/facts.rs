@@ -20,6 +20,8 @@ pub(crate) struct Interests {
     pub needs_groups: bool,
     /// It asks for local or group ids, or their ranges.
     pub asks_about_groups: bool,
+    /// The size of its sub-groups, if it uses them. Each is then one vector.
+    pub sub_group: Option<u16>,
 }
 
 impl Interests {
@@ -65,6 +67,9 @@ pub(crate) struct Facts {
     pub busy_lanes: u16,
     pub small_ids: bool,
     pub zero_offset: bool,
+    /// It is one of the uniform parts of a launch.
+    pub is_part: bool,
+    pub sub_group: Option<u16>,
     /// A bit for each of the first 128 parameters that points to an object smaller than `MAX_ANCHORED_BYTES`.
     small: u128,
     /// The same for those whose memory overlaps no other's.
@@ -76,7 +81,7 @@ pub(crate) struct Facts {
 impl Facts {
     /// What a kernel cannot notice is left out, so that it makes no new variant.
     pub fn of(launch: &Launch, kernel: &Kernel, layout: &ArgumentLayout, interests: Interests) -> Self {
-        let range = &launch.range;
+        let (range, whole) = (&launch.range, launch.whole.unwrap_or(&launch.range));
         let word =
             |offset: usize| launch.arguments[offset..].first_chunk().map_or(0, |bytes| u64::from_ne_bytes(*bytes));
         let mut sampling = SmallVec::new();
@@ -90,9 +95,10 @@ impl Facts {
                     let (is_small, is_apart) = match space {
                         AddressSpace::Local | AddressSpace::Private => (true, true),
                         // A null pointer plus a number can be any address.
-                        AddressSpace::Global | AddressSpace::Constant => {
-                            (extent.start != 0 && extent.bytes < MAX_ANCHORED_BYTES, is_apart(launch, index))
-                        }
+                        AddressSpace::Global | AddressSpace::Constant | AddressSpace::Generic => (
+                            extent.start != 0 && extent.bytes.saturating_add(extent.before) < MAX_ANCHORED_BYTES,
+                            is_apart(launch, index),
+                        ),
                     };
                     small |= u128::from(is_small) << index;
                     apart |= u128::from(is_apart) << index;
@@ -120,7 +126,9 @@ impl Facts {
                 each if each < GENERIC_LANES.into() && !interests.needs_groups => 1 << each.max(1).ilog2(),
                 _ => MAX_LANES,
             },
-            small_ids: (0..3).all(|axis| range.global_size[axis].saturating_add(range.global_offset[axis]) < SMALL_IDS),
+            small_ids: (0..3).all(|axis| whole.global_size[axis].saturating_add(whole.global_offset[axis]) < SMALL_IDS),
+            is_part: launch.whole.is_some(),
+            sub_group: interests.sub_group,
             zero_offset: range.global_offset == [0; 3],
             small,
             apart,
@@ -131,11 +139,19 @@ impl Facts {
     /// Keeps only what seldom changes, and what code cannot do without.
     pub fn generalised(&self) -> Self {
         let group_size = match self.group_size {
-            GroupSize::Known([columns, ..]) => GroupSize::Any { has_long_rows: columns >= GENERIC_LANES.into() },
-            any => any,
+            GroupSize::Known([columns, ..]) if self.sub_group.is_none() => {
+                GroupSize::Any { has_long_rows: columns >= GENERIC_LANES.into() }
+            }
+            kept => kept,
         };
         let spans = self.spans.map(|span| if span.lanes < 4 { Span { lanes: 2, is_even: false } } else { Span::ANY });
         Self { group_size, spans, row_multiple: 1, busy_lanes: MAX_LANES, zero_offset: false, apart: 0, ..self.clone() }
+    }
+
+    /// The size of a group whose sub-groups run on from one row into the next, so that it is walked as one row.
+    pub fn flattened_group(&self) -> Option<[u32; 3]> {
+        let GroupSize::Known(size @ [columns, rows, layers]) = self.group_size else { return None };
+        (columns % u32::from(self.sub_group?) != 0 && rows * layers > 1).then_some(size)
     }
 
     pub fn is_small(&self, parameter: usize) -> bool {
@@ -160,16 +176,25 @@ impl Facts {
             1 => 1,
             _ => largest,
         };
+        let sub_group = self.sub_group.map_or(1, u64::from);
         match query {
+            Query::GroupId(_) | Query::GlobalOffset(_) if self.is_part => (0, largest),
+            Query::GlobalSize(_) | Query::GroupCount(_) if self.is_part => (1, largest),
+            Query::EnqueuedLocalSize(_) if self.is_part => (1, MAX_GROUP_SIZE as u64),
+            Query::SubGroupId => {
+                (0, ([0, 1, 2].map(|axis| local_size(axis).1).iter().product::<u64>() - 1) / sub_group)
+            }
+            Query::SubGroupLocalId => (0, sub_group - 1),
+            Query::SubGroupSize => (sub_group, sub_group),
             Query::GlobalId(dimension) if self.zero_offset => (0, global_size(dimension) - 1),
             Query::GlobalId(_) => (0, largest),
             Query::LocalId(dimension) => (0, local_size(dimension).1 - 1),
             Query::GroupId(dimension) => (0, (global_size(dimension) - 1) / local_size(dimension).0),
             Query::GlobalSize(dimension) | Query::GroupCount(dimension) => (1, global_size(dimension)),
-            Query::LocalSize(dimension) => local_size(dimension),
+            Query::LocalSize(dimension) | Query::EnqueuedLocalSize(dimension) => local_size(dimension),
             Query::GlobalOffset(_) => (0, if self.zero_offset { 0 } else { largest }),
             Query::WorkDim => (1, 3),
-            Query::Limit(_) | Query::PrivateMemory => (0, u64::MAX),
+            Query::Limit(_) | Query::Whole(_) | Query::PrivateMemory => (0, u64::MAX),
             Query::EstimateBits => (target.estimate_bits.into(), target.estimate_bits.into()),
         }
     }
@@ -180,8 +205,7 @@ fn has_bit(bits: u128, index: usize) -> bool {
 }
 
 fn is_apart(launch: &Launch, index: usize) -> bool {
-    let own = launch.extents[index];
-    (launch.extents.iter().enumerate()).all(|(other, extent)| {
-        other == index || extent.start + extent.bytes <= own.start || own.start + own.bytes <= extent.start
-    })
+    let own = launch.extents[index].span();
+    let others = launch.extents.iter().enumerate().filter(|&(other, _)| other != index);
+    others.map(|(_, extent)| extent.span()).all(|span| span.end <= own.start || own.end <= span.start)
 }

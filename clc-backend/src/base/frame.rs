@@ -27,6 +27,8 @@ pub(crate) struct Context {
     pub arguments: *const u8,
     /// The answers to `Query::Limit`, for checked code.
     pub limits: *const u64,
+    /// Those to `Query::Whole`, for a part of a launch.
+    pub whole: *const u64,
     /// Where the memory of `local` arguments starts.
     pub local_arguments: *mut u8,
     pub private_memory: *mut u8,
@@ -64,6 +66,13 @@ impl Frame {
         builder.push(Op::CallIndirect, &[&link, args].concat(), Type::I32)
     }
 
+    /// Of the table that a field of the context points to.
+    fn entry(self, builder: &mut Builder, field: usize, index: u32) -> Value {
+        let table = self.context_field(builder, field, Self::CONTEXT);
+        let entry = builder.ptr_offset(table, 8 * i64::from(index));
+        builder.load(Type::I64, entry, 8)
+    }
+
     /// Answers a query that is the same for the whole launch.
     pub fn launch_query(self, builder: &mut Builder, query: Query) -> Option<Value> {
         let (field, dimension) = match query {
@@ -72,11 +81,8 @@ impl Frame {
             Query::LocalSize(dimension) => (offset_of!(Context, local_size), dimension),
             Query::GroupCount(dimension) => (offset_of!(Context, group_count), dimension),
             Query::WorkDim => return Some(self.context_field(builder, offset_of!(Context, dimensions), Type::I32)),
-            Query::Limit(index) => {
-                let limits = self.context_field(builder, offset_of!(Context, limits), Self::CONTEXT);
-                let limit = builder.ptr_offset(limits, 8 * i64::from(index));
-                return Some(builder.load(Type::I64, limit, 8));
-            }
+            Query::Limit(index) => return Some(self.entry(builder, offset_of!(Context, limits), index)),
+            Query::Whole(index) => return Some(self.entry(builder, offset_of!(Context, whole), index.into())),
             _ => return None,
         };
         Some(self.context_field(builder, field + 8 * usize::from(dimension), Type::I64))

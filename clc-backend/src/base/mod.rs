@@ -25,6 +25,7 @@ pub use self::facts::MAX_GROUP_SIZE;
 pub(crate) use self::facts::{Facts, GENERIC_LANES, GroupSize, Interests, MAX_ANCHORED_BYTES, Span};
 pub(crate) use self::frame::{Context, FINISHED, FIRST_PRIVATE_OFFSET, Frame, MARGIN, ScratchLayout};
 pub(crate) use self::lanes::{Lanes, MAX_LANES, MAX_ROWS};
+pub(crate) use self::launch::Whole;
 pub use self::launch::{Extent, Launch, Range};
 pub(crate) use self::rewrite::{dispatch, rewrite};
 pub(crate) use self::sets::DisjointSets;

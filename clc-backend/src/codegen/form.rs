@@ -17,7 +17,7 @@
 //! - Integer division is scalar, and its operands never make the processor trap.
 //! - A scalar shift or rotation takes its count modulo the width; a vector's count is below the width. If the emitter
 //!   has no `Shl` for a vector type, it still gets `Shl`, `LShr` and `AShr` whose count is a `Const` or a `Splat`.
-//! - A cast keeps the number of lanes, except `Bitcast`, which keeps the size.
+//! - A cast keeps the number of lanes, except `Bitcast`, which keeps the size. A `half` is an `I32` with clear upper bits.
 //! - `Insert` and `Extract` work on 128 bits. `Build` joins two vectors of one type, and `Half` undoes it.
 //! - A `Shuffle`'s operands have the result's type. So has a `Permute`'s vector, and its indices are as wide.
 //!   `Permute(low, high, indices)` reads two vectors as one, of the type that `supports` is given as `operand`.
@@ -30,7 +30,7 @@
 //! **Control flow** is reducible, may have critical edges, and never returns to the entry. Every instruction is used or
 //! has an effect. A function takes up to six `I64`s by the C convention and gives nothing.
 
-use clc_ir::{AtomicOp, BinaryOp, CastOp, Comparison, Function, HalfOp, Inst, Op, Scalar, Type, UnaryOp, Value};
+use clc_ir::{BinaryOp, CastOp, Comparison, Function, HalfOp, Inst, Op, Scalar, Type, UnaryOp, Value};
 
 use super::emitter::Emitter;
 use crate::base::{MaskForm, Target};
@@ -47,7 +47,7 @@ pub(super) fn is_optional(op: Op, ty: Type, operand: Type) -> bool {
         Op::Binary(Mul) => vector && ty.scalar == Scalar::I64,
         Op::Binary(SMulHigh | UMulHigh | Shl | LShr | AShr) => vector,
         Op::Compare(Comparison::Ne | Comparison::SLe | Comparison::ULt | Comparison::ULe) => vector,
-        Op::Cast(CastOp::FloatToUnsigned | CastOp::UnsignedToFloat) => true,
+        Op::Cast(CastOp::FloatToUnsigned | CastOp::UnsignedToFloat | CastOp::HalfToFloat | CastOp::FloatToHalf) => true,
         Op::Cast(CastOp::FloatToSigned | CastOp::SignedToFloat) => {
             vector && (ty.scalar == Scalar::I64 || operand.scalar == Scalar::I64)
         }
@@ -86,22 +86,6 @@ pub(super) const fn is_byte(stored: Scalar) -> bool {
             panic!("no narrow access has this type")
         }
     }
-}
-
-/// What an atomic operation does to the old value, unless it is an exchange.
-pub(super) fn arithmetic_of(op: AtomicOp) -> Option<BinaryOp> {
-    Some(match op {
-        AtomicOp::Add => BinaryOp::Add,
-        AtomicOp::Sub => BinaryOp::Sub,
-        AtomicOp::And => BinaryOp::And,
-        AtomicOp::Or => BinaryOp::Or,
-        AtomicOp::Xor => BinaryOp::Xor,
-        AtomicOp::SMin => BinaryOp::SMin,
-        AtomicOp::SMax => BinaryOp::SMax,
-        AtomicOp::UMin => BinaryOp::UMin,
-        AtomicOp::UMax => BinaryOp::UMax,
-        AtomicOp::Exchange | AtomicOp::CompareExchange => return None,
-    })
 }
 
 /// Names the first instruction that is not in the legal form.

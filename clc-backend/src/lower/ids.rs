@@ -1,8 +1,51 @@
 //! Rewrites the work-item queries to suit the way that a variant walks through its launch.
 
-use clc_ir::{BinaryOp, Function, Op, Query, Scalar, Type, passes};
+use clc_ir::{BinaryOp, Builder, Function, Op, Query, Scalar, Type, Value, passes};
 
-use crate::base::rewrite;
+use crate::base::{Facts, Whole, rewrite};
+
+fn ask(out: &mut Builder, query: Query) -> Value {
+    out.push(Op::Query(query), &[], Type::I64)
+}
+
+/// Leaves queries about the range that is walked, where that is not the one which the kernel sees.
+pub(super) fn ask_about_walked_range(function: &mut Function, facts: &Facts) {
+    let flattened = facts.flattened_group();
+    rewrite(function, &[], |out, value| {
+        let Op::Query(query) = out.function[value].op else { return None };
+        Some(match (query, flattened) {
+            (Query::LocalId(axis), Some(size)) => id_in_flat_group(out, size, axis),
+            (Query::GlobalId(axis), Some(size)) => {
+                let [offset, group] = [Query::GlobalOffset, Query::GroupId].map(|query| ask(out, query(axis)));
+                let before = out.binary_constant(BinaryOp::Mul, group, size[usize::from(axis)].into());
+                let (first, within) = (out.binary(BinaryOp::Add, offset, before), id_in_flat_group(out, size, axis));
+                out.binary(BinaryOp::Add, first, within)
+            }
+            (Query::EnqueuedLocalSize(axis), _) if !facts.is_part => ask(out, Query::LocalSize(axis)),
+            _ if !facts.is_part => return None,
+            (Query::EnqueuedLocalSize(axis), _) => ask(out, Whole::LocalSize.query(axis)),
+            (Query::GlobalSize(axis), _) => ask(out, Whole::GlobalSize.query(axis)),
+            (Query::GlobalOffset(axis), _) => ask(out, Whole::GlobalOffset.query(axis)),
+            (Query::GroupCount(axis), _) => ask(out, Whole::GroupCount.query(axis)),
+            (Query::GroupId(axis), _) => {
+                let [first, within] = [Whole::FirstGroup.query(axis), query].map(|query| ask(out, query));
+                out.binary(BinaryOp::Add, first, within)
+            }
+            _ => return None,
+        })
+    });
+    if flattened.is_some() {
+        passes::simplify(function);
+    }
+}
+
+fn id_in_flat_group(out: &mut Builder, size: [u32; 3], axis: u8) -> Value {
+    let place = ask(out, Query::LocalId(0));
+    let place = out.resize(place, Scalar::I32, false);
+    let steps = out.binary_constant(BinaryOp::UDiv, place, size[..axis.into()].iter().product::<u32>().into());
+    let id = out.binary_constant(BinaryOp::URem, steps, size[usize::from(axis)].into());
+    out.resize(id, Scalar::I64, false)
+}
 
 /// Exchanges dimension 0, along which the lanes run, with another.
 pub(crate) fn swap_axes(function: &mut Function, axis: u8) {

@@ -16,14 +16,14 @@ pub(crate) fn lay_out(
     mut summaries: Summaries,
     scratch: &mut ScratchLayout,
 ) -> (Program, Constants, Option<Spots>) {
-    let pointers = if source.kernel().is_debugged { PrivatePointers::Addresses } else { PrivatePointers::Offsets };
+    let pointers = if source.is_stepped() { PrivatePointers::Addresses } else { PrivatePointers::Offsets };
     let private_bytes = private::assign_addresses(code, pointers);
     let spots = notes::take(source, code);
     if pointers == PrivatePointers::Addresses {
         summaries = code.summaries();
     }
     let (constants, variables) =
-        globals::place(&source.module, &used_globals(&source.module, code.functions()), scratch);
+        globals::place(&source.module, &used_globals(&source.module, code.functions()), &source.homes, scratch);
     let program = Program {
         target: source.settings.backend.target(),
         summaries,

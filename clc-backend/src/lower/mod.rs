@@ -16,10 +16,11 @@ mod source;
 
 pub(crate) use self::anchor::Anchors;
 pub(crate) use self::calls::flatten_vectors;
-pub(crate) use self::globals::Constants;
+pub use self::globals::ProgramVariables;
+pub(crate) use self::globals::{Constants, Homes};
 pub(crate) use self::ids::{derive_group_ids, swap_axes};
 pub(crate) use self::layout::lay_out;
 pub(crate) use self::private::interleave_private_memory;
-pub(crate) use self::regions::{Region, Regions};
+pub(crate) use self::regions::{Region, Regions, add_pauses};
 pub(crate) use self::settle::settle;
 pub(crate) use self::source::KernelSource;

@@ -16,7 +16,7 @@ use crate::base::{Code, PlacedVariable, SourceBlock, Spot, Spots, instructions, 
 /// Private pointers must be real addresses if the kernel is debugged.
 pub(super) fn take(source: &KernelSource, code: &mut Code) -> Option<Spots> {
     let (module, info) = (&*source.module, source.module.debug.as_deref()?);
-    if !source.kernel().is_debugged {
+    if !source.is_stepped() {
         let drop_note = |out: &mut Builder, value| note(module, out.function, value).map(|_| value);
         code.functions_mut().for_each(|function| rewrite(function, &[], drop_note));
         return None;

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use clc_ir::{Kernel, Module};
 
+use super::Homes;
+use super::ids::ask_about_walked_range;
 use super::sampling::fix_sampling;
 use crate::analysis::Survey;
 use crate::base::{ArgumentLayout, Code, CompileError, Facts, Launch, Settings};
@@ -15,6 +17,7 @@ pub(crate) struct KernelSource {
     pub layout: ArgumentLayout,
     pub survey: Survey,
     pub settings: Settings,
+    pub homes: Homes,
 }
 
 impl KernelSource {
@@ -25,6 +28,11 @@ impl KernelSource {
     /// Whether a launch runs on one thread, and takes its groups and their work-items in the order of their ids.
     pub fn runs_in_order(&self) -> bool {
         self.settings.checks.follow_accesses() || self.kernel().is_debugged
+    }
+
+    /// Whether it runs one work-item at a time, for a debugger. A sub-group cannot.
+    pub fn is_stepped(&self) -> bool {
+        self.kernel().is_debugged && self.survey.interests.sub_group.is_none()
     }
 
     pub fn facts(&self, launch: &Launch) -> Facts {
@@ -51,6 +59,10 @@ impl KernelSource {
         };
         let optimised =
             clc_ir::optimise(&self.module, function, &options).map_err(|error| CompileError(error.to_string()))?;
-        Ok(Code { kernel: optimised.kernel, callees: optimised.callees })
+        let mut code = Code { kernel: optimised.kernel, callees: optimised.callees };
+        if self.survey.interests.notices_groups() {
+            code.functions_mut().for_each(|function| ask_about_walked_range(function, facts));
+        }
+        Ok(code)
     }
 }

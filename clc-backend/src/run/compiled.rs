@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Host;
 use super::link::{HostLink, call_host, report_divergence};
 use super::watch::{Checks, Watch};
-use crate::base::{CompileError, Context, Facts, Lanes, Launch, MARGIN, Tuning};
+use crate::base::{CompileError, Context, Facts, Lanes, Launch, MARGIN, Tuning, Whole};
 use crate::codegen::{self, MachineCode};
 use crate::lower::KernelSource;
 use crate::pipeline::{self, Variant};
@@ -122,7 +122,7 @@ impl Compiled {
         let Variant { plan, private_bytes, barriers, .. } = &self.variant;
         // With barriers, the whole group's private memory is alive at once, and not just one vector's.
         let items = if barriers.len() > 1 {
-            plan.padded_items(self.turned(launch.range.local_size))
+            plan.padded_items(plan.walked(launch.range.local_size))
         } else {
             self.lanes.count().into()
         };
@@ -183,15 +183,17 @@ impl Compiled {
         scratch: *mut u8,
         host: &dyn Host,
     ) {
-        let (range, module, variant) = (&launch.range, &*self.kernel.source.module, &self.variant);
+        let (range, source, variant) = (&launch.range, &self.kernel.source, &self.variant);
         let [local_arguments, private_memory] = self.scratch_offsets(launch).map(|offset| scratch.wrapping_add(offset));
-        let watch = |checks| Watch::new(checks, module, launch, host, local_arguments, variant.private_bytes);
+        let watch =
+            |checks| Watch::new(checks, &self.kernel.source, launch, host, local_arguments, variant.private_bytes);
         let watch = match self.kernel.checks.as_ref().map(watch) {
             Some(None) => return,
             watch => watch.flatten(),
         };
         let _debugger = variant.spots.as_ref().map(|spots| spots.private_memory.lock());
-        let link = HostLink { host, module, variant, watch };
+        let link = HostLink { host, source, variant, watch };
+        let whole = launch.whole.map(|whole| Whole::table(whole, range));
         let parting = link.watch.as_ref().filter(|watch| watch.parts_groups());
         let [unit_columns, unit_rows, _] = self.turned(self.unit_size(launch));
         let context = Context {
@@ -203,6 +205,7 @@ impl Compiled {
             dimensions: range.dimensions,
             arguments: launch.arguments.as_ptr(),
             limits: link.watch.as_ref().map_or(std::ptr::null(), Watch::limits),
+            whole: whole.as_ref().map_or(std::ptr::null(), |table| table.as_flattened().as_ptr()),
             local_arguments,
             private_memory,
             host: (&raw const link).cast(),

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::cells::Cells;
 use super::compiled::Compiled;
+use super::parts::Parts;
 use super::tuner::Tuner;
 use super::{Host, report};
 use crate::base::{Launch, MAX_LANES, Measuring};
@@ -25,6 +26,8 @@ pub struct Executable {
     /// Whether a better candidate may yet be found, and if so, whether brief launches are timed too.
     open: Option<Measuring>,
     timing: Option<Arc<Timing>>,
+    /// If the groups are not uniform.
+    parts: Option<Arc<Parts>>,
 }
 
 /// The measuring of one launch.
@@ -37,7 +40,12 @@ struct Timing {
 
 impl Executable {
     pub(super) fn of(code: Arc<Compiled>) -> Self {
-        Self { code, open: None, timing: None }
+        Self { code, open: None, timing: None, parts: None }
+    }
+
+    pub(super) fn in_parts(parts: Parts) -> Self {
+        let first = Self::of(parts.first().clone());
+        Self { parts: Some(Arc::new(parts)), ..first }
     }
 
     /// The best code so far.
@@ -69,6 +77,7 @@ impl Executable {
         Self {
             code,
             open: None,
+            parts: None,
             timing: Some(Arc::new(Timing { tuner: tuner.clone(), cells, start: OnceLock::new() })),
         }
     }
@@ -92,23 +101,31 @@ impl Executable {
 
     /// How many pieces the launch has. They may run in any order, on any threads.
     pub fn units(&self, launch: &Launch) -> u64 {
+        if let Some(parts) = &self.parts {
+            return parts.units(launch);
+        }
         self.cells().map_or_else(|| self.code.units(launch), |(_, cells)| cells.count())
     }
 
     /// The scratch memory that each thread needs.
     pub fn scratch_bytes(&self, launch: &Launch) -> usize {
+        if let Some(parts) = &self.parts {
+            return parts.each(launch).map(|(code, part)| code.scratch_bytes(&part)).max().unwrap_or(0);
+        }
         let widest = || (usize::from(MAX_LANES) * self.code.variant.private_bytes).min(16 * SPARE_SCRATCH_BYTES);
         self.code.scratch_bytes(launch) + self.cells().map_or(0, |_| SPARE_SCRATCH_BYTES + widest())
     }
 
     /// A rough upper bound on the whole launch's time on one thread, in nanoseconds, if one is known.
     pub fn cost_bound(&self, launch: &Launch) -> Option<u64> {
-        self.code.cost_bound(launch)
+        let Some(parts) = &self.parts else { return self.code.cost_bound(launch) };
+        parts.each(launch).try_fold(0, |sum: u64, (code, part)| sum.checked_add(code.cost_bound(&part)?))
     }
 
     /// The most stack that `run` takes.
     pub fn stack_bytes(&self) -> usize {
-        self.code.code.stack_bytes() + self.cells().map_or(0, |_| SPARE_STACK_BYTES)
+        self.parts.as_deref().map_or_else(|| self.code.code.stack_bytes(), Parts::stack_bytes)
+            + self.cells().map_or(0, |_| SPARE_STACK_BYTES)
     }
 
     /// Runs some of the launch's units on this thread. The caller sets the floating-point control word.
@@ -118,6 +135,10 @@ impl Executable {
     /// `scratch_bytes`, is aligned to 4096 bytes, and is used by nothing else meanwhile. The kernel is trusted to stay
     /// inside its memory.
     pub unsafe fn run(&self, launch: &Launch, units: Range<u64>, scratch: *mut u8, host: &dyn Host) {
+        if let Some(parts) = &self.parts {
+            // SAFETY: the caller vouches for everything.
+            return unsafe { parts.run(launch, units, scratch, host) };
+        }
         if let Some(timing) = &self.timing {
             timing.start.get_or_init(Instant::now);
         }

@@ -121,6 +121,10 @@ pub enum FaultTarget<'a> {
         name: Option<&'a str>,
         bytes: u64,
     },
+    /// Shared memory, with words on where it was allocated and freed.
+    Freed {
+        history: String,
+    },
     /// A null or uninitialised pointer.
     Null,
     /// The pointer is near no argument, and the offset is its address.

@@ -6,6 +6,18 @@ use clc_ir::HostCall;
 
 use super::fault::Fault;
 
+/// What the runtime knows of some bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Standing {
+    Usable,
+    /// They lay at this offset of shared memory that has been freed.
+    Freed {
+        offset: u64,
+        history: String,
+    },
+    Unknown,
+}
+
 /// The runtime's side of `Op::HostCall`.
 pub trait Host: Sync {
     /// `constants` is the kernel's own constant data, which holds every string literal.
@@ -21,6 +33,11 @@ pub trait Host: Sync {
     /// the bits of `UNSET_BYTE`.
     fn taints_of(&self, _argument: usize) -> u64 {
         0
+    }
+
+    /// `may_be_anywhere` says that the kernel can know of any of the host's memory.
+    fn standing_of(&self, _address: u64, _bytes: u32, _may_be_anywhere: bool) -> Standing {
+        Standing::Unknown
     }
 
     /// Whether checked code should find out which bytes of each buffer it uses.

@@ -2,16 +2,17 @@
 
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
-use clc_ir::{Kernel, Module};
+use clc_ir::{GlobalId, Kernel, Module};
 
 use super::compiled::{Compilable, Compiled};
+use super::parts::Parts;
 use super::stack::on_own_stack;
 use super::tuner::Tuner;
 use super::watch::Checks;
 use super::{Executable, Explanation, Resources, report};
 use crate::analysis::Survey;
 use crate::base::{ArgumentLayout, Backend, CompileError, Facts, Launch, MAX_LANES, Measuring, Settings};
-use crate::lower::{KernelSource, check};
+use crate::lower::{Homes, KernelSource, ProgramVariables, check};
 
 /// After this many variants, launches that differ only in their sizes share one.
 const SPECIAL_VARIANTS: usize = 12;
@@ -30,18 +31,33 @@ pub struct KernelCode {
 impl KernelCode {
     /// Checks each of a module's kernels against the limits. Code is made later, by `compile`.
     pub fn of_module(module: &Arc<Module>, settings: Settings) -> Vec<Result<Self, CompileError>> {
+        Self::sharing(module, &ProgramVariables::of(module), settings)
+    }
+
+    /// The same, where other modules have the same variables, by the same numbers.
+    pub fn sharing(
+        module: &Arc<Module>,
+        variables: &Result<Option<Arc<ProgramVariables>>, CompileError>,
+        settings: Settings,
+    ) -> Vec<Result<Self, CompileError>> {
         let all = on_own_stack(|| {
+            let variables = variables.clone()?;
             let oversized = clc_ir::oversized_kernels(module);
             let each = |(index, kernel): (usize, &Kernel)| match oversized.binary_search(&index) {
                 Ok(_) => Err(CompileError(format!("kernel '{}': {}", kernel.name, clc_ir::TooLarge))),
-                Err(_) => Self::new(module, index, settings),
+                Err(_) => Self::new(module, index, variables.as_ref(), settings),
             };
             Ok(module.kernels.iter().enumerate().map(each).collect())
         });
         all.unwrap_or_else(|error| module.kernels.iter().map(|_| Err(error.clone())).collect())
     }
 
-    fn new(module: &Arc<Module>, index: usize, mut settings: Settings) -> Result<Self, CompileError> {
+    fn new(
+        module: &Arc<Module>,
+        index: usize,
+        variables: Option<&Arc<ProgramVariables>>,
+        mut settings: Settings,
+    ) -> Result<Self, CompileError> {
         let kernel = &module.kernels[index];
         let (layout, survey) = (ArgumentLayout::of(kernel), Survey::of(module, kernel));
         let resources = Resources::surveyed(&survey, settings);
@@ -51,12 +67,15 @@ impl KernelCode {
         if kernel.is_debugged {
             (settings.backend, settings.measuring) = (Backend::Scalar, Measuring::Never);
         }
-        let instrument = || check::instrument(module, kernel, settings.checks, survey.interests.needs_groups);
+        let instrument = || check::instrument(module, kernel, settings.checks, survey.interests);
         let (module, index, checks) = match settings.checks.in_kernels().then(instrument) {
             Some((checked, code)) => (Arc::new(checked), 0, Some(Checks { code, reported: Mutex::default() })),
             None => (module.clone(), index, None),
         };
-        let source = KernelSource { module, index, layout, survey, settings };
+        // Checked code numbers its variables anew, in the same order.
+        let own = |(place, &id): (u32, &GlobalId)| (if checks.is_some() { GlobalId::from_u32(place) } else { id }, id);
+        let homes = Homes::new(variables, (0..).zip(&survey.globals).map(own));
+        let source = KernelSource { module, index, layout, survey, settings, homes };
         Ok(Self {
             kernel: Arc::new(Compilable { source, checks }),
             resources,
@@ -124,18 +143,34 @@ impl KernelCode {
         Ok(tuner)
     }
 
+    fn needs_parts(&self, launch: &Launch) -> bool {
+        self.source().survey.interests.notices_groups() && !launch.range.is_uniform()
+    }
+
     /// Code already made that suits the launch. Quick.
     pub fn cached(&self, launch: &Launch) -> Option<Executable> {
+        if self.needs_parts(launch) {
+            let made =
+                |part: &Launch| self.find(&mut self.source().facts(part), |tuner| tuner.contest().general.clone());
+            return Parts::of(launch, |part| made(part).ok_or(())).ok().map(Executable::in_parts);
+        }
         self.find(&mut self.source().facts(launch), |tuner| Executable::best(tuner, launch))
     }
 
     /// Code for a launch that is about to start, made now if need be. Needs little stack, and never panics.
     pub fn compile(&self, launch: &Launch) -> Result<Executable, CompileError> {
+        if self.needs_parts(launch) {
+            return Parts::of(launch, |part| Ok(self.variant(part)?.contest().general.clone()))
+                .map(Executable::in_parts);
+        }
         Ok(Executable::starting(&self.variant(launch)?, launch))
     }
 
     /// The model's code for a launch, and then every rival that it might meet, each with its description. For tests.
     pub fn candidates(&self, launch: &Launch) -> Result<Vec<(String, Executable)>, CompileError> {
+        if self.needs_parts(launch) {
+            return Ok(vec![("its parts".into(), self.compile(launch)?)]);
+        }
         let facts = &self.source().facts(launch);
         on_own_stack(|| {
             let first = Compiled::first(&self.kernel, facts, launch)?;

@@ -1,16 +1,17 @@
 //! The functions that generated code calls.
 
-use clc_ir::{EntityRef, HostCall, HostCallId, Module};
+use clc_ir::{EntityRef, HostCall, HostCallId};
 
 use super::Host;
 use super::watch::Watch;
 use crate::base::FINISHED;
+use crate::lower::KernelSource;
 use crate::pipeline::Variant;
 
 /// What generated code hands back when it calls out.
 pub(super) struct HostLink<'a> {
     pub host: &'a dyn Host,
-    pub module: &'a Module,
+    pub source: &'a KernelSource,
     pub variant: &'a Variant,
     pub watch: Option<Watch<'a>>,
 }
@@ -29,10 +30,10 @@ pub(super) unsafe extern "C" fn call_host(link: *const (), id: u64, cells: *cons
     let link = unsafe { &*link.cast::<HostLink>() };
     // SAFETY: the caller has just stored that many cells, aligned, in its scratch memory.
     let cells = unsafe { std::slice::from_raw_parts(cells, count as usize) };
-    let call = &link.module.host_calls[HostCallId::new(id as usize)];
+    let call = &link.source.module.host_calls[HostCallId::new(id as usize)];
     without_unwinding(|| match (call, &link.watch) {
         (HostCall::Fault, Some(watch)) => watch.hear(cells),
-        _ => link.host.call(call, cells, link.variant.constants.bytes()),
+        _ => link.host.call(call, cells, link.source.homes.constants(&link.variant.constants)),
     })
 }
 
@@ -53,10 +54,11 @@ pub(super) unsafe extern "C" fn report_divergence(
     let Some(watch) = &link.watch else { return -1 };
     let turned = |sizes| link.variant.plan.turned(sizes);
     let size @ [columns, rows, layers] = turned(watch.launch.range.local_size);
+    let [row, ..] = link.variant.plan.walked(watch.launch.range.local_size);
     let items = (0..columns * rows * layers).map(|item| {
         let local = [item % columns, item / columns % rows, item / columns / rows];
         // SAFETY: the item lies within the group, and the first region wrote the entry of every such item.
-        let region = unsafe { waiting.add((item / columns * row_items + local[0]) as usize).read() };
+        let region = unsafe { waiting.add((item / row * row_items + item % row) as usize).read() };
         let id = turned([0, 1, 2].map(|axis| [x, y, z][axis] * size[axis] + local[axis]));
         let barrier = (region != FINISHED).then(|| link.variant.barriers[region as usize]);
         ([0, 1, 2].map(|axis| id[axis] + watch.launch.range.global_offset[axis]), region, barrier)

@@ -56,7 +56,10 @@ impl<'a> Watch<'a> {
 
     pub(super) fn race(&self, [own, earlier, place]: [u64; 3], item: [u64; 3]) {
         let [own, earlier] = [own, earlier].map(|mark| self.marks.read(mark));
-        if self.locks.borrow_mut().order(earlier, own, self.is_local(place)) {
+        let sub_groups =
+            self.checks.code.ordered_sub_group.map(|size| [own, earlier].map(|mark| (mark.group, mark.item / size)));
+        if sub_groups.is_some_and(|[a, b]| a == b) || self.locks.borrow_mut().order(earlier, own, self.is_local(place))
+        {
             return;
         }
         let position = |mark: Mark| self.checks.code.sites.get(mark.site).copied().unwrap_or(Position::NONE);

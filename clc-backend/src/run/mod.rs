@@ -12,6 +12,7 @@ mod kernel_code;
 mod link;
 mod locks;
 mod mistakes;
+mod parts;
 mod planes;
 mod report;
 mod resources;
@@ -21,7 +22,7 @@ mod watch;
 
 pub use self::executable::Executable;
 pub use self::fault::{Fault, FaultTarget, Problem, RacingAccess, UnsetSource};
-pub use self::host::Host;
+pub use self::host::{Host, Standing};
 pub use self::kernel_code::KernelCode;
 pub use self::report::Explanation;
 pub use self::resources::{LOCAL_MEMORY_BYTES, Resources};

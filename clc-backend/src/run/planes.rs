@@ -48,6 +48,13 @@ impl LaunchPlanes {
             let bytes = match *object {
                 Object::Argument { index, space: AddressSpace::Local } => launch.extents[index].bytes,
                 Object::Variable { bytes, declared_in: AddressSpace::Local, .. } => bytes.into(),
+                Object::Variable { bytes, declared_in: space @ AddressSpace::Global, .. }
+                    if code.kinds.has(CheckKind::Races) =>
+                {
+                    (table[number].marks, table[number].marks_pitch) =
+                        room.take_marks(bytes.into(), code.granules.bytes(space));
+                    continue;
+                }
                 Object::Argument { index, .. }
                     if matches!(kernel.parameters[index].kind, ParameterKind::Pointer(_)) =>
                 {

@@ -28,7 +28,7 @@ pub(super) fn explain(compilable: &Arc<Compilable>, local_size: [u64; 3]) -> Res
     let global_size = [0, 1, 2].map(|axis| if axis < dimensions { local_size[axis] * GROUPS } else { 1 });
     let range = Range { global_size, global_offset: [0; 3], local_size, dimensions: dimensions as u32 };
     let (arguments, extents) = (vec![0; source.layout.bytes], vec![Extent::ASSUMED; kernel.parameters.len()]);
-    let launch = Launch { range, arguments: &arguments, extents: &extents, local_bytes: 0, threads: 1 };
+    let launch = Launch { range, whole: None, arguments: &arguments, extents: &extents, local_bytes: 0, threads: 1 };
     let variant = pipeline::variant(source, &source.facts(&launch), &Tuning::default(), Some(&launch))?;
     let ir = variant.functions.iter().map(|function| format!("{function}\n")).collect();
     let compiled = Compiled::emit(compilable, variant)?;
@@ -129,6 +129,8 @@ fn reason_for(source: &KernelSource, variant: &Variant, choice: &Choice) -> Stri
             Restraint::Tangled => "since its branches are too many and too tangled for masks",
             Restraint::VectorsKept => "since its own vectors use the registers well",
         })
+    } else if variant.plan.sub_group.is_some() {
+        "since that is the size of its sub-groups".into()
     } else if options.len() == 1 {
         "since the groups are too small, or the private data too large, for more".into()
     } else if variant.tuning.lanes.is_some() {

@@ -28,9 +28,9 @@ impl Resources {
         Self::surveyed(&Survey::of(module, &module.kernels[index]), settings)
     }
 
-    pub(super) fn surveyed(&Survey { local_bytes, private_bytes, .. }: &Survey, settings: Settings) -> Self {
+    pub(super) fn surveyed(&Survey { local_bytes, private_bytes, interests, .. }: &Survey, settings: Settings) -> Self {
         let max_group_size = 1 << (GROUP_PRIVATE_BYTES / private_bytes.max(1)).clamp(1, MAX_GROUP_SIZE).ilog2();
-        let register = settings.backend.target().register_bits as usize / 32;
+        let register = interests.sub_group.map_or(settings.backend.target().register_bits as usize / 32, usize::from);
         Self { local_bytes, private_bytes, max_group_size, preferred_group_multiple: register.min(max_group_size) }
     }
 

@@ -12,11 +12,12 @@ use rustc_hash::FxHashMap;
 use super::fault::rank;
 use super::locks::Locks;
 use super::planes::LaunchPlanes;
-use super::{Fault, FaultTarget, Host, Problem};
-use crate::base::{Launch, is_real_address};
+use super::{Fault, FaultTarget, Host, Problem, Standing};
+use crate::base::{Extent, Launch, is_real_address};
 use crate::lower::check::{
     Instrumented, Limit, MarkLayout, NULL, Object, Topic, limits_table, unpack_access, unpack_position,
 };
+use crate::lower::{KernelSource, ProgramVariables};
 
 /// After this many faults, loops that wait for some value in memory are ended.
 const PATIENCE: u32 = 1 << 16;
@@ -41,6 +42,7 @@ pub(super) struct Checks {
 pub(super) struct Watch<'a> {
     pub(super) checks: &'a Checks,
     module: &'a Module,
+    variables: Option<&'a ProgramVariables>,
     pub(super) launch: &'a Launch<'a>,
     host: &'a dyn Host,
     limits: Vec<u64>,
@@ -58,17 +60,30 @@ impl<'a> Watch<'a> {
     /// `None` if the launch cannot be followed, which has then been reported.
     pub fn new(
         checks: &'a Checks,
-        module: &'a Module,
+        source: &'a KernelSource,
         launch: &'a Launch<'a>,
         host: &'a dyn Host,
         local_arguments: *const u8,
         private_bytes: usize,
     ) -> Option<Self> {
         let (gives_up, faults, seen, locks): (Rc<Cell<u32>>, _, _, _) = Default::default();
-        let (kernel, marks) = (&module.kernels[0], MarkLayout::new(launch.range, checks.code.has_groups));
+        let (module, variables) = (&*source.module, source.homes.program.as_deref());
+        let (kernel, marks) = (&module.kernels[0], MarkLayout::new(launch, checks.code.has_groups));
         let limits = limits_table(kernel, launch, local_arguments as u64, private_bytes, &gives_up);
-        let mut this =
-            Self { checks, module, launch, host, limits, gives_up, faults, seen, planes: None, marks, locks };
+        let mut this = Self {
+            checks,
+            module,
+            variables,
+            launch,
+            host,
+            limits,
+            gives_up,
+            faults,
+            seen,
+            planes: None,
+            marks,
+            locks,
+        };
         if checks.code.kinds.follow_accesses() {
             let Some(planes) = LaunchPlanes::new(&checks.code, kernel, launch, host) else {
                 this.report(FaultSite { topic: Topic::Bounds, position: 0, detail: 0 }, [0; 3], || Problem::NoMemory);
@@ -146,8 +161,12 @@ impl<'a> Watch<'a> {
         let Some(([topic, cells @ ..], &item)) = cells.split_last_chunk() else { return -1 };
         match (Topic::numbered(*topic), cells) {
             (Topic::Bounds, &[position, what, object, place]) => {
+                let standing = self.standing(what, object, place);
+                if standing == Standing::Usable {
+                    return 1;
+                }
                 let site = FaultSite { topic: Topic::Bounds, position, detail: what };
-                self.report(site, item, || self.describe(what, object, place));
+                self.report(site, item, || self.describe(what, object, place, standing));
                 self.faults.set(self.faults.get().saturating_add(1));
                 self.gives_up.set((self.faults.get() > PATIENCE).into());
             }
@@ -175,10 +194,32 @@ impl<'a> Watch<'a> {
         }
     }
 
+    /// Of an access that lies in no argument or variable of the kernel's.
+    fn standing(&self, what: u64, object: u64, place: u64) -> Standing {
+        let (_, space, bytes) = unpack_access(what);
+        match self.checks.code.objects.all[object as usize] {
+            _ if !matches!(space, AddressSpace::Global | AddressSpace::Constant) => Standing::Unknown,
+            Object::Argument { index, .. } => match self.launch.extents[index] {
+                extent if extent.is_unbounded() => self.host.standing_of(extent.start.wrapping_add(place), bytes, true),
+                extent if (place as i64) < 0 && place.wrapping_neg() <= extent.before => Standing::Usable,
+                _ => Standing::Unknown,
+            },
+            Object::Special if object == NULL => Standing::Unknown,
+            Object::Special if self.variables.is_some_and(|variables| variables.contains(place)) => Standing::Usable,
+            Object::Special => {
+                // A variable may have kept the address of another launch's argument.
+                let may_be_anywhere = self.variables.is_some() || self.launch.extents.iter().any(Extent::is_unbounded);
+                self.host.standing_of(place, bytes, may_be_anywhere)
+            }
+            Object::Variable { .. } | Object::Unset { .. } => Standing::Unknown,
+        }
+    }
+
     /// `place` is an offset, or an address if the object is not known.
-    fn describe(&self, what: u64, object: u64, place: u64) -> Problem<'a> {
+    fn describe(&self, what: u64, object: u64, place: u64, standing: Standing) -> Problem<'a> {
         let (kind, mut space, bytes) = unpack_access(what);
         let (target, offset) = match self.checks.code.objects.all[object as usize] {
+            _ if let Standing::Freed { offset, history } = standing => (FaultTarget::Freed { history }, offset),
             Object::Argument { .. } | Object::Variable { .. } | Object::Unset { .. } => {
                 let target;
                 (space, target) = self.object(object);

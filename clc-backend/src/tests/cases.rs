@@ -31,6 +31,8 @@ fn source(text: &str) -> KernelSource {
         function: id,
         parameters: function.params().iter().map(|&param| parameter(function.ty(param))).collect(),
         required_group_size: None,
+        required_sub_group_size: None,
+        allows_partial_groups: false,
         attributes: String::new(),
         optimise: true,
         is_debugged: false,
@@ -45,7 +47,7 @@ fn source(text: &str) -> KernelSource {
         checks: Default::default(),
         perf_map: false,
     };
-    KernelSource { module: Arc::new(module), index: 0, layout, survey, settings }
+    KernelSource { module: Arc::new(module), index: 0, layout, survey, settings, homes: Default::default() }
 }
 
 fn output(text: &str) -> Vec<Function> {
@@ -53,7 +55,14 @@ fn output(text: &str) -> Vec<Function> {
     let source = &source(text);
     let (arguments, extents) = (vec![0; source.layout.bytes], vec![Extent::ASSUMED; source.layout.offsets.len()]);
     let range = Range { global_size: [1024, 1, 1], global_offset: [0; 3], local_size: [16, 1, 1], dimensions: 1 };
-    let facts = &source.facts(&Launch { range, arguments: &arguments, extents: &extents, local_bytes: 0, threads: 1 });
+    let facts = &source.facts(&Launch {
+        range,
+        whole: None,
+        arguments: &arguments,
+        extents: &extents,
+        local_bytes: 0,
+        threads: 1,
+    });
     let mut callees: Vec<_> = source.module.functions.iter().map(|(id, function)| (id, function.clone())).collect();
     let mut code = Code { kernel: callees.pop().unwrap().1, callees };
     code.functions_mut().for_each(passes::canonicalise_loops);

@@ -16,7 +16,7 @@ fn sizes(source: &str, name: &str) -> Option<[u64; 3]> {
 }
 
 pub(super) fn variant(source: &str, backend: Backend) -> Variant {
-    let options = CompileOptions::parse("").unwrap();
+    let options = CompileOptions::parse("").unwrap().for_device(300).unwrap();
     let program = clc_frontend::build(clc_frontend::SourceFile::unnamed(source.as_bytes()), &options).product.unwrap();
     let settings =
         Settings { backend, width: None, measuring: Measuring::Never, checks: Default::default(), perf_map: false };
@@ -38,6 +38,6 @@ pub(super) fn variant(source: &str, backend: Backend) -> Variant {
     let local_size = sizes(source, "group").unwrap_or_else(|| code.choose_group_size(global_size));
     let range = Range { global_size, global_offset: [0; 3], local_size, dimensions: 3 };
     let extents = vec![Extent::ASSUMED; code.kernel().parameters.len()];
-    let launch = Launch { range, arguments: &arguments, extents: &extents, local_bytes: 0, threads: 2 };
+    let launch = Launch { range, whole: None, arguments: &arguments, extents: &extents, local_bytes: 0, threads: 2 };
     pipeline::variant(code.source(), &code.source().facts(&launch), &Default::default(), Some(&launch)).unwrap()
 }

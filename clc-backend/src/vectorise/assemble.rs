@@ -41,6 +41,7 @@ pub(crate) fn reshape(situation: Situation, waiting: Waiting, regions: &mut Regi
     let keeps_loops = !optimise
         || settings.checks.in_kernels()
         || settings.backend == Backend::Scalar
+        || source.survey.interests.sub_group.is_some()
         || waiting == Waiting::ForItems;
     for Region { function, plain, .. } in &mut regions.regions {
         *plain = (!keeps_loops && has_loop(function)).then(|| function.clone());
@@ -49,7 +50,9 @@ pub(crate) fn reshape(situation: Situation, waiting: Waiting, regions: &mut Regi
                 unroll_row_walks(program, function);
             }
             pack_narrow_accesses(program, function);
-            split_crowded_loops(program, function);
+            if source.survey.interests.sub_group.is_none() {
+                split_crowded_loops(program, function);
+            }
         }
         if situation.tuning.unrolls {
             unroll_short_loops(function);

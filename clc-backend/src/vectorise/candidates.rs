@@ -34,6 +34,7 @@ impl Prospects {
         let is_free =
             settings.measuring != Measuring::Never && settings.width.is_none() && !settings.checks.in_kernels();
         let is_bound = waiting != Waiting::Never
+            || survey.interests.sub_group.is_some()
             || survey.may_expect_lockstep
             || program.summaries.summarise(kernel).has_host_call;
         if !is_free

@@ -39,7 +39,8 @@ pub(crate) fn with_best_vectors<V>(
     let (work, settings) = (source.survey.work, source.settings);
     let is_comparable = work.lanes() <= MAX_SPLIT_LANES && source.kernel().optimise;
     let is_wide = work.wide_share() > if is_comparable { 0.5 } else { 2.0 / 3.0 };
-    if settings.backend == Backend::Scalar || settings.width.is_some() || !is_wide {
+    let has_sub_groups = source.survey.interests.sub_group.is_some();
+    if settings.backend == Backend::Scalar || settings.width.is_some() || has_sub_groups || !is_wide {
         return make(false);
     }
     let kept = make(true)?;
@@ -62,7 +63,7 @@ pub(crate) enum Restraint {
 impl Restraint {
     /// What is known before the code is looked at.
     pub fn of_settings(source: &KernelSource, keep_vectors: bool) -> Option<Self> {
-        let is_scalar = source.settings.backend == Backend::Scalar;
+        let is_scalar = source.settings.backend == Backend::Scalar && source.survey.interests.sub_group.is_none();
         is_scalar.then_some(Self::ScalarBackend).or(keep_vectors.then_some(Self::VectorsKept))
     }
 
@@ -86,7 +87,7 @@ impl Restraint {
 
 pub(crate) fn choose_walk(situation: Situation, kernel: &Function, waiting: Waiting) -> WalkPlan {
     let (facts, interests) = (situation.facts, situation.source.survey.interests);
-    if waiting != Waiting::Never || situation.source.runs_in_order() {
+    if waiting != Waiting::Never || situation.source.runs_in_order() || interests.sub_group.is_some() {
         return WalkPlan::in_order(facts, interests);
     }
     if let Some(axis) = situation.tuning.axis {
@@ -161,6 +162,7 @@ impl Choices {
         let forced = tuning.lanes.or(source.settings.width.map(|columns| Lanes { columns, rows: 1 }));
         let wanted = match forced {
             _ if !situation.may_widen => Wanted::None,
+            _ if plan.sub_group.is_some() => Wanted::Every,
             Some(_) => Wanted::Every,
             None => Wanted::Promising,
         };
@@ -168,7 +170,7 @@ impl Choices {
             regions.regions.iter().map(|region| price(program, plan, region, wanted)).unzip();
         // The layout of private memory depends on the lanes, and so does what an idle vector leaves unwritten.
         let is_common = program.private_bytes > 0 || regions.may_diverge || plan.walk == Walk::Blocks;
-        let common = is_common.then(|| Prices::together(&prices).choose(forced).0);
+        let common = plan.sub_group.or_else(|| is_common.then(|| Prices::together(&prices).choose(forced).0));
         let choices = prices.into_iter().zip(loops).zip(&regions.regions).map(|((prices, loops), region)| Choice {
             lanes: common.unwrap_or(prices.choose(forced).0),
             prices,

@@ -36,12 +36,15 @@ pub(crate) struct WalkPlan {
     tile_rows: u16,
     zero_offset: bool,
     busy_lanes: u16,
+    /// The only layout, if a vector is a sub-group.
+    pub sub_group: Option<Lanes>,
 }
 
 impl WalkPlan {
     pub fn along(axis: u8, facts: &Facts, interests: Interests) -> Self {
         let mut group_size = facts.group_size;
         if let GroupSize::Known(size) = &mut group_size {
+            *size = facts.flattened_group().map_or(*size, |size| [size.iter().product(), 1, 1]);
             size.swap(0, axis.into());
         }
         let span = facts.spans[usize::from(axis)];
@@ -53,6 +56,7 @@ impl WalkPlan {
             tile_rows: 1,
             zero_offset: facts.zero_offset,
             busy_lanes: facts.busy_lanes,
+            sub_group: facts.sub_group.map(|columns| Lanes { columns, rows: 1 }),
         };
         let is_worth_keeping = match group_size {
             GroupSize::Known([columns, ..]) => {
@@ -87,6 +91,14 @@ impl WalkPlan {
         }
     }
 
+    /// A launch's group size, as it is walked.
+    pub fn walked(&self, local_size: [u64; 3]) -> [u64; 3] {
+        match self.group_size {
+            GroupSize::Known(size) => size.map(u64::from),
+            GroupSize::Any { .. } => self.turned(local_size),
+        }
+    }
+
     /// Every layout of more than one lane that fits, from the narrowest.
     pub fn layouts(&self) -> impl Iterator<Item = Lanes> + use<> {
         let plan = *self;
@@ -104,6 +116,7 @@ impl WalkPlan {
     fn layout(&self, count: u16) -> Option<Lanes> {
         let one_row = |longest: u32| (u32::from(count) <= longest).then_some(Lanes { columns: count, rows: 1 });
         match (self.walk, self.group_size) {
+            _ if let Some(lanes) = self.sub_group => (lanes.count() == count).then_some(lanes),
             (Walk::Items | Walk::Blocks, _) => one_row(self.span.lanes.into()),
             (_, GroupSize::Any { has_long_rows }) => {
                 one_row(if has_long_rows && self.axis == 0 { GENERIC_LANES.into() } else { 0 })

@@ -1,5 +1,6 @@
 //! Calls of the program's functions, of their overloads, and of the built-in library.
 
+use clc_ir::AddressSpace;
 use smallvec::SmallVec;
 
 use super::conversions::{Fit, Purpose};
@@ -13,6 +14,13 @@ type Args = SmallVec<[ExprId; 8]>;
 
 /// How many of a function's overloads an error lists.
 const MOST_CANDIDATES: usize = 6;
+
+fn space_asked_by(name: &str) -> Option<AddressSpace> {
+    let name = name.strip_prefix("to_")?;
+    [AddressSpace::Global, AddressSpace::Local, AddressSpace::Private]
+        .into_iter()
+        .find(|&space| library::space_name(space) == name)
+}
 
 impl Checker<'_> {
     pub fn call(&mut self, callee: ExprId, args: &[ExprId]) -> ExprId {
@@ -107,9 +115,22 @@ impl Checker<'_> {
         if name == "printf" {
             return self.printf(args, loc);
         }
-        if let Some(ty) = name.strip_prefix("as_").and_then(predefined_type).filter(|ty| ty.has_numbers()) {
+        if let Some(ty) = self.reinterpreted_as(name) {
             return if self.check_count(1, args, loc) { self.reinterpret(args[0], ty, loc) } else { self.poison(loc) };
         }
+        if let Some(space) = space_asked_by(name).filter(|_| self.is_modern()) {
+            return if self.check_count(1, args, loc) {
+                self.pointer_into(args[0], space, loc)
+            } else {
+                self.poison(loc)
+            };
+        }
+        if name == "get_fence" && self.is_modern() && self.check_count(1, args, loc) {
+            let [local, global] = [1, 2].map(|flag| self.constant(flag, Type::UINT, loc));
+            let is_local = self.pointer_into(args[0], AddressSpace::Local, loc);
+            return self.conditional(is_local, local, global, loc);
+        }
+        let name = self.text(symbol);
         if let Some(extension) = name.strip_prefix("__builtin_").filter(|_| !library::is_builtin(name, self.caller)) {
             let extension = extension.to_owned();
             return self.call_extension(&extension, args, loc).unwrap_or_else(|| self.undeclared(symbol, loc));
@@ -124,12 +145,28 @@ impl Checker<'_> {
         }
     }
 
+    fn reinterpreted_as(&self, name: &str) -> Option<Type> {
+        let (ty, since) = predefined_type(name.strip_prefix("as_")?)?;
+        (ty.has_numbers() && since <= self.language()).then_some(ty)
+    }
+
+    /// `to_global` and its kin.
+    fn pointer_into(&mut self, pointer: ExprId, space: AddressSpace, loc: Loc) -> ExprId {
+        let Some(target) = self.tree.types.pointee(self.ty(pointer)) else {
+            return self.fail_on(loc, "passing {} where a generic pointer is required", self.ty(pointer));
+        };
+        let [generic, named] =
+            [AddressSpace::Generic, space].map(|space| self.tree.types.pointer_to(target.in_space(space)));
+        let pointer = self.coerce(pointer, generic, Purpose::Pass);
+        self.value(ExprKind::ToSpace(pointer), named, loc)
+    }
+
     /// Calls a function of the library, hidden or not, on behalf of a `__builtin_` function.
     pub(super) fn call_library(&mut self, name: &str, args: &[ExprId], loc: Loc) -> ExprId {
         if args.iter().any(|&arg| self.ty(arg) == Type::Error) {
             return self.poison(loc);
         }
-        match self.resolve(name, args, if name.starts_with("__") { Caller::Library } else { self.caller }) {
+        match self.resolve(name, args, if name.starts_with("__") { Caller::LIBRARY } else { self.caller }) {
             Ok(instance) => self.call_builtin(instance, args, loc),
             Err(mismatch) => self.no_builtin(name, mismatch, args, loc),
         }
@@ -137,7 +174,7 @@ impl Checker<'_> {
 
     fn no_builtin(&mut self, name: &str, mismatch: Mismatch, args: &[ExprId], loc: Loc) -> ExprId {
         self.no_match(name, mismatch == Mismatch::Ambiguous, args, loc);
-        for declaration in library::declarations(name).into_iter().take(MOST_CANDIDATES) {
+        for declaration in library::declarations(name, self.caller).into_iter().take(MOST_CANDIDATES) {
             self.note(Loc::NONE, format!("candidate: {declaration}"));
         }
         self.poison(loc)
@@ -158,7 +195,8 @@ impl Checker<'_> {
     fn call_builtin(&mut self, instance: Instance, args: &[ExprId], loc: Loc) -> ExprId {
         let convert = |(&arg, &param)| {
             let param = self.library_type(param);
-            self.coerce(arg, param, Purpose::Pass)
+            // One that may be read and written serves for either.
+            if param.is_image() { arg } else { self.coerce(arg, param, Purpose::Pass) }
         };
         let args: Args = args.iter().zip(&instance.params).map(convert).collect();
         let (list, result) = (self.tree.add_list(&args), self.library_type(instance.result));
@@ -170,10 +208,13 @@ impl Checker<'_> {
         let Some((&format, values)) = args.split_first() else {
             return self.fail(loc, "too few arguments to function call, expected at least 1, have 0");
         };
-        let text = self.tree.types.pointer_to(Qualified::from(Type::CHAR).in_space(clc_ir::AddressSpace::Constant));
+        let text = self.tree.types.pointer_to(Qualified::from(Type::CHAR).in_space(AddressSpace::Constant));
         let mut converted = vec![self.coerce(format, text, Purpose::Pass)];
         converted.extend(values.iter().map(|&value| match self.ty(value) {
-            Type::FLOAT => self.convert(value, Type::DOUBLE),
+            Type::FLOAT | Type::HALF => self.convert(value, Type::DOUBLE),
+            Type::Basic(library::Element::Half, lanes) => {
+                self.convert(value, Type::Basic(library::Element::Float, lanes))
+            }
             ty if ty.has_numbers() || ty.is_pointer() => self.promote(value),
             ty => self.fail_on(self.loc(value), "cannot pass a value of type {} to printf", ty),
         }));

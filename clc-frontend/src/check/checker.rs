@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::jumps::Jumps;
 use super::scopes::Scopes;
 use super::syntax::TagKind;
+use crate::extensions::Language;
 use crate::interner::Symbol;
 use crate::library::{Caller, Element};
 use crate::options::CodeOptions;
@@ -57,11 +58,7 @@ impl<'a> Checker<'a> {
     pub fn new(session: &'a mut Session, options: CodeOptions, is_library: bool) -> Self {
         let mut tree = Tree::default();
         (tree.options, tree.is_library) = (options, is_library);
-        let caller = match (is_library, options.unsafe_math) {
-            (true, _) => Caller::Library,
-            (false, true) => Caller::RelaxedUser,
-            (false, false) => Caller::User,
-        };
+        let caller = if is_library { Caller::LIBRARY } else { Caller::user(options.language, options.unsafe_math) };
         Self {
             session,
             tree,
@@ -75,6 +72,24 @@ impl<'a> Checker<'a> {
             jumps: Jumps::default(),
             initializer_bytes: 0,
         }
+    }
+
+    pub fn language(&self) -> Language {
+        self.caller.language
+    }
+
+    pub fn is_modern(&self) -> bool {
+        self.language() == Language::Modern
+    }
+
+    /// Whether `half` is for arithmetic too.
+    pub(super) fn has_half(&self) -> bool {
+        self.language() > Language::Original
+    }
+
+    /// Whether it is a `half` that is only for storage.
+    pub(super) fn is_stored_half(&self, ty: Type) -> bool {
+        ty.element() == Element::Half && !self.has_half()
     }
 
     pub fn enter_scope(&mut self) {

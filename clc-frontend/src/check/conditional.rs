@@ -56,7 +56,8 @@ impl Checker<'_> {
                         && self.tree.types.pointee(self.ty(value)).is_some_and(|to| to.ty == Type::VOID)
                 };
                 let void_pointer = [a, b].into_iter().find(|&value| is_void(value)).map(|value| self.ty(value));
-                self.common_pointer(a, b, loc).map(|common| void_pointer.unwrap_or(common))
+                let common = self.common_pointer(a, b, loc)?;
+                Some(void_pointer.filter(|&void| self.points_within(common, void)).unwrap_or(common))
             }
             (Type::EVENT, _) if self.is_null(b) => Some(Type::EVENT),
             (_, Type::EVENT) if self.is_null(a) => Some(Type::EVENT),

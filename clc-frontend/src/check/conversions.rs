@@ -1,8 +1,9 @@
 //! Conversions: those that assignment makes, casts, and the common type of two operands.
 
+use clc_ir::AddressSpace;
+
 use super::{Checker, Designator, Init};
 use crate::interner::Symbol;
-use crate::library::Element;
 use crate::source::Loc;
 use crate::tree::{ExprId, ExprKind, Qualified, Type, element_bytes, fold};
 
@@ -28,6 +29,11 @@ pub enum Fit {
     IntegerAndPointer,
     OtherSpace,
     None,
+}
+
+/// Whether a pointer to the inner space becomes one to the outer without a cast.
+pub fn encloses(outer: AddressSpace, inner: AddressSpace) -> bool {
+    outer == inner || (outer == AddressSpace::Generic && inner != AddressSpace::Constant)
 }
 
 pub fn promoted(ty: Type) -> Type {
@@ -59,7 +65,7 @@ impl Checker<'_> {
 
     pub(super) fn is_null(&self, value: ExprId) -> bool {
         let ty = self.ty(value);
-        let is_plain_void = |target: Qualified| target.ty == Type::VOID && target.space().is_private();
+        let is_plain_void = |target: Qualified| target.ty == Type::VOID && target.space().reaches_slots();
         self.tree.constant(value) == Some(0)
             && (ty.is_integer() || self.tree.types.pointee(ty).is_some_and(is_plain_void))
     }
@@ -69,14 +75,14 @@ impl Checker<'_> {
         match (self.tree.types.pointee(from), self.tree.types.pointee(to)) {
             _ if from == to && to != Type::VOID => Fit::Exact,
             _ if from == Type::Error || to == Type::Error => Fit::Exact,
-            _ if to == Type::HALF && self.tree.constant(value) != Some(0) => Fit::None,
+            _ if self.is_stored_half(to) && self.tree.constant(value) != Some(0) => Fit::None,
             (_, Some(_)) if self.is_null(value) => Fit::Conversion,
             (Some(from), Some(to)) => self.pointer_fit(from, to),
             (Some(_), None) if to == Type::BOOL => Fit::Conversion,
             (Some(_), None) if to.is_integer() => Fit::IntegerAndPointer,
             (None, Some(_)) if from.is_integer() => Fit::IntegerAndPointer,
             _ if promoted(from) == to && to == Type::INT => Fit::Promotion,
-            _ if (from, to) == (Type::FLOAT, Type::DOUBLE) => Fit::Promotion,
+            _ if matches!((from, to), (Type::FLOAT, Type::DOUBLE) | (Type::HALF, Type::FLOAT)) => Fit::Promotion,
             _ if from.is_number() && to.is_number() => Fit::Conversion,
             _ if from.is_number() && to.is_vector() => Fit::Splat,
             _ if from.is_integer() && to == Type::SAMPLER => Fit::Conversion,
@@ -89,7 +95,10 @@ impl Checker<'_> {
         let qualifiers = |of: Qualified| [of.is_read_only(), of.qualifiers.is_volatile];
         let is_same = self.tree.types.compatible(from.ty, to.ty);
         if from.space() != to.space() {
-            Fit::OtherSpace
+            if !encloses(to.space(), from.space()) {
+                return Fit::OtherSpace;
+            }
+            self.pointer_fit(from.in_space(to.space()), to).max(Fit::Promotion)
         } else if !is_same && from.ty != Type::VOID && to.ty != Type::VOID {
             Fit::OtherPointer
         } else if qualifiers(from).into_iter().zip(qualifiers(to)).any(|(had, has)| had && !has) {
@@ -148,8 +157,8 @@ impl Checker<'_> {
             return self.rvalue(literal);
         }
         let is_allowed = match self.fit(operand, to) {
-            _ if to.element() == Element::Half => false,
-            Fit::OtherSpace if self.tree.is_library => true,
+            _ if self.is_stored_half(to) => false,
+            Fit::OtherSpace if self.tree.is_library || self.points_within(to, from) => true,
             Fit::OtherSpace => {
                 let (from, to) = (self.describe(from), self.describe(to));
                 return self.fail(loc, format!("casting '{from}' to type '{to}' changes address space of pointer"));
@@ -162,6 +171,12 @@ impl Checker<'_> {
         }
         let hint = if from.is_vector() && to.is_vector() { "; use convert_ or as_ for vectors" } else { "" };
         self.fail(loc, format!("invalid cast from '{}' to '{}'{hint}", self.describe(from), self.describe(to)))
+    }
+
+    /// Whether the second pointer's space encloses the first's.
+    pub(super) fn points_within(&self, inner: Type, outer: Type) -> bool {
+        let targets = self.tree.types.pointee(inner).zip(self.tree.types.pointee(outer));
+        targets.is_some_and(|(inner, outer)| encloses(outer.space(), inner.space()))
     }
 
     /// The member that GNU's cast to a union sets: the first that has the operand's type.

@@ -40,16 +40,23 @@ impl Checker<'_> {
         let innermost = self.tree.types.innermost(ty.ty);
         let in_kernel = self.function.is_some_and(|function| self.tree.functions[function].is_kernel);
         Some(match ty.space() {
-            _ if innermost == Type::HALF => "declaring variable of type {} is not allowed",
+            _ if self.is_stored_half(innermost) => "declaring variable of type {} is not allowed",
             _ if innermost.is_image() => "type {} can only be used as a function parameter in OpenCL",
+            AddressSpace::Generic => "a variable cannot be declared in the generic address space",
             AddressSpace::Private if self.function.is_some() && storage == Storage::None => return None,
             _ if innermost == Type::EVENT => "the {} type can only be used for private variables",
             AddressSpace::Constant if self.function.is_none() || storage != Storage::None => return None,
+            AddressSpace::Global if self.is_modern() && (self.function.is_none() || storage != Storage::None) => {
+                return None;
+            }
+            _ if self.is_modern() && (self.function.is_none() || storage != Storage::None) => {
+                "a variable that outlives a call must reside in global or constant address space"
+            }
             _ if self.function.is_none() => "program scope variable must reside in constant address space",
             _ if storage == Storage::Extern => "extern variable must reside in constant address space",
             _ if storage == Storage::Static => "variables in function scope cannot be declared static",
             AddressSpace::Global => "function scope variable cannot be declared in global address space",
-            AddressSpace::Local if !in_kernel => {
+            AddressSpace::Local if !in_kernel && !self.tree.is_library => {
                 "non-kernel function variable cannot be declared in local address space"
             }
             AddressSpace::Local if innermost == Type::SAMPLER => "a sampler cannot be declared in local address space",
@@ -63,6 +70,9 @@ impl Checker<'_> {
         let outlives_call = is_global || specifiers.storage == Storage::Static;
         if ty.ty == Type::SAMPLER && ty.qualifiers.is_const && outlives_call && ty.qualifiers.space.is_none() {
             ty = ty.in_space(AddressSpace::Constant);
+        }
+        if outlives_call && self.is_modern() {
+            ty.qualifiers.space.get_or_insert(AddressSpace::Global);
         }
         if let Some(message) = self.misplaced(ty, specifiers.storage) {
             ty = self.bad_type(loc, message, ty.ty);
@@ -112,17 +122,21 @@ impl Checker<'_> {
             self.tree.variables[id].ty = self.bad_type(loc, "variable has incomplete type {}", ty.ty);
             return None;
         }
-        let is_defined = !matches!(self.tree.variables[id].initializer, Initializer::None);
+        let is_defined = !matches!(self.tree.variables[id].initializer, Initializer::None | Initializer::Zeros);
         match (init, ty.space()) {
             (None, AddressSpace::Constant) if !is_defined => {
                 self.error(loc, "variable in constant address space must be initialized");
             }
+            (None, AddressSpace::Global) if !is_defined => self.tree.variables[id].initializer = Initializer::Zeros,
             (None, _) => {}
             (Some(_), AddressSpace::Local) => self.error(loc, "'__local' variable cannot have an initializer"),
             (Some(_), _) if is_defined => {
                 self.redefinition(self.tree.variables[id].name?, loc, self.tree.variables[id].loc);
             }
-            (Some(init), space @ (AddressSpace::Private | AddressSpace::Constant | AddressSpace::Global)) => {
+            (
+                Some(init),
+                space @ (AddressSpace::Private | AddressSpace::Constant | AddressSpace::Global | AddressSpace::Generic),
+            ) => {
                 self.initialize(id, init, loc);
                 if space.is_private() {
                     return Some(Stmt::Declare(id));
@@ -139,8 +153,10 @@ impl Checker<'_> {
             _ => None,
         };
         let initializer = match ty.space() {
-            AddressSpace::Constant => Initializer::Data(Box::new(self.constant_data(ty.ty, &parts, loc))),
-            AddressSpace::Private | AddressSpace::Global | AddressSpace::Local => Initializer::Parts(parts),
+            AddressSpace::Constant | AddressSpace::Global => {
+                Initializer::Data(Box::new(self.constant_data(ty.ty, &parts, loc)))
+            }
+            AddressSpace::Private | AddressSpace::Generic | AddressSpace::Local => Initializer::Parts(parts),
         };
         let variable = &mut self.tree.variables[id];
         variable.value = value.filter(|_| ty.is_read_only() && !ty.qualifiers.is_volatile);
@@ -162,15 +178,17 @@ impl Checker<'_> {
             return self.single_value(ty.ty, init);
         }
         if self.function.is_none() && ty.qualifiers.space.is_none() {
-            ty = ty.in_space(AddressSpace::Constant);
+            ty = ty.in_space(if self.is_modern() { AddressSpace::Global } else { AddressSpace::Constant });
         }
+        let is_lasting = ty.space().is_read_only()
+            || (self.function.is_none() && self.is_modern() && ty.space() == AddressSpace::Global);
         let is_sized = self.tree.types.is_complete(ty.ty) || matches!(ty.ty, Type::Array(_));
-        if ty.ty == Type::Error || !is_sized || ty.space().is_shared() {
+        if ty.ty == Type::Error || !is_sized || (ty.space().is_shared() && !is_lasting) {
             return self.fail_on(loc, "a compound literal of type {} cannot be made here", ty.ty);
         }
         let variable = self.add_variable(None, ty, loc);
         self.initialize(variable, init, loc);
-        if ty.space().is_read_only() {
+        if is_lasting {
             return self.variable(variable, loc);
         }
         let ty = self.tree.variables[variable].ty;

@@ -55,6 +55,7 @@ impl Checker<'_> {
                 is_overloadable: attributes.is_overloadable,
                 inline: if self.tree.is_library { Inline::Always } else { Inline::Auto },
                 required_group_size: None,
+                required_sub_group_size: None,
                 attributes: Vec::new(),
                 calls: Vec::new(),
                 body: None,
@@ -73,6 +74,7 @@ impl Checker<'_> {
         function.is_inline |= specifiers.is_inline;
         function.link_name = attributes.link_name.unwrap_or(function.link_name);
         function.required_group_size = attributes.required_group_size.or(function.required_group_size);
+        function.required_sub_group_size = attributes.required_sub_group_size.or(function.required_sub_group_size);
         if attributes.inline != Inline::Auto {
             function.inline = attributes.inline;
         }
@@ -109,14 +111,14 @@ impl Checker<'_> {
             let varies_in_size = matches!(param.spelling, Some(Spelling::Typedef(name))
                 if matches!(self.text(name), "size_t" | "ptrdiff_t" | "intptr_t" | "uintptr_t"));
             match self.tree.types.pointee(ty) {
-                Some(target) if target.space().is_private() => {
+                Some(target) if target.space().reaches_slots() => {
                     let spaces = "'__global', '__constant' or '__local'";
                     self.error(
                         param.loc,
                         format!("pointer arguments to kernel functions must reside in {spaces} memory"),
                     );
                 }
-                Some(target) if target.ty.is_pointer() => {
+                Some(target) if target.ty.is_pointer() && !self.is_modern() => {
                     self.error(param.loc, "kernel parameter cannot be declared as a pointer to a pointer");
                 }
                 None if varies_in_size || matches!(ty, Type::BOOL | Type::EVENT) => {

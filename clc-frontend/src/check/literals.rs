@@ -13,6 +13,9 @@ impl Checker<'_> {
     pub fn number(&mut self, token: Token) -> ExprId {
         let default = if self.tree.options.single_precision_constant { Element::Float } else { Element::Double };
         match literal::number(self.text(token.symbol), default) {
+            Ok((Element::Half, _)) if !self.has_half() => {
+                self.fail(token.loc, "half precision constant requires cl_khr_fp16")
+            }
             Ok((element, bits)) => self.constant(bits, Type::scalar(element), token.loc),
             Err(message) => self.fail(token.loc, message),
         }

@@ -19,6 +19,19 @@ fn edit_distance(a: &str, b: &str) -> usize {
     row[b.len()]
 }
 
+/// The library's functions take these numbers.
+fn predefined_enumerator(name: &str) -> Option<u64> {
+    Some(match name.strip_prefix("memory_")? {
+        "order_relaxed" | "scope_work_item" => 0,
+        "scope_work_group" => 1,
+        "order_acquire" | "scope_device" => 2,
+        "order_release" | "scope_all_svm_devices" | "scope_all_devices" => 3,
+        "order_acq_rel" | "scope_sub_group" => 4,
+        "order_seq_cst" => 5,
+        _ => return None,
+    })
+}
+
 impl Checker<'_> {
     /// An identifier in an expression. `is_called` when a parenthesis follows.
     pub fn name(&mut self, name: Symbol, is_called: bool, loc: Loc) -> ExprId {
@@ -29,13 +42,19 @@ impl Checker<'_> {
                 self.fail(loc, format!("unexpected type name '{}': expected expression", self.text(name)))
             }
             Some(Meaning::Unknown) => self.poison(loc),
+            None if self.is_modern()
+                && let Some(number) = predefined_enumerator(self.text(name)) =>
+            {
+                self.constant(number, Type::INT, loc)
+            }
             None if !is_called && !library::is_builtin(self.text(name), self.caller) => self.undeclared(name, loc),
             Some(Meaning::Function) | None => self.value(ExprKind::Callee(name), Type::VOID, loc),
         }
     }
 
     pub(super) fn undeclared(&mut self, name: Symbol, loc: Loc) -> ExprId {
-        let hint = self.suggestion(name, self.names.names().filter(|&known| self.is_declared(known)));
+        let suggestion = || self.suggestion(name, self.names.names().filter(|&known| self.is_declared(known)));
+        let hint = self.language().lack_behind(self.text(name)).unwrap_or_else(suggestion);
         self.names.bind(name, Meaning::Unknown, loc);
         self.fail(loc, format!("use of undeclared identifier '{}'{hint}", self.text(name)))
     }

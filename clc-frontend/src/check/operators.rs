@@ -152,9 +152,12 @@ impl Checker<'_> {
     fn difference(&mut self, left: ExprId, right: ExprId, loc: Loc) -> ExprId {
         let types = &self.tree.types;
         let targets = types.pointee(self.ty(left)).zip(types.pointee(self.ty(right)));
-        if !targets.is_some_and(|(a, b)| a.space() == b.space() && types.compatible(a.ty, b.ty)) {
+        let (a, b) = (self.ty(left), self.ty(right));
+        let common = [(a, b), (b, a)].into_iter().find(|&(inner, outer)| self.points_within(inner, outer));
+        let Some((_, common)) = common.filter(|_| targets.is_some_and(|(a, b)| types.compatible(a.ty, b.ty))) else {
             return self.bad_operands(left, right, loc);
-        }
+        };
+        let [left, right] = [left, right].map(|pointer| self.convert(pointer, common));
         let Some(stride) = self.stride(left, loc) else { return self.poison(loc) };
         let bytes = self.combine(Arithmetic::Sub, left, right, Type::LONG, loc);
         let (op, operand) = match stride.max(1) {
@@ -167,9 +170,13 @@ impl Checker<'_> {
 
     /// The type in which a pointer meets another pointer or an integer, in a comparison or a conditional.
     pub(super) fn common_pointer(&mut self, left: ExprId, right: ExprId, loc: Loc) -> Option<Type> {
-        let takes_right = !self.ty(left).is_pointer() || (self.is_null(left) && self.ty(right).is_pointer());
+        let takes_right = !self.ty(left).is_pointer()
+            || (self.is_null(left) && self.ty(right).is_pointer())
+            || (!self.points_within(self.ty(right), self.ty(left))
+                && self.points_within(self.ty(left), self.ty(right))
+                && !self.is_null(right));
         let (pointer, other) = if takes_right { (right, left) } else { (left, right) };
-        let ty = self.ty(pointer);
+        let (ty, other_type) = (self.ty(pointer), self.ty(other));
         let both = |checker: &Self| {
             format!("('{}' and '{}')", checker.describe(checker.ty(left)), checker.describe(checker.ty(right)))
         };
@@ -186,7 +193,11 @@ impl Checker<'_> {
                 self.bad_operands(left, right, loc);
                 return None;
             }
-            Fit::DropsQualifiers => return Some(self.ty(other)),
+            Fit::DropsQualifiers => {
+                let types = &mut self.tree.types;
+                let target = types.pointee(other_type)?.in_space(types.pointee(ty)?.space());
+                return Some(types.pointer_to(target));
+            }
             _ => {}
         }
         Some(ty)

@@ -2,7 +2,6 @@
 
 use super::Checker;
 use crate::interner::Symbol;
-use crate::library;
 use crate::source::Loc;
 use crate::tree::{Arithmetic, Category, Expr, ExprId, ExprKind, Field, Qualified, Type, VariableId};
 
@@ -63,7 +62,7 @@ impl Checker<'_> {
         }
         match ty.ty {
             Type::Error => return self.poison(loc),
-            half if half.element() == library::Element::Half => {
+            half if self.is_stored_half(half) => {
                 return self.fail_on(
                     loc,
                     "loading directly from pointer to type {} is not allowed; use vload_half",
@@ -174,7 +173,7 @@ impl Checker<'_> {
                 format!("cannot assign to variable '{name}' with read-only type '{}'", self.describe(ty))
             }
             _ if ty.is_read_only() => format!("read-only variable of type '{}' is not assignable", self.describe(ty)),
-            _ if ty.ty.element() == library::Element::Half => {
+            _ if self.is_stored_half(ty.ty) => {
                 "assigning directly to pointer to type 'half' is not allowed; use vstore_half".into()
             }
             _ if ty.ty.is_image() || matches!(ty.ty, Type::Array(_)) || !self.tree.types.is_complete(ty.ty) => {

@@ -36,7 +36,9 @@ impl Checker<'_> {
     pub(super) fn field_unknown_to_host(&self, member: &Member) -> Option<Loc> {
         match self.tree.types.innermost(member.ty.ty) {
             Type::Record(id) => self.tree.types.records[id].unknown_to_host,
-            Type::BOOL | Type::HALF | Type::Pointer(_) => Some(member.loc),
+            Type::BOOL => Some(member.loc),
+            Type::HALF if !self.has_half() => Some(member.loc),
+            Type::Pointer(_) if !self.is_modern() => Some(member.loc),
             _ => self.is_address_sized(member.spelling).then_some(member.loc),
         }
     }
@@ -65,7 +67,7 @@ impl Checker<'_> {
                 loc,
                 "OpenCL allows a '__constant' variable only at program scope or in the outermost scope of a kernel",
             ),
-            AddressSpace::Private | AddressSpace::Global => {}
+            AddressSpace::Private | AddressSpace::Global | AddressSpace::Generic => {}
         }
     }
 

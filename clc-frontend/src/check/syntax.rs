@@ -35,6 +35,7 @@ pub struct Attributes {
     /// From `__asm__("name")`.
     pub link_name: Option<Symbol>,
     pub required_group_size: Option<[u32; 3]>,
+    pub required_sub_group_size: Option<u16>,
     /// Those that only a kernel may have, as `CL_KERNEL_ATTRIBUTES` gives them.
     pub of_kernel: Vec<String>,
 }

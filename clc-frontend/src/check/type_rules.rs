@@ -1,11 +1,12 @@
 //! Which types may be derived from which, and the types that have names without being declared.
 
-use clc_ir::{AccessQualifier, ImageKind};
+use clc_ir::{AccessQualifier, AddressSpace, ImageKind};
 
 use super::{Checker, Declarator};
+use crate::extensions::Language;
 use crate::library::Element;
 use crate::source::Loc;
-use crate::tree::{ExprId, Qualified, Qualifiers, Signature, Type};
+use crate::tree::{ExprId, Qualified, Qualifiers, Signature, Type, element_bytes};
 
 /// The size of the largest type.
 pub const MAX_TYPE_BYTES: u32 = 1 << 30;
@@ -14,8 +15,28 @@ pub fn is_vector_length(lanes: i128) -> bool {
     matches!(lanes, 2 | 3 | 4 | 8 | 16)
 }
 
-/// A program may declare these names anew, as programs shared with a C host do.
-pub fn predefined_type(name: &str) -> Option<Type> {
+/// With the first version that has it. A program may declare these names anew, as programs shared with a C host do.
+pub fn predefined_type(name: &str) -> Option<(Type, Language)> {
+    let extended = match name {
+        "image2d_depth_t" => Element::Image(ImageKind::Image2dDepth, AccessQualifier::ReadOnly),
+        "image2d_array_depth_t" => Element::Image(ImageKind::Image2dArrayDepth, AccessQualifier::ReadOnly),
+        "memory_order" | "memory_scope" | "atomic_flag" => return Some((Type::INT, Language::Modern)),
+        _ => {
+            let plain = name.strip_prefix("atomic_");
+            let ty = original_type(plain.unwrap_or(name))?;
+            return match ty.element() {
+                _ if plain.is_some() => {
+                    Some((ty, Language::Modern)).filter(|_| ty.is_number() && element_bytes(ty.element()) >= 4)
+                }
+                Element::Half => Some((ty, Language::Extended)),
+                _ => Some((ty, Language::Original)),
+            };
+        }
+    };
+    Some((Type::scalar(extended), Language::Extended))
+}
+
+fn original_type(name: &str) -> Option<Type> {
     let image = |kind| Some(Type::scalar(Element::Image(kind, AccessQualifier::ReadOnly)));
     let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
     let element = match stem {
@@ -27,6 +48,7 @@ pub fn predefined_type(name: &str) -> Option<Type> {
         "uint" => Element::UInt,
         "long" => Element::Long,
         "ulong" => Element::ULong,
+        "half" => Element::Half,
         "float" => Element::Float,
         "double" => Element::Double,
         _ => {
@@ -74,13 +96,16 @@ impl Checker<'_> {
         ty
     }
 
-    pub fn pointer_type(&mut self, target: Qualified, loc: Loc) -> Qualified {
+    pub fn pointer_type(&mut self, mut target: Qualified, loc: Loc) -> Qualified {
+        if self.is_modern() && !self.tree.is_library {
+            target.qualifiers.space.get_or_insert(AddressSpace::Generic);
+        }
         match target.ty {
             Type::Error => Type::Error.into(),
             Type::Function(_) => self.bad_type(loc, "pointers to functions are not allowed", target.ty),
             ty if ty.is_image() || ty == Type::SAMPLER => self.bad_type(loc, "pointer to type {} is invalid", ty),
             ty => {
-                if ty == Type::EVENT && !target.space().is_private() {
+                if ty == Type::EVENT && !target.space().reaches_slots() {
                     self.breach(loc, "OpenCL allows an event only in private memory");
                 }
                 self.tree.types.pointer_to(target).into()
@@ -137,7 +162,7 @@ impl Checker<'_> {
             self.error(loc, "return value cannot be qualified with address space");
         }
         let result = match result.ty {
-            ty if ty.is_image() || matches!(ty, Type::Array(_) | Type::Function(_) | Type::HALF) => {
+            ty if ty.is_image() || matches!(ty, Type::Array(_) | Type::Function(_)) || self.is_stored_half(ty) => {
                 self.bad_type(loc, "function cannot return type {}", ty).ty
             }
             ty => ty,
@@ -156,7 +181,9 @@ impl Checker<'_> {
         }
         match ty.ty {
             Type::Function(_) => self.pointer_type(ty, loc),
-            Type::VOID | Type::HALF => self.bad_type(loc, "declaring a parameter of type {} is not allowed", ty.ty),
+            other if other == Type::VOID || self.is_stored_half(other) => {
+                self.bad_type(loc, "declaring a parameter of type {} is not allowed", ty.ty)
+            }
             other if other.is_image() => {
                 self.restrict_image(ty, loc);
                 other.into()
@@ -172,7 +199,7 @@ impl Checker<'_> {
     pub fn type_of(&mut self, expr: ExprId) -> Qualified {
         self.count_read(expr);
         let mut ty = self.tree.exprs[expr].ty;
-        ty.qualifiers.space = ty.qualifiers.space.filter(|&space| !space.is_private());
+        ty.qualifiers.space = ty.qualifiers.space.filter(|&space| !space.reaches_slots());
         ty
     }
 

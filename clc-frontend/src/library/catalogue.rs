@@ -5,12 +5,14 @@ use std::ops::Range;
 use clc_ir::AddressSpace;
 
 use super::ty::{Element, Pointer, Ty};
+use crate::extensions::Language;
 
 include!(concat!(env!("OUT_DIR"), "/library_index.rs"));
 
 /// A function as a library file has it.
 pub struct Declaration {
     pub name: &'static str,
+    since: Language,
     takes_rounding: bool,
     types: &'static [Element],
     widths: &'static [u8],
@@ -110,9 +112,9 @@ impl Declaration {
         use AddressSpace::*;
         match self.params.iter().filter_map(|param| param.target).find(|target| target.space.is_none()) {
             None => &[Private],
-            Some(Target { is_volatile: true, .. }) => &[Global, Local],
-            Some(Target { is_const: false, .. }) => &[Private, Global, Local],
-            Some(Target { is_const: true, .. }) => &[Private, Global, Local, Constant],
+            Some(Target { is_volatile: true, .. }) => &[Global, Local, Generic],
+            Some(Target { is_const: false, .. }) => &[Private, Global, Local, Generic],
+            Some(Target { is_const: true, .. }) => &[Private, Global, Local, Generic, Constant],
         }
     }
 }
@@ -130,6 +132,14 @@ pub struct Overload {
 impl Overload {
     pub fn declaration(self) -> &'static Declaration {
         &DECLARATIONS[usize::from(self.index)]
+    }
+
+    pub fn since(self) -> Language {
+        self.declaration().since.max(if self.element == Element::Half {
+            Language::Extended
+        } else {
+            Language::Original
+        })
     }
 
     pub fn params(self) -> impl ExactSizeIterator<Item = Ty> {
@@ -186,6 +196,10 @@ impl Family {
         is_spelt_right.then_some(Self { indices, lanes, rounding: rounding.unwrap_or(Rounding::NearestEven) })
     }
 
+    pub fn since(&self) -> Language {
+        DECLARATIONS[self.indices.clone()].iter().map(|declaration| declaration.since).min().unwrap_or_default()
+    }
+
     #[cfg(test)]
     pub fn everything() -> Self {
         Self { indices: 0..DECLARATIONS.len(), lanes: None, rounding: Rounding::NearestEven }
@@ -217,13 +231,18 @@ impl Family {
     }
 
     /// One line for each declaration: its narrowest overload, and what else `T` may be.
-    pub fn describe(&self, name: &str) -> Vec<String> {
+    pub fn describe(&self, name: &str, language: Language) -> Vec<String> {
         let describe_one = |index| {
-            let first = Self { indices: index..index + 1, ..*self }.overloads().next()?;
+            let first = Self { indices: index..index + 1, ..*self }.overloads().next();
+            let first = first.filter(|first| first.since() <= language)?;
             let params: Vec<_> = first.params().map(|ty| ty.to_string()).collect();
             let mut line = format!("{} {name}({})", first.result(), params.join(", "));
             let Declaration { types, widths, .. } = first.declaration();
-            let mut others: Vec<_> = types[1..].iter().map(|element| element.name()).collect();
+            let mut others: Vec<_> = types[1..]
+                .iter()
+                .filter(|&&element| element != Element::Half || language > Language::Original)
+                .map(|element| element.name())
+                .collect();
             others.dedup();
             others.extend((widths.len() > 1 && self.lanes.is_none()).then_some("vectors"));
             others.extend((first.declaration().spaces().len() > 1).then_some("other address spaces"));

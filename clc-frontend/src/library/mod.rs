@@ -13,6 +13,7 @@ mod ty;
 
 use smallvec::{SmallVec, smallvec};
 
+use crate::extensions::Language;
 use catalogue::{Family, Overload};
 pub use direct::Direct;
 pub use overload::Mismatch;
@@ -21,12 +22,21 @@ pub use ty::{Element, Pointer, Ty, space_name};
 
 /// The code in which a call stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Caller {
-    User,
-    /// A user's code under `-cl-fast-relaxed-math` or `-cl-unsafe-math-optimizations`.
-    RelaxedUser,
+pub struct Caller {
+    pub language: Language,
+    /// Under `-cl-fast-relaxed-math` or `-cl-unsafe-math-optimizations`.
+    is_relaxed: bool,
     /// Text that `Text::source` gave. It also sees the names that start with two underscores.
-    Library,
+    is_library: bool,
+}
+
+impl Caller {
+    pub const USER: Self = Self::user(Language::Original, false);
+    pub const LIBRARY: Self = Self { language: Language::Modern, is_relaxed: false, is_library: true };
+
+    pub const fn user(language: Language, is_relaxed: bool) -> Self {
+        Self { language, is_relaxed, is_library: false }
+    }
 }
 
 /// One overload, with every type settled. The caller converts each argument to its parameter's type.
@@ -57,15 +67,19 @@ impl From<Overload> for Instance {
 const POLYNOMIAL: &str = "__polynomial";
 
 fn is_visible(name: &str, caller: Caller) -> bool {
-    caller == Caller::Library
-        || !name.starts_with("__")
-        || name.starts_with("__builtin_")
-        || name.starts_with("__sync_")
+    caller.is_library || !name.starts_with("__") || name.starts_with("__builtin_") || name.starts_with("__sync_")
 }
 
 pub fn is_builtin(name: &str, caller: Caller) -> bool {
     is_visible(name, caller)
-        && (name == POLYNOMIAL || Family::named(name).is_some() || direct::Conversion::named(name).is_some())
+        && (name == POLYNOMIAL
+            || Family::named(name).is_some_and(|family| family.since() <= caller.language)
+            || conversion(name, caller).is_some())
+}
+
+fn conversion(name: &str, caller: Caller) -> Option<direct::Conversion> {
+    direct::Conversion::named(name)
+        .filter(|found| found.to.element != Element::Half || caller.language > Language::Original)
 }
 
 /// Chooses the overload that a call means. Arrays among the arguments have decayed to pointers.
@@ -80,19 +94,19 @@ pub fn resolve(name: &str, args: &[Ty], caller: Caller) -> Result<Instance, Mism
             body: Body::Direct(Direct::POLYNOMIAL),
         });
     }
-    if let Some(conversion) = direct::Conversion::named(name) {
+    if let Some(conversion) = conversion(name, caller) {
         let from = conversion.operand(args).ok_or(Mismatch::NoOverload)?;
         let body = Body::Direct(Direct::conversion(conversion, from.element));
         return Ok(Instance { params: smallvec![from], result: conversion.to, body });
     }
     let family = Family::named(name).ok_or(Mismatch::NoOverload)?;
-    let chosen = overload::choose(&family, args, caller == Caller::Library)?;
-    let relaxed = if caller == Caller::RelaxedUser { Family::named(&format!("__relaxed_{name}")) } else { None };
+    let chosen = overload::choose(&family, args, caller)?;
+    let relaxed = if caller.is_relaxed { Family::named(&format!("__relaxed_{name}")) } else { None };
     let relaxed = relaxed.and_then(|family| family.overloads().find(|other| other.params().eq(chosen.params())));
     Ok(relaxed.unwrap_or(chosen).into())
 }
 
 /// The declarations of a built-in, for a note under an error.
-pub fn declarations(name: &str) -> Vec<String> {
-    Family::named(name).map(|family| family.describe(name)).unwrap_or_default()
+pub fn declarations(name: &str, caller: Caller) -> Vec<String> {
+    Family::named(name).map(|family| family.describe(name, caller.language)).unwrap_or_default()
 }

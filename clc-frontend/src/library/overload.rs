@@ -1,7 +1,9 @@
 //! Overload resolution by clang's rules: the winner converts no argument worse than any rival does, and one better.
 
+use clc_ir::{AccessQualifier, AddressSpace};
 use smallvec::SmallVec;
 
+use super::Caller;
 use super::catalogue::{Family, Overload};
 use super::ty::{Element, Pointer, Ty};
 
@@ -48,18 +50,28 @@ impl Candidate {
     }
 }
 
-/// With `settles_ties`, an ambiguous call goes to the type that the usual arithmetic conversions would give.
-pub fn choose(family: &Family, args: &[Ty], settles_ties: bool) -> Result<Overload, Mismatch> {
+/// In the library, an ambiguous call goes to the type that the usual arithmetic conversions would give.
+pub fn choose(family: &Family, args: &[Ty], caller: Caller) -> Result<Overload, Mismatch> {
     // Vectors never convert, and a splat loses to the scalar overload, so other widths cannot win.
     let is_argument_width = |lanes| lanes == 1 || args.iter().any(|arg| arg.lanes == lanes);
     let is_argument_element = |element| args.iter().any(|arg| arg.element == element);
     let mut likely = family.overloads_where(is_argument_element, is_argument_width);
-    if let Some(exact) = likely.find(|overload| overload.params().eq(args.iter().copied())) {
+    if let Some(exact) =
+        likely.find(|overload| overload.since() <= caller.language && overload.params().eq(args.iter().copied()))
+    {
         return Ok(exact);
     }
 
+    // The later types must make no call of 1.2 ambiguous.
+    let is_generic = args.iter().any(|arg| arg.pointer.is_some_and(|target| target.space == AddressSpace::Generic));
+    let is_rival = |overload: &Overload| {
+        let takes_half = overload.params().any(|param| param.element == Element::Half && param.pointer.is_none());
+        overload.since() <= caller.language
+            && (overload.space != AddressSpace::Generic || is_generic)
+            && (!takes_half || is_argument_element(Element::Half))
+    };
     let viable = |overloads: &mut dyn Iterator<Item = Overload>| -> Vec<_> {
-        overloads.filter_map(|overload| Candidate::new(overload, args)).collect()
+        overloads.filter(is_rival).filter_map(|overload| Candidate::new(overload, args)).collect()
     };
     let mut candidates = viable(&mut family.overloads_where(|_| true, is_argument_width));
     if candidates.is_empty() {
@@ -72,7 +84,7 @@ pub fn choose(family: &Family, args: &[Ty], settles_ties: bool) -> Result<Overlo
     }
     let unbeaten = candidates.iter().filter(|candidate| !candidates.iter().any(|rival| rival.beats(candidate)));
     let widest = unbeaten.map(|candidate| candidate.overload).filter(|overload| is_argument_element(overload.element));
-    widest.max_by_key(|overload| overload.element.rank()).filter(|_| settles_ties).ok_or(Mismatch::Ambiguous)
+    widest.max_by_key(|overload| overload.element.rank()).filter(|_| caller.is_library).ok_or(Mismatch::Ambiguous)
 }
 
 fn rank(arg: Ty, param: Ty) -> Option<Rank> {
@@ -86,6 +98,7 @@ fn rank(arg: Ty, param: Ty) -> Option<Rank> {
     match (arg.element, param.element) {
         _ if arg == param => Some(Rank::Exact),
         _ if arg.lanes > 1 => None,
+        (Image(own, AccessQualifier::ReadWrite), Image(kind, _)) if own == kind => Some(Rank::Exact),
         (from, Event | Sampler) if from.is_integer() => Some(Rank::Conversion),
         (from, to) if !is_number(from) || !is_number(to) => None,
         _ if param.lanes > 1 => Some(Rank::Splat),
@@ -96,10 +109,13 @@ fn rank(arg: Ty, param: Ty) -> Option<Rank> {
 
 fn pointer_rank(arg: Ty, from: Pointer, param: Ty, to: Pointer) -> Option<Rank> {
     let drops_qualifiers = (from.is_const && !to.is_const) || (from.is_volatile && !to.is_volatile);
-    (from.space == to.space).then_some(match (arg.element, arg.lanes) {
+    let is_widened =
+        from.space != to.space && to.space == AddressSpace::Generic && from.space != AddressSpace::Constant;
+    (from.space == to.space || is_widened).then_some(match (arg.element, arg.lanes) {
         (Element::Void, _) => Rank::FromVoidPointer,
         target if target != (param.element, param.lanes) => Rank::IncompatiblePointer,
         _ if drops_qualifiers => Rank::DropsQualifiers,
+        _ if is_widened => Rank::Promotion,
         _ => Rank::Exact,
     })
 }

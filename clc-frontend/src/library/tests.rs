@@ -13,7 +13,7 @@ fn global(element: Element, is_const: bool) -> Ty {
 }
 
 fn result_of(name: &str, args: &[Ty]) -> Result<String, Mismatch> {
-    resolve(name, args, Caller::User).map(|instance| instance.result.to_string())
+    resolve(name, args, Caller::USER).map(|instance| instance.result.to_string())
 }
 
 #[test]
@@ -37,10 +37,10 @@ fn calls_resolve_as_in_clang() {
 #[test]
 fn only_whole_public_names_are_built_in() {
     for name in ["exp2", "vload16", "vstorea_half3_rtn", "convert_uchar4_sat_rte", "convert_double_rtz"] {
-        assert!(is_builtin(name, Caller::User), "{name}");
+        assert!(is_builtin(name, Caller::USER), "{name}");
     }
     for name in ["exp3", "vload", "vload5", "vloadN", "sin_rte", "convert_float_sat", "convert_half", "__sincos"] {
-        assert!(!is_builtin(name, Caller::User), "{name}");
+        assert!(!is_builtin(name, Caller::USER), "{name}");
     }
 }
 
@@ -48,7 +48,7 @@ fn only_whole_public_names_are_built_in() {
 fn every_overload_is_the_best_match_for_its_own_parameters() {
     for overload in Family::everything().overloads().step_by(7) {
         let params: Vec<_> = overload.params().collect();
-        let instance = resolve(&spelling(overload), &params, Caller::Library);
+        let instance = resolve(&spelling(overload), &params, Caller::LIBRARY);
         assert_eq!(instance.map(|instance| instance.params.to_vec()), Ok(params), "{}", spelling(overload));
     }
 }
@@ -81,7 +81,10 @@ fn both_ends_of_every_declaration_compile_to_valid_ir() {
             source +=
                 &format!("kernel void k{number}({}) {{ {locals}{name}({}); }}\n", params.join(", "), args.join(", "));
         }
-        let outcome = build(SourceFile::unnamed(source.as_bytes()), &CompileOptions::parse(options).unwrap());
+        let outcome = build(
+            SourceFile::unnamed(source.as_bytes()),
+            &CompileOptions::parse(&format!("-cl-std=CL3.0 {options}")).unwrap().for_device(300).unwrap(),
+        );
         let program = outcome.product.unwrap_or_else(|| panic!("{}", outcome.log));
         clc_ir::verify_module(program.module().unwrap()).unwrap();
     }

@@ -45,7 +45,9 @@ impl Text {
     /// Lowers the call at once where its constant arguments make it a few instructions, as in `pow(x, 2)`.
     pub fn shortcut(&self, builder: &mut Builder<'_>, args: &[Value]) -> Option<Value> {
         match self.0.declaration().name {
-            "pow" | "pown" | "__relaxed_pow" => direct::small_power(builder, args[0], args[1]),
+            "pow" | "pown" | "__relaxed_pow" if self.0.element != super::Element::Half => {
+                direct::small_power(builder, args[0], args[1])
+            }
             _ => None,
         }
     }

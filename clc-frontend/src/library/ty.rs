@@ -94,6 +94,8 @@ impl Element {
             Self::Image(ImageKind::Image2d, _) => "image2d_t",
             Self::Image(ImageKind::Image2dArray, _) => "image2d_array_t",
             Self::Image(ImageKind::Image3d, _) => "image3d_t",
+            Self::Image(ImageKind::Image2dDepth, _) => "image2d_depth_t",
+            Self::Image(ImageKind::Image2dArrayDepth, _) => "image2d_array_depth_t",
             Self::Other => "struct",
         }
     }
@@ -136,6 +138,7 @@ pub fn space_name(space: AddressSpace) -> &'static str {
         AddressSpace::Global => "global",
         AddressSpace::Constant => "constant",
         AddressSpace::Local => "local",
+        AddressSpace::Generic => "generic",
     }
 }
 

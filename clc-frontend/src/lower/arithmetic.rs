@@ -3,6 +3,7 @@
 use clc_ir::{BinaryOp, CastOp, Comparison, Flags, Op, Scalar, UnaryOp, Value};
 
 use super::function::Lowering;
+use crate::library::Element;
 use crate::tree::{Arithmetic, Relation, Type};
 
 /// A result whose last instruction waits, because its user may not need it.
@@ -43,13 +44,19 @@ impl Lowering<'_, '_> {
     }
 
     /// Whether a scalar is other than zero, as a `Bool`.
-    pub fn is_nonzero(&mut self, term: Term) -> Value {
+    pub fn is_nonzero(&mut self, term: Term, ty: Type) -> Value {
         if let Term::Truth(holds, _) = term {
             return holds;
         }
         let value = self.settle(term);
+        let value = self.computable(value, ty);
         let comparison = if self.builder.ty(value).scalar.is_float() { Comparison::FNe } else { Comparison::Ne };
         self.builder.compare_constant(comparison, value, 0)
+    }
+
+    /// A `half` as a float, and any other value as it is.
+    fn computable(&mut self, value: Value, ty: Type) -> Value {
+        if ty.element() == Element::Half { self.builder.half_to_float(value) } else { value }
     }
 
     fn float(&mut self, op: Op, args: &[Value]) -> Value {
@@ -57,6 +64,15 @@ impl Lowering<'_, '_> {
     }
 
     pub fn arithmetic(&mut self, op: Arithmetic, operands: [Term; 2], ty: Type, fuse: bool) -> Term {
+        if ty.element() == Element::Half {
+            let operands = operands.map(|term| {
+                let half = self.settle(term);
+                Term::Value(self.computable(half, ty))
+            });
+            let exact = self.float_arithmetic(op, operands, false);
+            let exact = self.settle(exact);
+            return Term::Value(self.builder.to_half(exact));
+        }
         if ty.has_floats() {
             return self.float_arithmetic(op, operands, fuse);
         }
@@ -107,6 +123,7 @@ impl Lowering<'_, '_> {
             Relation::Le | Relation::Ge => [Comparison::FLe, Comparison::SLe, Comparison::ULe],
         };
         let for_integers = if ty.element().is_signed() { for_signed } else { for_unsigned };
+        let [a, b] = [a, b].map(|operand| self.computable(operand, ty));
         let (a, b) = if matches!(relation, Relation::Gt | Relation::Ge) { (b, a) } else { (a, b) };
         let holds = self.builder.compare(if ty.has_floats() { for_floats } else { for_integers }, a, b);
         let result = self.ir(ty.truth());
@@ -140,11 +157,14 @@ impl Lowering<'_, '_> {
         match term {
             _ if from == to => return term,
             _ if to == Type::VOID => return Term::Value(self.nothing()),
-            _ if to == Type::BOOL => return Term::Truth(self.is_nonzero(term), target),
+            _ if to == Type::BOOL => return Term::Truth(self.is_nonzero(term, from), target),
             Term::Truth(holds, _) if to.is_integer() => return Term::Truth(holds, target),
             _ => {}
         }
         let value = self.settle(term);
+        if from.lanes() == to.lanes() && [from, to].iter().any(|ty| ty.element() == Element::Half) {
+            return Term::Value(self.convert_half(value, from, to));
+        }
         let (source, signed) = (self.builder.ty(value), from.element().is_signed());
         let op = match (source.scalar.is_float(), target.scalar.is_float()) {
             _ if source.lanes < target.lanes => return Term::Value(self.builder.splat(value, target.lanes)),
@@ -154,6 +174,12 @@ impl Lowering<'_, '_> {
             (false, true) if signed => CastOp::SignedToFloat,
             (false, true) => CastOp::UnsignedToFloat,
             (false, false) if source == target => return Term::Value(value),
+            (false, false)
+                if [source, target].contains(&clc_ir::Type::ptr(clc_ir::AddressSpace::Generic))
+                    && source.bytes() == target.bytes() =>
+            {
+                CastOp::Bitcast
+            }
             (false, false) => {
                 let as_integer = |scalar: Scalar| if scalar.is_ptr() { Scalar::I64 } else { scalar };
                 let value = self.builder.cast(CastOp::Bitcast, value, source.with_scalar(as_integer(source.scalar)));
@@ -162,6 +188,19 @@ impl Lowering<'_, '_> {
             }
         };
         Term::Value(self.builder.cast(op, value, target))
+    }
+
+    /// To a `half` or from one, by way of a float. That holds every integer which a `half` comes near.
+    fn convert_half(&mut self, value: Value, from: Type, to: Type) -> Value {
+        let float = Type::Basic(Element::Float, from.lanes());
+        let value = Term::Value(self.computable(value, from));
+        let number = match from.element() {
+            Element::Half => self.convert(value, float, to),
+            Element::Double => value,
+            _ => self.convert(value, from, float),
+        };
+        let number = self.settle(number);
+        if from.element() == Element::Half { number } else { self.builder.to_half(number) }
     }
 
     pub fn reinterpret(&mut self, value: Value, to: clc_ir::Type) -> Value {

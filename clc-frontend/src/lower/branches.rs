@@ -21,7 +21,7 @@ impl Lowering<'_, '_> {
     /// Whether a scalar is other than zero, as a `Bool`.
     pub fn truth(&mut self, id: ExprId) -> Value {
         let term = self.term(id);
-        self.is_nonzero(term)
+        self.is_nonzero(term, self.tree.ty(id))
     }
 
     /// Takes away what leaves a condition's truth as it is, or only turns it round.

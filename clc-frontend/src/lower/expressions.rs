@@ -92,6 +92,14 @@ impl Lowering<'_, '_> {
                 let value = self.value(operand);
                 self.reinterpret(value, self.ir(ty))
             }
+            ExprKind::ToSpace(pointer) => {
+                let pointer = self.value(pointer);
+                self.builder.cast(clc_ir::CastOp::ToSpace, pointer, self.ir(ty))
+            }
+            ExprKind::Unary(UnaryOp::FNeg, operand) if ty.element() == crate::library::Element::Half => {
+                let half = self.value(operand);
+                self.builder.binary_constant(clc_ir::BinaryOp::Xor, half, 0x8000)
+            }
             ExprKind::Unary(op, operand) => match self.term(operand) {
                 Term::Product(a, b) if op == UnaryOp::FNeg => return Term::Product(self.builder.unary(op, a), b),
                 term => {

@@ -144,7 +144,7 @@ impl Lowering<'_, '_> {
                 let name = name.map(|name| self.linker.session.interner.text(name).into());
                 self.builder.function.add_slot(types.bytes(variable.ty.ty), types.align(variable.ty), name)
             }
-            space @ (AddressSpace::Global | AddressSpace::Constant | AddressSpace::Local) => {
+            space @ (AddressSpace::Global | AddressSpace::Constant | AddressSpace::Local | AddressSpace::Generic) => {
                 let global = self.linker.global(self.source, id, self.loc);
                 self.builder.function.intern(Op::GlobalAddress(global), clc_ir::Type::ptr(space))
             }

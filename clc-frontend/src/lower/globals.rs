@@ -1,4 +1,4 @@
-//! The module's variables: those in `constant` and `local` memory, and the initial contents of private arrays.
+//! The module's variables: those in `constant`, `global` and `local` memory, and the initial contents of private arrays.
 
 use clc_ir::{AddressSpace, Global, GlobalId, Relocation};
 
@@ -12,16 +12,22 @@ impl Linker<'_> {
             return global;
         }
         let variable = &source.tree.variables[id];
+        let space = variable.ty.space();
         let global = match (&variable.initializer, variable.name) {
-            (Initializer::Data(data), _) => self.add_global(source, id, AddressSpace::Constant, data),
-            (_, Some(name)) if variable.ty.space().is_read_only() => match self.external_variables.get(&name) {
-                Some(&(unit, defined)) if variable.is_external => self.global(self.unit(unit), defined, loc),
+            (Initializer::Data(data), _) => self.add_global(source, id, space, data),
+            (Initializer::None, Some(name)) if space != AddressSpace::Local => match self.external_variables.get(&name)
+            {
+                Some(&(unit, defined))
+                    if variable.is_external && self.trees[unit].variables[defined].ty.space() == space =>
+                {
+                    self.global(self.unit(unit), defined, loc)
+                }
                 _ => {
                     self.report(loc, "undefined reference to variable", name);
-                    self.add_global(source, id, AddressSpace::Constant, &Data::default())
+                    self.add_global(source, id, space, &Data::default())
                 }
             },
-            _ => self.add_global(source, id, AddressSpace::Local, &Data::default()),
+            _ => self.add_global(source, id, space, &Data::default()),
         };
         self.globals.insert((source.number, id), global);
         global
@@ -40,6 +46,7 @@ impl Linker<'_> {
             name: variable.name.map_or("literal", |name| self.session.interner.text(name)).to_owned(),
             space,
             declared_private: variable.ty.space().is_private(),
+            is_built_in: source.tree.is_library,
             // A flexible array member lies past the end of its struct.
             bytes: types.bytes(variable.ty.ty).max(data.bytes.len() as u32),
             align: types.align(variable.ty),

@@ -2,6 +2,7 @@
 
 use clc_ir::{FuncId, Kernel, Parameter, ParameterKind};
 
+use crate::extensions::Language;
 use crate::interner::Interner;
 use crate::library::Element;
 use crate::tree::{FunctionId, Tree, Type, Variable};
@@ -14,6 +15,8 @@ pub fn describe(tree: &Tree, id: FunctionId, function: FuncId, interner: &Intern
         function,
         parameters: params.map(|(&param, name)| parameter(tree, &tree.variables[param], name, interner)).collect(),
         required_group_size: declared.required_group_size,
+        required_sub_group_size: declared.required_sub_group_size,
+        allows_partial_groups: tree.options.language == Language::Modern && !tree.options.uniform_groups,
         attributes: declared.attributes.join(" "),
         optimise: !tree.options.opt_disable,
         is_debugged: tree.options.is_debugged(),
@@ -26,7 +29,7 @@ fn parameter(tree: &Tree, variable: &Variable, type_name: &str, interner: &Inter
     let (target, bytes) = (tree.types.pointee(ty.ty), tree.types.bytes(ty.ty));
     let kind = match (target, ty.ty) {
         (Some(target), _) => ParameterKind::Pointer(target.space()),
-        (_, Type::Basic(Element::Image(kind, access), _)) => ParameterKind::Image(kind, access),
+        (_, Type::Basic(Element::Image(kind, access), _)) => ParameterKind::Image(kind.of_argument(), access),
         (_, Type::SAMPLER) => ParameterKind::Sampler,
         (_, Type::Record(_)) => ParameterKind::Aggregate { bytes, align: tree.types.align(ty) },
         _ => ParameterKind::Value { bytes },

@@ -146,7 +146,7 @@ impl<'a> Linker<'a> {
             }
         }
         for (id, variable) in tree.variables.iter().filter(|(_, variable)| variable.is_external) {
-            if let (Some(name), Initializer::Data(_)) = (variable.name, &variable.initializer)
+            if let (Some(name), Initializer::Data(_) | Initializer::Zeros) = (variable.name, &variable.initializer)
                 && let Some((other_unit, other)) = self.external_variables.insert(name, (unit, id))
             {
                 clashes.push((name, variable.loc, trees[other_unit].variables[other].loc));
@@ -183,7 +183,12 @@ impl<'a> Linker<'a> {
         }
         let signature = tree.signature(id);
         let params: Vec<Ty> = signature.params.iter().map(|&param| tree.types.for_library(param)).collect();
-        let found = resolve(self.session.interner.text(tree.functions[id].link_name), &params, Caller::User).ok()?;
+        let found = resolve(
+            self.session.interner.text(tree.functions[id].link_name),
+            &params,
+            Caller::user(tree.options.language, false),
+        )
+        .ok()?;
         let takes_the_same = found.params.iter().zip(&params).all(|(a, b)| a.ir() == b.ir());
         (takes_the_same && found.result.ir() == tree.types.ir(signature.result)).then_some(found)
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use clc_ir::{FuncId, Module};
+use clc_ir::{AddressSpace, FuncId, Module};
 
 use super::function::{self, Call};
 use super::kernels;
@@ -10,7 +10,7 @@ use super::linker::{Linker, Numbered, Origin, Progress, declare};
 use crate::parse::parse;
 use crate::preprocess;
 use crate::source::Loc;
-use crate::tree::FunctionId;
+use crate::tree::{FunctionId, Initializer};
 use crate::unit::Unit;
 
 impl Linker<'_> {
@@ -22,6 +22,21 @@ impl Linker<'_> {
                 self.module.kernels.push(kernels::describe(tree, id, function, &self.session.interner));
                 self.lower_from(function);
             }
+        }
+        let mut variables = self
+            .trees
+            .iter()
+            .enumerate()
+            .flat_map(|(unit, tree)| tree.variables.iter().map(move |(id, variable)| (unit, id, variable)));
+        // They count towards the program's size whether or not a kernel uses them.
+        while let Some((unit, id, variable)) = variables.find(|(.., variable)| {
+            variable.ty.space() == AddressSpace::Global && !matches!(variable.initializer, Initializer::None)
+        }) {
+            self.global(self.unit(unit), id, variable.loc);
+            self.fill_globals(self.unit(unit));
+        }
+        if !self.session.diagnostics.has_errors() {
+            clc_ir::passes::resolve_spaces(&mut self.module);
         }
         self.module.debug = self.debugging.finish(self.session, units).map(Arc::new);
         self.module.files = self.session.sources.file_names().to_vec();

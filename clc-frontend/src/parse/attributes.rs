@@ -1,10 +1,11 @@
 //! `__attribute__((...))`.
 
-use clc_ir::{Inline, Unroll};
+use clc_ir::{Inline, SUB_GROUP_SIZES, Unroll};
 
 use super::words::{Specifier, Word};
 use super::{Parsed, Parser};
 use crate::check::Attributes;
+use crate::extensions::Language;
 use crate::source::Loc;
 use crate::token::{Token, TokenKind};
 
@@ -31,7 +32,6 @@ const IGNORED: &[&str] = &[
     "format",
     "gnu_inline",
     "hot",
-    "intel_reqd_sub_group_size",
     "internal_linkage",
     "malloc",
     "may_alias",
@@ -57,6 +57,7 @@ const HONOURED: &[&str] = &[
     "aligned",
     "always_inline",
     "ext_vector_type",
+    "intel_reqd_sub_group_size",
     "noinline",
     "opencl_unroll_hint",
     "overloadable",
@@ -116,6 +117,14 @@ impl Parser<'_> {
                     into.required_group_size = Some(size);
                 }
             }
+            "intel_reqd_sub_group_size" if self.check.language() > Language::Original => {
+                let size = self.in_parentheses(Self::positive_constant)?;
+                into.of_kernel.push(format!("{name}({size})"));
+                into.required_sub_group_size = SUB_GROUP_SIZES.into_iter().find(|&own| u32::from(own) == size);
+                if into.required_sub_group_size.is_none() {
+                    self.check.error(loc, "the size of a sub-group must be 4, 8, 16, 32 or 64");
+                }
+            }
             "vec_type_hint" => {
                 let ty = self.in_parentheses(Self::type_name)?.ty;
                 if !ty.has_numbers() {
@@ -141,7 +150,7 @@ impl Parser<'_> {
             "always_inline" => into.inline = Inline::Always,
             "noinline" => into.inline = Inline::Never,
             "opencl_unroll_hint" => into.unroll = Some(Unroll::Fully),
-            _ if IGNORED.contains(&name) => {}
+            _ if has_attribute(name) => {}
             _ => self.check.warning(loc, format!("unknown attribute '{name}' ignored")),
         }
     }

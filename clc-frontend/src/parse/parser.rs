@@ -37,7 +37,7 @@ impl Parser<'_> {
 
     pub(super) fn word_of(&mut self, token: Token) -> Word {
         match token.kind {
-            TokenKind::Identifier => self.words.of(token.symbol, &self.check.session.interner),
+            TokenKind::Identifier => self.words.of(token.symbol, &self.check.session.interner, self.check.language()),
             _ => Word::None,
         }
     }
@@ -90,7 +90,9 @@ impl Parser<'_> {
             let last = self.token_at(self.at.saturating_sub(1)).loc;
             return self.abandon(last, format!("expected {what} at end of file"));
         }
-        self.abandon(self.token.loc, format!("expected {what} before '{}'", self.check.text(self.token.symbol)))
+        let found = self.check.text(self.token.symbol);
+        let lack = self.check.language().lack_behind(found).unwrap_or_default();
+        self.abandon(self.token.loc, format!("expected {what} before '{found}'{lack}"))
     }
 
     pub(super) fn expect(&mut self, kind: TokenKind) -> Parsed<Loc> {

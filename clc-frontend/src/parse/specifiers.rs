@@ -154,7 +154,9 @@ impl Parser<'_> {
         if known.is_some() || !self.at_unknown_type(true) {
             return known;
         }
-        self.check.error(self.token.loc, format!("unknown type name '{}'", self.check.text(self.token.symbol)));
+        let name = self.check.text(self.token.symbol);
+        let lack = self.check.language().lack_behind(name).unwrap_or_default();
+        self.check.error(self.token.loc, format!("unknown type name '{name}'{lack}"));
         Some(Type::Error.into())
     }
 
@@ -201,7 +203,7 @@ impl Parser<'_> {
 
     fn with_access(&mut self, ty: Qualified, access: AccessQualifier, loc: Loc) -> Qualified {
         match ty.ty {
-            Type::Basic(Element::Image(..), _) if access == AccessQualifier::ReadWrite => {
+            Type::Basic(Element::Image(..), _) if access == AccessQualifier::ReadWrite && !self.check.is_modern() => {
                 self.check.error(loc, "access qualifier 'read_write' cannot be used before OpenCL C 2.0");
             }
             Type::Basic(Element::Image(kind, _), _) => return ty.with_type(Type::scalar(Element::Image(kind, access))),

@@ -3,6 +3,7 @@
 use clc_ir::{AccessQualifier, AddressSpace};
 
 use crate::check::{Storage, TagKind, predefined_type};
+use crate::extensions::Language;
 use crate::interner::{Interner, Symbol};
 use crate::tree::Type;
 
@@ -119,8 +120,10 @@ fn specifier(text: &str) -> Option<Specifier> {
     })
 }
 
-fn classify(text: &str) -> Word {
-    match text {
+/// With the first version in which it is that.
+fn classify(text: &str) -> (Word, Language) {
+    let word = match text {
+        "generic" | "__generic" => return (Word::Specifier(Specifier::Space(AddressSpace::Generic)), Language::Modern),
         "break" => Word::Break,
         "case" => Word::Case,
         "continue" => Word::Continue,
@@ -147,23 +150,26 @@ fn classify(text: &str) -> Word {
         "__builtin_types_compatible_p" => Word::TypesCompatible,
         "__builtin_astype" => Word::AsType,
         "__builtin_convertvector" => Word::ConvertVector,
-        _ => specifier(text).map_or_else(|| Word::Name(predefined_type(text)), Word::Specifier),
-    }
+        _ if let Some(specifier) = specifier(text) => Word::Specifier(specifier),
+        _ if let Some((ty, since)) = predefined_type(text) => return (Word::Name(Some(ty)), since),
+        _ => Word::Name(None),
+    };
+    (word, Language::Original)
 }
 
 /// What each symbol of one interner is, filled in as the symbols are met.
 #[derive(Default)]
-pub struct Words(Vec<Word>);
+pub struct Words(Vec<(Word, Language)>);
 
 impl Words {
-    pub(super) fn of(&mut self, symbol: Symbol, interner: &Interner) -> Word {
+    pub(super) fn of(&mut self, symbol: Symbol, interner: &Interner, language: Language) -> Word {
         if self.0.len() <= symbol.index() {
-            self.0.resize(interner.count(), Word::None);
+            self.0.resize(interner.count(), (Word::None, Language::Original));
         }
-        let word = &mut self.0[symbol.index()];
-        if *word == Word::None {
-            *word = classify(interner.text(symbol));
+        let known = &mut self.0[symbol.index()];
+        if known.0 == Word::None {
+            *known = classify(interner.text(symbol));
         }
-        *word
+        if known.1 <= language { known.0 } else { Word::Name(None) }
     }
 }

@@ -40,7 +40,7 @@ pub fn unit(
     options: &CompileOptions,
 ) -> Option<Unit> {
     session.diagnostics.warnings = options.warnings;
-    for notice in &options.notices {
+    for notice in options.notices() {
         session.diagnostics.notice(Loc::NONE, notice);
     }
     let mut preprocessor = Preprocessor::new(session, Macros::default(), headers, options);

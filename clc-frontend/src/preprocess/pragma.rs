@@ -2,7 +2,6 @@
 
 use super::Preprocessor;
 use super::expand::unquoted;
-use crate::extensions::EXTENSIONS;
 use crate::lexer::Lexer;
 use crate::parse::PRAGMA_UNROLL;
 use crate::source::Loc;
@@ -51,7 +50,7 @@ impl Preprocessor<'_> {
                 }
             }
             ["OPENCL", "EXTENSION", name, ":", behaviour @ ("enable" | "disable" | "require" | "warn"), ..] => {
-                if behaviour != "disable" && name != "all" && !EXTENSIONS.contains(&name) {
+                if behaviour != "disable" && name != "all" && !self.options.code.language.has_extension(name) {
                     self.warning(tokens[2].loc, format!("unsupported OpenCL extension '{name}' - ignoring"));
                 }
             }

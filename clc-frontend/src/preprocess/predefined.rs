@@ -3,16 +3,32 @@
 use std::borrow::Cow;
 use std::f64::consts;
 
-use crate::extensions::EXTENSIONS;
+use crate::extensions::{FEATURES, Language};
 use crate::options::CompileOptions;
 
 /// What follows the macro's name in its `#define`.
 pub fn definition(name: &str, options: &CompileOptions) -> Option<Cow<'static, str>> {
+    let version = options.code.language;
     match name {
-        "__OPENCL_C_VERSION__" => Some(format!(" {}", options.older_version.unwrap_or(120)).into()),
+        "__OPENCL_C_VERSION__" => Some(format!(" {}", options.language_version()).into()),
+        "__OPENCL_VERSION__" => Some(format!(" {}", options.later_device.unwrap_or(120)).into()),
         "__FAST_RELAXED_MATH__" => options.code.fast_relaxed_math.then_some(" 1".into()),
         "__FINITE_MATH_ONLY__" => Some(format!(" {}", u8::from(options.code.finite_math_only)).into()),
-        _ if EXTENSIONS.contains(&name) => Some(" 1".into()),
+        _ if name.starts_with("cl_") => version.has_extension(name).then_some(" 1".into()),
+        _ if name.starts_with("__opencl_c_") => {
+            let is_of_extension = version == Language::Extended && name.contains("_dot_product_");
+            (FEATURES.contains(&name) && (version == Language::Modern || is_of_extension)).then_some(" 1".into())
+        }
+        _ if version >= Language::Extended
+            && let Some(text) = of_half(name) =>
+        {
+            Some(text)
+        }
+        _ if version == Language::Modern
+            && let Some(text) = modern(name) =>
+        {
+            Some(text.into())
+        }
         _ if name.starts_with("M_") => mathematical(name).map(Cow::from),
         _ if let Some(plain) = name.strip_prefix("__").and_then(|name| name.strip_suffix("__"))
             && let Some(text) = limit(plain).or_else(|| layout(plain)) =>
@@ -47,11 +63,12 @@ fn mathematical(name: &str) -> Option<String> {
 /// The language and the device. The later versions are named so that comparisons with them come out right.
 fn language(name: &str) -> Option<&'static str> {
     Some(match name {
-        "__OPENCL_VERSION__" | "CL_VERSION_1_2" => " 120",
+        "CL_VERSION_1_2" => " 120",
         "CL_VERSION_1_0" => " 100",
         "CL_VERSION_1_1" => " 110",
         "CL_VERSION_2_0" => " 200",
         "CL_VERSION_3_0" => " 300",
+        "CL_VERSION_3_1" => " 310",
         "__ENDIAN_LITTLE__" | "__LITTLE_ENDIAN__" | "__IMAGE_SUPPORT__" | "__STDC__" | "__FERROCL__" => " 1",
         "__STDC_VERSION__" => " 199901L",
         "NULL" => " ((void*)0)",
@@ -66,6 +83,31 @@ fn language(name: &str) -> Option<&'static str> {
         "NAN" => " (__builtin_nanf(\"\"))",
         "CLK_LOCAL_MEM_FENCE" => " 0x01",
         "CLK_GLOBAL_MEM_FENCE" => " 0x02",
+        _ => return None,
+    })
+}
+
+fn of_half(name: &str) -> Option<Cow<'static, str>> {
+    Some(Cow::from(match name {
+        "HALF_DIG" => " 3",
+        "HALF_MANT_DIG" => " 11",
+        "HALF_MAX_10_EXP" => " 4",
+        "HALF_MAX_EXP" => " 16",
+        "HALF_MIN_10_EXP" => " (-4)",
+        "HALF_MIN_EXP" => " (-13)",
+        "HALF_RADIX" => " 2",
+        "HALF_MAX" => " 0x1.ffcp15h",
+        "HALF_MIN" => " 0x1.0p-14h",
+        "HALF_EPSILON" => " 0x1.0p-10h",
+        _ => return mathematical(name.strip_suffix("_H")?).map(|digits| (digits + "h").into()),
+    }))
+}
+
+fn modern(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "CLK_IMAGE_MEM_FENCE" => " 0x04",
+        "ATOMIC_VAR_INIT" => "(x) (x)",
+        "ATOMIC_FLAG_INIT" => " 0",
         _ => return None,
     })
 }
@@ -153,6 +195,11 @@ fn image(name: &str) -> Option<&'static str> {
         "CLK_RGx" => " 0x10BB",
         "CLK_RGBx" => " 0x10BC",
         "CLK_DEPTH" => " 0x10BD",
+        "CLK_sRGB" => " 0x10BF",
+        "CLK_sRGBx" => " 0x10C0",
+        "CLK_sRGBA" => " 0x10C1",
+        "CLK_sBGRA" => " 0x10C2",
+        "CLK_ABGR" => " 0x10C3",
         "CLK_SNORM_INT8" => " 0x10D0",
         "CLK_SNORM_INT16" => " 0x10D1",
         "CLK_UNORM_INT8" => " 0x10D2",

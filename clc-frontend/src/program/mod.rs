@@ -10,6 +10,7 @@ use std::sync::Arc;
 use clc_ir::Module;
 
 use crate::binary::{self, BinaryError, Contents};
+use crate::extensions::Language;
 use crate::options::{CodeOptions, CompileOptions, LinkOptions, Warnings};
 use crate::preprocess;
 use crate::session::Session;
@@ -64,8 +65,7 @@ impl Program {
 
     /// `clBuildProgram` on a binary of any kind. Of the options, those that the linker knows apply.
     pub fn build(&self, options: &CompileOptions) -> Outcome {
-        let mut code = options.code;
-        code.single_precision_constant = false;
+        let code = CodeOptions { single_precision_constant: false, language: Language::Original, ..options.code };
         link(&[self], &LinkOptions { code, debugs_all: options.debugs_all, ..LinkOptions::default() })
     }
 
@@ -126,10 +126,16 @@ fn from_source(
     options: &CompileOptions,
     kind: ProgramKind,
 ) -> Outcome {
-    guarded(|session| {
-        let unit = preprocess::unit(session, source, headers, options)?;
-        finish(session, &Contents { kind, enable_link_options: false, units: vec![unit] }, options.debugs_all)
-    })
+    let attempt = |options: &CompileOptions| {
+        guarded(|session| {
+            let unit = preprocess::unit(session, source, headers, options)?;
+            finish(session, &Contents { kind, enable_link_options: false, units: vec![unit] }, options.debugs_all)
+        })
+    };
+    let first = attempt(options);
+    let errors = |outcome: &Outcome| outcome.log.matches("error: ").count();
+    let later = first.product.is_none().then(|| options.upgraded(&first.log)).flatten().map(|later| attempt(&later));
+    later.filter(|later| later.product.is_some() || errors(later) < errors(&first)).unwrap_or(first)
 }
 
 fn finish(session: &mut Session, contents: &Contents, debugs_all: bool) -> Option<Program> {

@@ -1,5 +1,6 @@
 //! Constant expressions beyond those folded as they are checked: vectors, addresses, and reads of other constants.
 
+use clc_ir::AddressSpace;
 use smallvec::{SmallVec, smallvec};
 
 use super::{
@@ -134,13 +135,18 @@ impl<'a> Evaluator<'a> {
         let Initializer::Data(data) = &variable.initializer else { return None };
         let offset = u32::try_from(offset).ok()?;
         let end = offset.checked_add(self.tree.types.bytes(self.tree.ty(place)))?;
-        (end <= self.tree.types.bytes(variable.ty.ty)).then_some((data, offset))
+        (variable.ty.is_read_only() && end <= self.tree.types.bytes(variable.ty.ty)).then_some((data, offset))
     }
 
     fn address(self, place: ExprId) -> Option<Constant> {
         let inner = self.deeper()?;
         match self.tree.exprs[place].kind {
-            ExprKind::Variable(variable) if self.tree.variables[variable].ty.space().is_read_only() => {
+            ExprKind::Variable(variable)
+                if matches!(
+                    self.tree.variables[variable].ty.space(),
+                    AddressSpace::Constant | AddressSpace::Global
+                ) =>
+            {
                 Some(Constant::Address(Address { variable, offset: 0 }))
             }
             ExprKind::Deref(pointer) => inner.value(pointer),

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use clc_ir::UnaryOp;
 
-use clc_ir::Precision;
+use clc_ir::{Precision, half_bits, half_value};
 
 use super::{Arithmetic, Relation, Type, element_bytes};
 use crate::library::Element;
@@ -23,17 +23,12 @@ pub fn fits(element: Element, number: i128) -> bool {
     to_integer(element, wrap(element, number as u64)) == number
 }
 
-/// No constant is a `half`, which is only ever in memory.
-pub fn precision(element: Element) -> Precision {
-    element.scalar().precision().unwrap_or(Precision::Double)
-}
-
 fn to_float(element: Element, bits: u64) -> f64 {
-    precision(element).value_of(bits)
+    element.scalar().precision().map_or_else(|| half_value(bits), |precision| precision.value_of(bits))
 }
 
 pub fn from_float(element: Element, number: f64) -> u64 {
-    precision(element).bits_of(number)
+    element.scalar().precision().map_or_else(|| half_bits(number), |precision| precision.bits_of(number))
 }
 
 pub fn is_true(element: Element, bits: u64) -> bool {
@@ -49,8 +44,9 @@ pub fn convert(from: Element, to: Element, bits: u64) -> u64 {
     match (from.is_float(), to.scalar().precision()) {
         _ if from == to => bits,
         _ if to == Element::Bool => is_true(from, bits).into(),
-        (true, Some(precision)) => precision.bits_of(to_float(from, bits)),
-        (true, None) => wrap(to, to_float(from, bits) as i128 as u64),
+        (true, _) if to.is_float() => from_float(to, to_float(from, bits)),
+        (false, _) if to == Element::Half => half_bits(to_integer(from, bits) as f64),
+        (true, _) => wrap(to, to_float(from, bits) as i128 as u64),
         // Straight from the integer, as going through a double would round twice.
         (false, Some(Precision::Single)) => (to_integer(from, bits) as f32).to_bits().into(),
         (false, Some(Precision::Double)) => (to_integer(from, bits) as f64).to_bits(),

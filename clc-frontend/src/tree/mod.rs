@@ -187,6 +187,8 @@ pub enum ExprKind {
     AddressOf(ExprId),
     /// To the expression's type. A scalar that becomes a vector already has the type of a lane.
     Convert(ExprId),
+    /// A generic pointer as the expression's type, or null if it points to another space.
+    ToSpace(ExprId),
     /// The same bits as the expression's type.
     Reinterpret(ExprId),
     Unary(UnaryOp, ExprId),
@@ -298,7 +300,7 @@ impl Part {
     }
 }
 
-/// The address of a `constant` variable, plus some bytes.
+/// The address of a `constant` or `global` variable, plus some bytes.
 #[derive(Clone, Copy, Debug)]
 pub struct Address {
     pub variable: VariableId,
@@ -316,8 +318,10 @@ pub enum Initializer {
     None,
     /// Of a private variable.
     Parts(Vec<Part>),
-    /// Of a `constant` variable.
+    /// Of a `constant` or `global` variable.
     Data(Box<Data>),
+    /// Of a `global` variable, unless a later declaration gives it one.
+    Zeros,
 }
 
 pub struct Variable {
@@ -349,6 +353,7 @@ pub struct Function {
     pub is_overloadable: bool,
     pub inline: Inline,
     pub required_group_size: Option<[u32; 3]>,
+    pub required_sub_group_size: Option<u16>,
     /// As `CL_KERNEL_ATTRIBUTES` gives them.
     pub attributes: Vec<String>,
     /// The calls of the program's own functions in its body.

@@ -133,7 +133,7 @@ impl Aliases {
         self.escaped.extend(self.object(value));
         self.exposes_addresses |= !space.reaches_slots();
         self.mixes_spaces |= match space {
-            AddressSpace::Local => true,
+            AddressSpace::Local | AddressSpace::Generic => true,
             AddressSpace::Private | AddressSpace::Global | AddressSpace::Constant => false,
         };
     }
@@ -152,6 +152,7 @@ impl Aliases {
         let kind = match space {
             AddressSpace::Local if !self.mixes_spaces => Kind::Local,
             AddressSpace::Global | AddressSpace::Local => Kind::Global,
+            AddressSpace::Generic => unreachable!("spaces are resolved first"),
             AddressSpace::Constant => Kind::Constant,
             AddressSpace::Private => Kind::Private,
         };
@@ -181,7 +182,7 @@ fn find_origins(function: &Function, order: &[Block], kernel_classes: Option<&[u
     for (index, &param) in function.params().iter().enumerate() {
         let object = kernel_classes.zip(function.ty(param).space()).and_then(|(classes, space)| match space {
             AddressSpace::Local => Some(param),
-            AddressSpace::Global | AddressSpace::Constant | AddressSpace::Private => {
+            AddressSpace::Global | AddressSpace::Constant | AddressSpace::Private | AddressSpace::Generic => {
                 Some(*first_of_class.entry((classes.get(index)?, space)).or_insert(param))
             }
         });

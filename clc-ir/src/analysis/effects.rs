@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::alias::{Aliases, KINDS, Region};
 use super::summary::{Spaces, Summaries};
-use crate::{Block, Flags, Function, Op, Value};
+use crate::{Block, Flags, Function, Op, SubGroupOp, Value};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Effect {
@@ -58,10 +58,12 @@ impl Effects<'_> {
                 each(Effect::Store(inst.args[0], inst.ty.bytes()));
                 (Spaces::NONE, true)
             }
-            Op::Barrier | Op::Fence(_) | Op::HostCall(_) => (Spaces::NONE, true),
+            Op::Barrier | Op::SubGroup(SubGroupOp::Barrier | SubGroupOp::Pause) | Op::Fence(_) | Op::HostCall(_) => {
+                (Spaces::NONE, true)
+            }
             // Whatever its operands are: an address can reach it as a number, or through memory.
             Op::Call(callee) => (self.summaries[callee].stores, self.summaries[callee].synchronises()),
-            Op::Prefetch => (Spaces::NONE, false),
+            Op::Prefetch | Op::SubGroup(_) => (Spaces::NONE, false),
             op => (if op.has_effect() { Spaces::ALL } else { Spaces::NONE }, false),
         };
         if synchronises || inst.flags.contains(Flags::VOLATILE) {

@@ -20,6 +20,7 @@ impl Spaces {
             AddressSpace::Global => 2,
             AddressSpace::Constant => 4,
             AddressSpace::Local => 8,
+            AddressSpace::Generic => 1 | 2 | 8,
         })
     }
 
@@ -33,7 +34,7 @@ impl Spaces {
     }
 }
 
-/// A set of queries, in which all `Query::Limit`s are one.
+/// A set of queries, in which all of one table are one, as are those about sub-groups.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Queries(u32);
 
@@ -52,6 +53,9 @@ impl Queries {
                 Query::EstimateBits => 22,
                 Query::Limit(_) => 23,
                 Query::PrivateMemory => 24,
+                Query::EnqueuedLocalSize(axis) => 25 + axis,
+                Query::SubGroupId | Query::SubGroupLocalId | Query::SubGroupSize => 28,
+                Query::Whole(_) => 29,
             },
         )
     }
@@ -80,6 +84,8 @@ pub struct Summary {
     pub loads: Spaces,
     pub stores: Spaces,
     pub has_barrier: bool,
+    /// It works with its sub-group, or asks about it.
+    pub has_sub_groups: bool,
     pub has_fence: bool,
     pub has_atomic: bool,
     pub has_volatile: bool,
@@ -96,9 +102,14 @@ impl Summary {
         self.has_barrier || self.has_fence || self.has_atomic || self.has_volatile || self.has_host_call
     }
 
+    /// Whether it has a means of waiting for another work-item, apart from a barrier.
+    pub fn may_hear_others(&self) -> bool {
+        self.has_atomic || self.has_fence || self.has_volatile
+    }
+
     /// Whether it must run even when nothing uses its result.
     pub fn has_effect(&self) -> bool {
-        self.synchronises() || self.stores != Spaces::NONE
+        self.synchronises() || self.has_sub_groups || self.stores != Spaces::NONE
     }
 
     /// Whether one call can stand for those of all the work-items that pass the same arguments at the same time.
@@ -112,6 +123,7 @@ impl Summary {
             loads,
             stores,
             has_barrier,
+            has_sub_groups,
             has_fence,
             has_atomic,
             has_volatile,
@@ -123,6 +135,7 @@ impl Summary {
         self.loads.0 |= loads.0;
         self.stores.0 |= stores.0;
         self.has_barrier |= has_barrier;
+        self.has_sub_groups |= has_sub_groups;
         self.has_fence |= has_fence;
         self.has_atomic |= has_atomic;
         self.has_volatile |= has_volatile;
@@ -208,6 +221,9 @@ impl Summaries {
                     Op::Barrier => summary.has_barrier = true,
                     Op::HostCall(_) => summary.has_host_call = true,
                     Op::CallIndirect => (loads, stores, summary.has_host_call) = (Spaces::ALL, Spaces::ALL, true),
+                    Op::SubGroup(_) | Op::Query(Query::SubGroupId | Query::SubGroupLocalId | Query::SubGroupSize) => {
+                        summary.has_sub_groups = true;
+                    }
                     Op::Query(query) => summary.queries.0 |= Queries::of(query).0,
                     Op::Call(callee) => summary.add_call(&self[callee]),
                     Op::PtrAdd | Op::Element { .. } => is_own[value.index()] = is_own[inst.args[0].index()],
@@ -239,6 +255,7 @@ impl Summaries {
                     | Op::MulWide { .. }
                     | Op::Halves(_) => {}
                 }
+                summary.has_atomic |= inst.flags.contains(Flags::ATOMIC);
                 summary.loads.0 |= loads.0;
                 summary.stores.0 |= stores.0;
                 summary.has_volatile |= inst.flags.contains(Flags::VOLATILE) && loads.0 | stores.0 != 0;

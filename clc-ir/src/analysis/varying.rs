@@ -21,7 +21,9 @@ impl Varying {
                 for &value in &function[block].insts {
                     let inst = &function[value];
                     varies[value.index()] = match inst.op {
-                        Op::Query(Query::GlobalId(_) | Query::LocalId(_)) | Op::Atomic(_) | Op::Call(_) => true,
+                        Op::Query(Query::GlobalId(_) | Query::LocalId(_) | Query::SubGroupLocalId)
+                        | Op::Atomic(_)
+                        | Op::Call(_) => true,
                         Op::Load(_) if function.ty(inst.args[0]).space().is_some_and(AddressSpace::reaches_slots) => {
                             true
                         }

@@ -15,6 +15,10 @@ impl Folder<'_> {
             Truncate => self.fold_truncate(a, to),
             ZeroExtend | SignExtend => self.fold_extend(op, a, to),
             Bitcast => self.fold_bitcast(a, ty),
+            HalfToFloat => self.as_cast(a, FloatToHalf).map(|float| self.unary(crate::UnaryOp::RoundToHalf, float)),
+            FloatToHalf if self.op(a) == Op::Unary(crate::UnaryOp::RoundToHalf) => {
+                Some(self.cast(op, self.arg(a, 0), to))
+            }
             FloatResize => match (from.precision()?, to.precision()?) {
                 (Precision::Double, Precision::Single) => self.fold_float_narrowing(a),
                 (Precision::Single, Precision::Single | Precision::Double) | (Precision::Double, Precision::Double) => {

@@ -12,6 +12,9 @@ pub(crate) fn evaluate(op: Op, from: Scalar, to: Scalar, args: &[u64], has_fma: 
     let bits = match (op, args) {
         (Op::Select, &[condition, a, b]) => Some(if condition != 0 { a } else { b }),
         (Op::Cast(op), &[a]) => cast(op, from, to, a),
+        (Op::Unary(UnaryOp::RoundToHalf), &[a]) => {
+            cast(CastOp::HalfToFloat, Scalar::I16, to, cast(CastOp::FloatToHalf, from, Scalar::I16, a)?)
+        }
         (Op::Unary(UnaryOp::FNeg), &[a]) => Some(a ^ (1 << (from.bits() - 1))),
         (Op::Unary(UnaryOp::FAbs), &[a]) => Some(a & (from.all_ones() >> 1)),
         _ if let Some(precision) = from.precision() => match precision {
@@ -93,6 +96,9 @@ fn cast(op: CastOp, from: Scalar, to: Scalar, a: u64) -> Option<u64> {
     let half_range = (1u128 << (to.bits() - 1)) as f64;
     match (op, to.precision()) {
         (CastOp::Truncate | CastOp::ZeroExtend | CastOp::Bitcast, _) => Some(a),
+        (CastOp::HalfToFloat, _) => (crate::half_value(a) as f32).write(),
+        (CastOp::FloatToHalf, _) => float_value(from, a).filter(|number| !number.is_nan()).map(crate::half_bits),
+        (CastOp::ToSpace, _) => None,
         (CastOp::SignExtend, _) => Some(signed as u64),
         (CastOp::FloatResize, Some(Precision::Single)) => (float_value(from, a)? as f32).write(),
         (CastOp::FloatResize, Some(Precision::Double)) => float_value(from, a)?.write(),

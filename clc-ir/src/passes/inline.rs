@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::inlined_size::{HOPELESS, InlinedSizes, LIMIT};
 use super::promote::promote_affordable;
@@ -38,6 +38,8 @@ pub(super) struct Inliner<'m> {
     /// Each function's code, ready to copy, and the size of that.
     templates: FxHashMap<FuncId, (Rc<Original<'m>>, usize)>,
     fits_whole: bool,
+    /// Those in which a sub-group may wait for another. It can pause only in the kernel's own function.
+    waiting: FxHashSet<FuncId>,
     /// What is left of `BUDGET` and of `TOTAL_BUDGET`.
     budget: usize,
     total_budget: usize,
@@ -56,13 +58,15 @@ impl<'m> Inliner<'m> {
         }
         let sizes = InlinedSizes::new(module, summaries);
         let most = sizes.inlined_into(kernel).saturating_add(sizes.brought_by_all(callees()));
+        let whole = summaries.summarise(kernel);
         let mut inliner = Self {
             module,
             facts,
             sizes,
             sites,
             templates: FxHashMap::default(),
-            fits_whole: summaries.summarise(kernel).size <= WHOLE_BUDGET,
+            fits_whole: whole.size <= WHOLE_BUDGET,
+            waiting: callees().filter(|&id| whole.has_sub_groups && summaries[id].may_hear_others()).collect(),
             budget: BUDGET,
             total_budget: TOTAL_BUDGET,
             total: 0,
@@ -121,6 +125,9 @@ impl<'m> Inliner<'m> {
     }
 
     fn is_worthwhile(&mut self, site: &CallSite) -> bool {
+        if self.waiting.contains(&site.callee) {
+            return true;
+        }
         if self.facts.verbatim || self.module.functions[site.callee].inline == Inline::Never {
             return false;
         }

@@ -44,8 +44,12 @@ impl InlinedSizes {
         for &id in summaries.callees_first() {
             let function = &module.functions[id];
             let brought = sizes.inlined_into(function);
-            // Regions are cut in one function, and an image's format must be a constant where it is read.
-            if summaries[id].has_barrier || takes_image(function) || function.inline == Inline::Always {
+            // Regions are cut in one function, only that knows its sub-group, and an image's format must be a constant where it is read.
+            if summaries[id].has_barrier
+                || summaries[id].has_sub_groups
+                || takes_image(function)
+                || function.inline == Inline::Always
+            {
                 sizes.mandatory.insert(id, brought.saturating_add(size(function, &function.reverse_postorder())));
             } else {
                 sizes.brought.insert(id, brought);

@@ -24,6 +24,7 @@ mod rotate_loops;
 mod scalarise;
 mod simplify;
 mod sink;
+mod spaces;
 mod spill;
 mod spread_arrays;
 mod thread_jumps;
@@ -44,6 +45,7 @@ pub use rotate_loops::rotate_loops;
 pub use scalarise::scalarise;
 pub use simplify::simplify;
 pub use sink::sink;
+pub use spaces::resolve_spaces;
 pub use unroll_partly::unroll_partly;
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use crate::{AddressSpace, AtomicOp, BinaryOp, CastOp, Comparison, Flags, Op, Query, Scalar, UnaryOp};
 
-pub(super) const SCALARS: [(&str, Scalar); 12] = [
+pub(super) const SCALARS: [(&str, Scalar); 13] = [
     ("void", Scalar::Void),
     ("bool", Scalar::Bool),
     ("i8", Scalar::I8),
@@ -15,9 +15,10 @@ pub(super) const SCALARS: [(&str, Scalar); 12] = [
     ("global", Scalar::Ptr(AddressSpace::Global)),
     ("constant", Scalar::Ptr(AddressSpace::Constant)),
     ("local", Scalar::Ptr(AddressSpace::Local)),
+    ("generic", Scalar::Ptr(AddressSpace::Generic)),
 ];
 
-pub(super) const FLAGS: [(&str, Flags); 7] = [
+pub(super) const FLAGS: [(&str, Flags); 8] = [
     ("nsw", Flags::NO_SIGNED_WRAP),
     ("nuw", Flags::NO_UNSIGNED_WRAP),
     ("relaxed", Flags::RELAXED),
@@ -25,11 +26,12 @@ pub(super) const FLAGS: [(&str, Flags); 7] = [
     ("streaming", Flags::STREAMING),
     ("regroupable", Flags::REGROUPABLE),
     ("totalled", Flags::TOTALLED),
+    ("atomic", Flags::ATOMIC),
 ];
 
 type QueryOfDimension = fn(u8) -> Query;
 
-pub(super) const QUERIES: [(&str, QueryOfDimension); 7] = [
+pub(super) const QUERIES: [(&str, QueryOfDimension); 9] = [
     ("global_id", Query::GlobalId),
     ("local_id", Query::LocalId),
     ("group_id", Query::GroupId),
@@ -37,6 +39,8 @@ pub(super) const QUERIES: [(&str, QueryOfDimension); 7] = [
     ("local_size", Query::LocalSize),
     ("group_count", Query::GroupCount),
     ("global_offset", Query::GlobalOffset),
+    ("enqueued_local_size", Query::EnqueuedLocalSize),
+    ("whole", Query::Whole),
 ];
 
 /// The operations that are one word.
@@ -114,6 +118,13 @@ pub(super) const OPS: &[(&str, Op)] = &[
     ("atomic_umax", Op::Atomic(AtomicOp::UMax)),
     ("atomic_exchange", Op::Atomic(AtomicOp::Exchange)),
     ("atomic_compare_exchange", Op::Atomic(AtomicOp::CompareExchange)),
+    ("round_to_half", Op::Unary(UnaryOp::RoundToHalf)),
+    ("htof", Op::Cast(CastOp::HalfToFloat)),
+    ("ftoh", Op::Cast(CastOp::FloatToHalf)),
+    ("to_space", Op::Cast(CastOp::ToSpace)),
+    ("sub_group_id", Op::Query(Query::SubGroupId)),
+    ("sub_group_local_id", Op::Query(Query::SubGroupLocalId)),
+    ("sub_group_size", Op::Query(Query::SubGroupSize)),
     ("work_dim", Op::Query(Query::WorkDim)),
     ("estimate_bits", Op::Query(Query::EstimateBits)),
     ("private_memory", Op::Query(Query::PrivateMemory)),

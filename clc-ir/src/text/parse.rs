@@ -212,8 +212,16 @@ fn parse_global(mut line: Line) -> Result<Global> {
     let space = line.ty()?.space().unwrap_or(AddressSpace::Constant);
     let name = line.next().to_owned();
     let (bytes, align) = line.size_and_alignment()?;
-    let mut global =
-        Global { name, space, declared_private: false, bytes, align, contents: Vec::new(), relocations: Vec::new() };
+    let mut global = Global {
+        name,
+        space,
+        declared_private: false,
+        is_built_in: false,
+        bytes,
+        align,
+        contents: Vec::new(),
+        relocations: Vec::new(),
+    };
     if line.eat("=") {
         while !matches!(line.peek(), "" | ",") {
             global.contents.extend(line.read("bytes in hexadecimal", |token| {

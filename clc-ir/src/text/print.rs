@@ -111,6 +111,7 @@ impl<'f> Printer<'f> {
             Op::Scatter { scale } => write!(out, "scatter {scale}"),
             Op::Call(callee) => write!(out, "call {callee}"),
             Op::HostCall(call) => write!(out, "host_call {call}"),
+            Op::SubGroup(op) => write!(out, "sub_group {op:?}"),
             Op::Query(Query::Limit(number)) => write!(out, "limit {number}"),
             Op::LoadCarried(number) => write!(out, "load_carried {number}"),
             Op::StoreCarried(number) => write!(out, "store_carried {number}"),

@@ -20,7 +20,9 @@ pub(super) fn options(plan: &Plan, optimise: bool) -> String {
 }
 
 pub(super) fn build(plan: &Plan, source: &str, optimise: bool) -> Result<Program, String> {
-    let options = CompileOptions::parse(&options(plan, optimise)).map_err(|error| error.to_string())?;
+    let options = CompileOptions::parse(&options(plan, optimise))
+        .and_then(|parsed| parsed.for_device(300))
+        .map_err(|error| error.to_string())?;
     let outcome = clc_frontend::build(SourceFile::unnamed(source.as_bytes()), &options);
     outcome.product.ok_or(outcome.log)
 }
@@ -99,7 +101,7 @@ pub(super) fn heard_by(
     let mut extents = vec![Extent::default(); code.layout().offsets.len()];
     for (index, buffer) in buffers.iter_mut().enumerate() {
         let start = buffer.bytes().as_mut_ptr().expose_provenance() as u64;
-        extents[index] = Extent { start, bytes: buffer.length as u64, read_only: false };
+        extents[index] = Extent { start, bytes: buffer.length as u64, before: 0, read_only: false };
         arguments[code.layout().offsets[index]..][..8].copy_from_slice(&start.to_ne_bytes());
     }
     if plan.outputs_overlap {
@@ -118,10 +120,10 @@ pub(super) fn heard_by(
         [plan.global, plan.offset, plan.local].map(|sizes| sizes.map(|size| size as u64));
     let range = Range { global_size, global_offset, local_size, dimensions: plan.dimensions as u32 };
     let threads = [1, 2, 16][plan.n % 3];
-    let launch = Launch { range, arguments: &arguments, extents: &extents, local_bytes: 0, threads };
+    let launch = Launch { range, whole: None, arguments: &arguments, extents: &extents, local_bytes: 0, threads };
     for size in (1..=OTHER_LAUNCHES).filter(|_| plan.runs_generic_code).map(|step| [200 + step, 1, 1]) {
         let range = Range { global_size: size, local_size: size, ..range };
-        code.compile(&Launch { range, ..launch }).map_err(|error| error.0)?;
+        code.compile(&Launch { range, whole: None, ..launch }).map_err(|error| error.0)?;
     }
     let candidates = match settings.measuring {
         Measuring::Never => code.compile(&launch).map(|executable| vec![(String::new(), executable)]),

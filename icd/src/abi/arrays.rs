@@ -37,6 +37,24 @@ pub(crate) struct NdRange {
     pub(crate) local: List<usize>,
 }
 
+/// The sizes of a launch, and room for a group size.
+#[derive(Clone, Copy)]
+pub(crate) struct Suggestion {
+    pub(crate) offset: List<usize>,
+    pub(crate) global: List<usize>,
+    pub(crate) local: Room<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Addresses(pub(crate) List<Address>);
+
+/// Addresses, with a size for each if there are any.
+#[derive(Clone, Copy)]
+pub(crate) struct Stretches {
+    pub(crate) starts: List<Address>,
+    pub(crate) sizes: List<usize>,
+}
+
 /// The strings of a source, with their lengths.
 #[derive(Clone, Copy)]
 pub(crate) struct Strings {
@@ -63,6 +81,14 @@ from_raws! {
     [] Room<u8> = |count: usize, start: *mut c_void| Room::new(count, start);
     [A: Copy, B: Copy, R, S] Paired<A, B> = |count: cl_uint, first: *const R, second: *mut S| {
         Paired(List::new(count, first), List::new(count, second))
+    };
+    [] Addresses = |count: cl_uint, start: *mut *mut c_void| Addresses(List::new(count, start));
+    [] Stretches = |count: cl_uint, starts: *mut *const c_void, sizes: *const usize| {
+        Stretches { starts: List::new(count, starts), sizes: List::new(count, sizes) }
+    };
+    [] Suggestion = |dimensions: cl_uint, offset: *const usize, global: *const usize, local: *mut usize| {
+        let [offset, global] = [offset, global].map(|start| List::new(dimensions, start));
+        Suggestion { offset, global, local: Room::new(dimensions as usize, local) }
     };
     [] NdRange = |dimensions: cl_uint, offset: *const usize, global: *const usize, local: *const usize| {
         let [offset, global, local] = [offset, global, local].map(|start| List::new(dimensions, start));

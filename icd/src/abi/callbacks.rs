@@ -24,6 +24,7 @@ callback_types! {
     ContextCallback(*const c_char, *const c_void, usize, *mut c_void);
     ObjectCallback(*mut c_void, *mut c_void);
     EventCallback(*mut c_void, cl_int, *mut c_void);
+    FreeCallback(*mut c_void, u32, *mut *mut c_void, *mut c_void);
     NativeFunction(*mut c_void);
 }
 
@@ -46,6 +47,15 @@ impl EventCallback {
     pub(crate) fn call(self, event: Handle, status: cl_int, data: Address) {
         // SAFETY: see the module's comment.
         unsafe { self.0(pointer_to(event.0), status, pointer_to(data.get())) }
+    }
+}
+
+impl FreeCallback {
+    pub(crate) fn call(self, queue: Handle, addresses: &mut [Address], data: Address) {
+        // SAFETY: see the module's comment; the list outlives the call.
+        unsafe {
+            self.0(pointer_to(queue.0), addresses.len() as u32, addresses.as_mut_ptr().cast(), pointer_to(data.get()))
+        }
     }
 }
 

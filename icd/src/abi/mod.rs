@@ -12,11 +12,11 @@ mod pointers;
 mod query;
 mod shim;
 
-pub(crate) use arrays::{Binaries, Bytes, List, NdRange, Paired, Room, Strings};
-pub(crate) use callbacks::{ContextCallback, EventCallback, NativeFunction, ObjectCallback};
+pub(crate) use arrays::{Addresses, Binaries, Bytes, List, NdRange, Paired, Room, Stretches, Strings, Suggestion};
+pub(crate) use callbacks::{ContextCallback, EventCallback, FreeCallback, NativeFunction, ObjectCallback};
 pub(crate) use id::Id;
 pub(crate) use pointers::{Address, In, Out, PartitionProperties, Properties, Text, Triple};
-pub(crate) use query::Query;
+pub(crate) use query::{Named, Query};
 pub(crate) use shim::{Name, entry, unavailable};
 
 use ferrocl_runtime::handles::Handle;

@@ -97,6 +97,11 @@ impl<T: Copy + Default + PartialEq> Properties<T> {
     pub(crate) fn iter(self) -> impl Iterator<Item = (T, T)> {
         until_zero(self.0, 2).filter_map(|(name, place)| Some((name, In(place.wrapping_add(1)).read()?)))
     }
+
+    /// As the queries give it back: with its last 0, or empty if it is null.
+    pub(crate) fn copy(self) -> Box<[T]> {
+        self.iter().flat_map(|(name, value)| [name, value]).chain((!self.is_null()).then(T::default)).collect()
+    }
 }
 
 impl PartitionProperties {

@@ -38,7 +38,7 @@ macro_rules! numbers {
     )*};
 }
 
-numbers!(i32, u32, u64, usize, isize);
+numbers!(u8, i32, u32, u64, usize, isize);
 
 impl Reply for bool {
     fn append_to(self, bytes: &mut Answer) {
@@ -59,7 +59,23 @@ impl Reply for cl_image_format {
     }
 }
 
+/// A `cl_name_version`.
+#[derive(Clone, Copy)]
+pub(crate) struct Named(pub &'static str, pub u32);
+
+impl Reply for Named {
+    fn append_to(self, bytes: &mut Answer) {
+        self.1.append_to(bytes);
+        bytes.extend(self.0.bytes().chain(std::iter::repeat(0)).take(opencl_sys::CL_NAME_VERSION_MAX_NAME_SIZE));
+    }
+}
+
 impl Query {
+    /// In bytes, unless only the size is asked for.
+    pub(crate) fn room(self) -> Option<usize> {
+        (!self.value.is_null()).then(|| self.value.count())
+    }
+
     /// Name the type at each use: the specification fixes it.
     pub(crate) fn value<T: Reply>(self, value: T) -> Result {
         self.list([value])
@@ -105,6 +121,10 @@ impl Query {
     }
 
     pub(crate) fn unknown(self, name: u32) -> Result {
-        Err(error!(CL_INVALID_VALUE, "{name:#x} is no such query in OpenCL 1.2"))
+        Err(error!(
+            CL_INVALID_VALUE,
+            "{name:#x} is no such query in OpenCL {}",
+            ferrocl_runtime::settings().version_text()
+        ))
     }
 }

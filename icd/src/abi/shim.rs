@@ -7,8 +7,8 @@
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use ferrocl_runtime::TracedCall;
 use ferrocl_runtime::handles::Handle;
+use ferrocl_runtime::{TracedCall, settings};
 use opencl_sys::{CL_SUCCESS, cl_int};
 
 use super::{FromRaw, FromRaws, Out, nest, pointer_to};
@@ -17,6 +17,8 @@ use crate::error::{Result, error};
 /// A type that stands for one call of the API.
 pub(crate) trait Name {
     const NAME: &str;
+    /// Whether a 1.2 device refuses it.
+    const IS_LATER: bool;
 }
 
 pub(crate) trait Entry<N, Signature, Slot> {
@@ -34,7 +36,7 @@ pub(crate) trait Refusable<N> {
     const REFUSAL: Self;
 }
 
-/// For a call of a later version, or of an extension that the platform does not report.
+/// For a call of a feature or an extension that the platform does not report.
 pub(crate) const fn unavailable<N: Copy, Slot: Refusable<N>>(_: N) -> Option<Slot> {
     Some(Slot::REFUSAL)
 }
@@ -65,6 +67,9 @@ fn function<F: Copy>() -> F {
 
 fn guarded<N: Name, T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
     let _traced = TracedCall::begin(N::NAME);
+    if N::IS_LATER && !settings().is_later() {
+        return refusal();
+    }
     catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|_| Err(error!(CL_OUT_OF_HOST_MEMORY, "internal error")))
 }
 
@@ -80,7 +85,7 @@ fn as_pointer(call: &str, subject: Handle, outcome: Result<usize>, code: Out<cl_
 }
 
 fn refusal<T>() -> Result<T> {
-    Err(error!(CL_INVALID_OPERATION, "the call is not part of OpenCL 1.2 or of an extension that this platform has"))
+    Err(error!(CL_INVALID_OPERATION, "the call needs a feature or an extension that this device lacks"))
 }
 
 /// A list of parameters, such as `(A, (B, ()))`, that uses up exactly the arguments `Raws`.

@@ -1,7 +1,7 @@
 //! Making buffers and sub-buffers.
 
 use ferrocl_runtime::work::RegionLayout;
-use ferrocl_runtime::{ALIGNMENT, Backing};
+use ferrocl_runtime::{ALIGNMENT, Backing, MemoryFlags, shared};
 
 use super::prelude::*;
 use super::{memory_flags, transfer};
@@ -9,8 +9,12 @@ use super::{memory_flags, transfer};
 const COPIED_BY_ONE_THREAD: usize = 1 << 20;
 
 pub(crate) fn create(context: Id<Context>, flags: cl_mem_flags, contents: Bytes) -> Result<Handle> {
+    make(context, flags, contents, false)
+}
+
+fn make(context: Id<Context>, flags: cl_mem_flags, contents: Bytes, has_properties: bool) -> Result<Handle> {
     let (context, bytes, host) = (context.get()?, contents.count(), contents.address());
-    let flags = memory_flags::of_new(flags, host)?;
+    let flags = MemoryFlags { has_properties, ..memory_flags::of_new(flags, host)? };
     let most = Device::max_allocation_bytes();
     require!(
         (1..=most).contains(&(bytes as u64)),
@@ -26,7 +30,14 @@ pub(crate) fn create(context: Id<Context>, flags: cl_mem_flags, contents: Bytes)
         // SAFETY: with this flag, the application keeps these bytes valid until the buffer is deleted.
         _ => unsafe { Backing::of_application(host.get(), bytes) },
     };
+    let allocation =
+        (flags.bits & CL_MEM_USE_HOST_PTR != 0).then(|| shared::find(host.get())).flatten().map(|found| found.memory);
+    let fits = allocation.as_ref().is_none_or(|memory| memory.contains(host.get() - memory.address(), bytes));
+    require!(fits, CL_INVALID_BUFFER_SIZE, "the buffer passes the end of its shared allocation");
     let buffer = Memory::new(context, flags, backing, None);
+    if let Some(memory) = allocation {
+        buffer.add_destructor(Box::new(move || drop(memory)));
+    }
     if copies {
         // SAFETY: the application gave this many bytes.
         unsafe { transfer::initialise(&buffer, host, RegionLayout::at(0), [bytes, 1, 1]) }?;
@@ -40,8 +51,7 @@ pub(crate) fn create_with_properties(
     flags: cl_mem_flags,
     contents: Bytes,
 ) -> Result<Handle> {
-    require!(properties.iter().next().is_none(), CL_INVALID_PROPERTY, "this platform has no memory properties");
-    create(context, flags, contents)
+    make(context, flags, contents, memory_flags::has_properties(properties)?)
 }
 
 pub(crate) fn create_sub_buffer(

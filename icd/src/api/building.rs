@@ -112,6 +112,7 @@ pub(crate) fn link(
 pub(crate) fn get_info(program: Id<Program>, device: Id<Device>, name: cl_program_build_info, query: Query) -> Result {
     let program = program.get()?;
     let build = program.build_for(index_of(&program, &device.get()?)?);
+    let variable_bytes = build.variable_bytes();
     match name {
         CL_PROGRAM_BUILD_STATUS => query.value::<cl_build_status>(match build.status {
             BuildStatus::None => CL_BUILD_NONE,
@@ -127,6 +128,7 @@ pub(crate) fn get_info(program: Id<Program>, device: Id<Device>, name: cl_progra
             Some(BinaryKind::Library) => CL_PROGRAM_BINARY_TYPE_LIBRARY,
             Some(BinaryKind::Executable) => CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
         }),
+        CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE if settings().is_later() => query.value(variable_bytes),
         _ => query.unknown(name),
     }
 }

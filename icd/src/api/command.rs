@@ -100,6 +100,14 @@ fn name_of(command_type: cl_command_type) -> &'static str {
         CL_COMMAND_MAP_IMAGE => "map image",
         CL_COMMAND_UNMAP_MEM_OBJECT => "unmap memory object",
         CL_COMMAND_MIGRATE_MEM_OBJECTS => "migrate memory objects",
+        CL_COMMAND_SVM_MEMCPY | CL_COMMAND_MEMCPY_INTEL => "copy shared memory",
+        CL_COMMAND_SVM_MEMFILL | CL_COMMAND_MEMFILL_INTEL => "fill shared memory",
+        CL_COMMAND_SVM_MAP => "map shared memory",
+        CL_COMMAND_SVM_UNMAP => "unmap shared memory",
+        CL_COMMAND_SVM_FREE => "free shared memory",
+        CL_COMMAND_SVM_MIGRATE_MEM | CL_COMMAND_MIGRATEMEM_INTEL | CL_COMMAND_MEMADVISE_INTEL => {
+            "migrate shared memory"
+        }
         CL_COMMAND_NATIVE_KERNEL => "native kernel",
         CL_COMMAND_MARKER | CL_COMMAND_BARRIER => "marker or barrier",
         _ => "kernel launch",

@@ -90,3 +90,14 @@ pub(crate) fn get_info(id: Id<Context>, name: cl_context_info, query: Query) -> 
         _ => query.unknown(name),
     }
 }
+
+pub(crate) fn set_destructor_callback(
+    id: Id<Context>,
+    callback: Option<crate::abi::ObjectCallback>,
+    data: Address,
+) -> Result {
+    let context = id.get()?;
+    let callback = callback.ok_or_else(|| error!(CL_INVALID_VALUE, "the callback is null"))?;
+    context.add_destructor(Box::new(move || callback.call(id.0, data)));
+    Ok(())
+}

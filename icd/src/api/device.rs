@@ -111,3 +111,16 @@ pub(crate) fn create_sub_devices(
     count.write(sizes.len() as cl_uint);
     Ok(())
 }
+
+/// The device's clock is the host's.
+pub(crate) fn get_both_timers(device: Id<Device>, on_device: Out<cl_ulong>, on_host: Out<cl_ulong>) -> Result {
+    device.get()?;
+    require!(!on_device.is_null() && !on_host.is_null(), CL_INVALID_VALUE, "there is no room for a time");
+    let time = ferrocl_runtime::now();
+    [on_device, on_host].into_iter().for_each(|place| place.write(time));
+    Ok(())
+}
+
+pub(crate) fn get_host_timer(device: Id<Device>, time: Out<cl_ulong>) -> Result {
+    get_both_timers(device, time, time)
+}

@@ -1,9 +1,9 @@
 //! `clGetDeviceInfo`, and the limits that it reports.
 
-use ferrocl_runtime::{ALIGNMENT, Image, LOCAL_MEMORY_BYTES, MAX_GROUP_SIZE, processor, settings};
+use ferrocl_runtime::{ALIGNMENT, Image, LOCAL_MEMORY_BYTES, MAX_GROUP_SIZE, processor};
 
 use super::prelude::*;
-use super::{device, platform, queue};
+use super::{device, later_device_info, platform, queue};
 
 const IEEE_754: cl_device_fp_config =
     CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
@@ -22,7 +22,7 @@ pub(crate) fn get_info(id: Id<Device>, name: cl_device_info, query: Query) -> Re
         CL_DEVICE_VENDOR => query.text(platform::NAME),
         CL_DEVICE_VENDOR_ID => query.value::<cl_uint>(processor().vendor_id),
         CL_DEVICE_PROFILE => query.text(platform::PROFILE),
-        CL_DEVICE_VERSION => query.text(platform::VERSION),
+        CL_DEVICE_VERSION => query.text(platform::version()),
         CL_DRIVER_VERSION => query.text(env!("CARGO_PKG_VERSION")),
         CL_DEVICE_OPENCL_C_VERSION => query.text("OpenCL C 1.2 ferrocl"),
         CL_DEVICE_EXTENSIONS => query.text(platform::extensions()),
@@ -49,11 +49,13 @@ pub(crate) fn get_info(id: Id<Device>, name: cl_device_info, query: Query) -> Re
         CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG | CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG => query.value(vector_width(64)),
         CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT | CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT => query.value(vector_width(32)),
         CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE | CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => query.value(vector_width(64)),
-        CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF | CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF => query.value::<cl_uint>(0),
+        CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF | CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF => {
+            query.value(if settings().is_later() { vector_width(32) } else { 0 })
+        }
         CL_DEVICE_SINGLE_FP_CONFIG => query.value::<cl_bitfield>(IEEE_754 | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
         CL_DEVICE_DOUBLE_FP_CONFIG => query.value::<cl_bitfield>(IEEE_754),
         // Programs ask without looking for `cl_khr_fp16` first.
-        CL_DEVICE_HALF_FP_CONFIG => query.value::<cl_bitfield>(0),
+        CL_DEVICE_HALF_FP_CONFIG => query.value::<cl_bitfield>(if settings().is_later() { IEEE_754 } else { 0 }),
 
         CL_DEVICE_GLOBAL_MEM_SIZE => query.value::<cl_ulong>(Device::global_memory_bytes()),
         CL_DEVICE_MAX_MEM_ALLOC_SIZE => query.value::<cl_ulong>(Device::max_allocation_bytes()),
@@ -88,6 +90,7 @@ pub(crate) fn get_info(id: Id<Device>, name: cl_device_info, query: Query) -> Re
         CL_DEVICE_PARTITION_TYPE => query.list(or_zero(device.partition_properties())),
         CL_DEVICE_PARTITION_AFFINITY_DOMAIN => query.value::<cl_bitfield>(0),
         CL_DEVICE_REFERENCE_COUNT => query.value::<cl_uint>(id.references()?),
+        _ if settings().is_later() => later_device_info::get_info(name, query),
         _ => query.unknown(name),
     }
 }

@@ -83,6 +83,7 @@ pub(crate) fn get_profiling_info(event: Id<Event>, name: cl_profiling_info, quer
         CL_PROFILING_COMMAND_QUEUED => query.value::<cl_ulong>(queued),
         CL_PROFILING_COMMAND_SUBMIT => query.value::<cl_ulong>(submitted),
         CL_PROFILING_COMMAND_START => query.value::<cl_ulong>(started),
+        CL_PROFILING_COMMAND_COMPLETE if settings().is_later() => query.value::<cl_ulong>(ended),
         CL_PROFILING_COMMAND_END => query.value::<cl_ulong>(ended),
         _ => query.unknown(name),
     }

@@ -33,7 +33,11 @@ pub(crate) fn create_all(program: Id<Program>, handles: Room<Handle>, count: Out
     Ok(())
 }
 
-fn parameter(kernel: &Kernel, index: cl_uint) -> Result<&Parameter> {
+pub(crate) fn clone(kernel: Id<Kernel>) -> Result<Handle> {
+    Ok(publish(kernel.get()?.duplicate()))
+}
+
+pub(super) fn parameter(kernel: &Kernel, index: cl_uint) -> Result<&Parameter> {
     let (name, parameters) = (kernel.name(), kernel.parameters());
     let missing =
         || error!(CL_INVALID_ARG_INDEX, "`{name}` has {} arguments, and none with the index {index}", parameters.len());
@@ -61,7 +65,11 @@ pub(crate) fn set_argument(kernel: Id<Kernel>, index: cl_uint, value: Bytes) -> 
         }
         ParameterKind::Pointer(AddressSpace::Local) => {
             require!(value.is_null(), CL_INVALID_ARG_VALUE, "`{name}` is in local memory, so its value must be null");
-            require!(size > 0, CL_INVALID_ARG_SIZE, "`{name}` is in local memory, so its size must not be 0");
+            require!(
+                size > 0 || settings().version >= 310,
+                CL_INVALID_ARG_SIZE,
+                "`{name}` is in local memory, so its size must not be 0"
+            );
             set(Argument::Local(size));
         }
         ParameterKind::Pointer(_) => {
@@ -148,30 +156,4 @@ fn type_qualifiers(parameter: &Parameter) -> cl_bitfield {
         (parameter.is_volatile, CL_KERNEL_ARG_TYPE_VOLATILE),
     ];
     qualifiers.into_iter().filter(|qualifier| qualifier.0).map(|(_, bit)| cl_bitfield::from(bit)).sum()
-}
-
-pub(crate) fn get_work_group_info(
-    kernel: Id<Kernel>,
-    device: Id<Device>,
-    name: cl_kernel_work_group_info,
-    query: Query,
-) -> Result {
-    let kernel = kernel.get()?;
-    let device = match &kernel.program.devices[..] {
-        [only] if device.is_null() => only.clone(),
-        _ => device.get()?,
-    };
-    let device = kernel
-        .device_index(&device)
-        .ok_or_else(|| error!(CL_INVALID_DEVICE, "the kernel is not built for the device"))?;
-    let (resources, required) = (kernel.resources(device), kernel.required_group_size(device).unwrap_or_default());
-    match name {
-        CL_KERNEL_WORK_GROUP_SIZE => query.value::<usize>(resources.max_group_size),
-        CL_KERNEL_COMPILE_WORK_GROUP_SIZE => query.list(required.map(|size| size as usize)),
-        CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => query.value::<usize>(resources.preferred_group_multiple),
-        CL_KERNEL_LOCAL_MEM_SIZE => query.value(kernel.local_bytes(device) as cl_ulong),
-        CL_KERNEL_PRIVATE_MEM_SIZE => query.value(resources.private_bytes as cl_ulong),
-        CL_KERNEL_GLOBAL_WORK_SIZE => Err(error!(CL_INVALID_VALUE, "only a built-in kernel has a largest global size")),
-        _ => query.unknown(name),
-    }
 }

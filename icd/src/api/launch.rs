@@ -1,6 +1,6 @@
 //! Enqueuing kernels.
 
-use ferrocl_runtime::work::{KernelLaunch, LaunchError, LaunchSizes, NativeKernel, Operands, SizeError};
+use ferrocl_runtime::work::{KernelLaunch, LaunchError, LaunchSizes, NativeKernel, NoWork, Operands, SizeError};
 use ferrocl_runtime::{LOCAL_MEMORY_BYTES, MAX_GROUP_SIZE};
 
 use super::prelude::*;
@@ -15,6 +15,17 @@ pub(crate) fn nd_range(
     event: Out<Handle>,
 ) -> Result {
     let command = Command::new(queue, waits, event)?;
+    launch(&command, CL_COMMAND_NDRANGE_KERNEL, kernel, &sizes_of(dimensions, offset, global, local)?)
+}
+
+/// A null global size has no work-items.
+#[inline]
+pub(super) fn sizes_of(
+    dimensions: cl_uint,
+    offset: List<usize>,
+    global: List<usize>,
+    local: List<usize>,
+) -> Result<LaunchSizes> {
     require!(
         (1..=3).contains(&dimensions),
         CL_INVALID_WORK_DIMENSION,
@@ -23,10 +34,17 @@ pub(crate) fn nd_range(
     let padded = |values: List<usize>, rest: usize| {
         (!values.is_null()).then(|| [0, 1, 2].map(|axis| values.get(axis).unwrap_or(rest) as u64))
     };
-    let global = padded(global, 1).ok_or_else(|| error!(CL_INVALID_GLOBAL_WORK_SIZE, "the global size is null"))?;
-    let sizes =
-        LaunchSizes { dimensions, offset: padded(offset, 0).unwrap_or_default(), global, group: padded(local, 1) };
-    launch(&command, CL_COMMAND_NDRANGE_KERNEL, kernel, &sizes)
+    let [offset, global] = [padded(offset, 0), padded(global, 1)].map(Option::unwrap_or_default);
+    Ok(LaunchSizes { dimensions, offset, global, group: padded(local, 1) })
+}
+
+/// The place of the queue's device among those of the kernel's program.
+#[inline]
+pub(super) fn device_of(kernel: &Kernel, queue: &Queue) -> Result<usize> {
+    let is_at_home = Arc::ptr_eq(&kernel.program.context, &queue.context);
+    require!(is_at_home, CL_INVALID_CONTEXT, "the kernel belongs to another context than the queue");
+    let device = kernel.device_index(&queue.device);
+    device.ok_or_else(|| error!(CL_INVALID_PROGRAM_EXECUTABLE, "the kernel is not built for the queue's device"))
 }
 
 pub(crate) fn task(queue: Id<Queue>, kernel: Id<Kernel>, waits: List<Id<Event>>, event: Out<Handle>) -> Result {
@@ -37,18 +55,18 @@ pub(crate) fn task(queue: Id<Queue>, kernel: Id<Kernel>, waits: List<Id<Event>>,
 
 fn launch(command: &Command, command_type: cl_command_type, id: Id<Kernel>, sizes: &LaunchSizes) -> Result {
     let kernel = id.get()?;
-    command.check_context(&kernel.program.context, "the kernel")?;
-    let device = kernel.device_index(&command.queue.device);
-    let device = device
-        .ok_or_else(|| error!(CL_INVALID_PROGRAM_EXECUTABLE, "the kernel is not built for the queue's device"))?;
+    let device = device_of(&kernel, &command.queue)?;
     match KernelLaunch::new(kernel, device, sizes) {
         Ok(launch) => command.enqueue(command_type, false, launch),
+        Err(LaunchError::Sizes(SizeError::GlobalSize)) if sizes.global.contains(&0) && settings().is_later() => {
+            command.enqueue(command_type, false, NoWork::default())
+        }
         Err(error) => Err(explain(&*id.get()?, sizes, error)),
     }
 }
 
 #[cold]
-fn explain_sizes(LaunchSizes { offset, global, .. }: &LaunchSizes, error: SizeError) -> Error {
+pub(super) fn explain_sizes(LaunchSizes { offset, global, .. }: &LaunchSizes, error: SizeError) -> Error {
     match error {
         SizeError::GlobalSize => {
             error!(CL_INVALID_GLOBAL_WORK_SIZE, "the global size {global:?} is empty or too large")

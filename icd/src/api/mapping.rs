@@ -37,8 +37,7 @@ pub(super) fn map(
     offset: usize,
     region: Region,
 ) -> Result<usize> {
-    let is_valid = flags == CL_MAP_WRITE_INVALIDATE_REGION || flags & !(CL_MAP_READ | CL_MAP_WRITE) == 0;
-    require!(is_valid, CL_INVALID_VALUE, "{flags:#x} is no valid set of map flags");
+    check_flags(flags)?;
     if flags & CL_MAP_READ != 0 {
         memory_flags::check_host_reads(memory)?;
     }
@@ -60,4 +59,10 @@ pub(crate) fn unmap(
     let (memory, address) = (command.memory(memory)?, mapping.get());
     require!(memory.close_mapping(address), CL_INVALID_VALUE, "{address:#x} is no open mapping of the memory object");
     command.enqueue(CL_COMMAND_UNMAP_MEM_OBJECT, false, Unmap { memory, address })
+}
+
+pub(super) fn check_flags(flags: cl_map_flags) -> Result {
+    let is_valid = flags == CL_MAP_WRITE_INVALIDATE_REGION || flags & !(CL_MAP_READ | CL_MAP_WRITE) == 0;
+    require!(is_valid, CL_INVALID_VALUE, "{flags:#x} is no valid set of map flags");
+    Ok(())
 }

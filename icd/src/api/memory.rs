@@ -12,8 +12,8 @@ pub(super) fn object_type(image: Option<ImageKind>) -> cl_mem_object_type {
         Some(ImageKind::Image1d) => CL_MEM_OBJECT_IMAGE1D,
         Some(ImageKind::Image1dBuffer) => CL_MEM_OBJECT_IMAGE1D_BUFFER,
         Some(ImageKind::Image1dArray) => CL_MEM_OBJECT_IMAGE1D_ARRAY,
-        Some(ImageKind::Image2d) => CL_MEM_OBJECT_IMAGE2D,
-        Some(ImageKind::Image2dArray) => CL_MEM_OBJECT_IMAGE2D_ARRAY,
+        Some(ImageKind::Image2d | ImageKind::Image2dDepth) => CL_MEM_OBJECT_IMAGE2D,
+        Some(ImageKind::Image2dArray | ImageKind::Image2dArrayDepth) => CL_MEM_OBJECT_IMAGE2D_ARRAY,
         Some(ImageKind::Image3d) => CL_MEM_OBJECT_IMAGE3D,
     }
 }
@@ -31,6 +31,11 @@ pub(crate) fn get_info(id: Id<Memory>, name: cl_mem_info, query: Query) -> Resul
         CL_MEM_CONTEXT => query.value(memory.context.handle()),
         CL_MEM_ASSOCIATED_MEMOBJECT => query.value(memory.parent().map(|parent| parent.handle()).unwrap_or_default()),
         CL_MEM_OFFSET => query.value::<usize>(memory.parent().map_or(0, |parent| memory.address() - parent.address())),
+        _ if !settings().is_later() => query.unknown(name),
+        CL_MEM_USES_SVM_POINTER => {
+            query.value(uses_host_memory && ferrocl_runtime::shared::find(memory.address()).is_some())
+        }
+        CL_MEM_PROPERTIES => query.list::<cl_mem_properties>(memory.flags.has_properties.then_some(0)),
         _ => query.unknown(name),
     }
 }
@@ -51,8 +56,13 @@ pub(crate) fn migrate(
 ) -> Result {
     let command = Command::new(queue, waits, event)?;
     require!(objects.has_entries(), CL_INVALID_VALUE, "the list of memory objects is null or has a length of 0");
-    let known = CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
-    require!(flags & !known == 0, CL_INVALID_VALUE, "{flags:#x} has bits that are no migration flags");
+    check_migration(flags)?;
     let operands = objects.iter().map(|id| command.memory(id)).collect::<Result<_>>()?;
     command.enqueue(CL_COMMAND_MIGRATE_MEM_OBJECTS, false, NoWork(operands))
+}
+
+pub(super) fn check_migration(flags: cl_mem_migration_flags) -> Result {
+    let known = CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
+    require!(flags & !known == 0, CL_INVALID_VALUE, "{flags:#x} has bits that are no migration flags");
+    Ok(())
 }

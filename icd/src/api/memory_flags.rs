@@ -55,8 +55,14 @@ pub(super) fn of_child(flags: cl_mem_flags, parent: &Memory) -> Result<MemoryFla
     Ok(settled(kernel | host | inherited(HOST_POINTER)))
 }
 
-fn settled(bits: cl_mem_flags) -> MemoryFlags {
-    MemoryFlags { bits, kernels_only_read: bits & CL_MEM_READ_ONLY != 0 }
+/// Checks a list of memory properties, and gives whether there is one.
+pub(super) fn has_properties(list: Properties<cl_mem_properties>) -> Result<bool> {
+    require!(list.iter().next().is_none(), CL_INVALID_PROPERTY, "this platform has no memory properties");
+    Ok(!list.is_null())
+}
+
+pub(super) fn settled(bits: cl_mem_flags) -> MemoryFlags {
+    MemoryFlags { bits, kernels_only_read: bits & CL_MEM_READ_ONLY != 0, has_properties: false }
 }
 
 pub(super) fn check_host_reads(memory: &Memory) -> Result {

@@ -1,15 +1,21 @@
 //! The platform and its extension functions.
 
-use std::ffi::c_void;
-
+use ferrocl_runtime::Language;
 use opencl_sys::cl_icd::cl_icd_dispatch;
 
 use super::prelude::*;
-use crate::dispatch::{GET_LIVE_OBJECTS, TABLE};
+use crate::dispatch::TABLE;
 
 pub(super) const NAME: &str = "ferrocl";
 pub(super) const PROFILE: &str = "FULL_PROFILE";
-pub(super) const VERSION: &str = concat!("OpenCL 1.2 ferrocl ", env!("CARGO_PKG_VERSION"));
+/// Those of a later device that kernels see nothing of.
+const LATER_EXTENSIONS: &[&str] = &[
+    "cl_intel_unified_shared_memory",
+    "cl_khr_create_command_queue",
+    "cl_khr_device_uuid",
+    "cl_khr_extended_versioning",
+    "cl_khr_suggested_local_work_size",
+];
 
 /// Like every object, it begins with the address of the dispatch table.
 static PLATFORM: &cl_icd_dispatch = &TABLE;
@@ -27,8 +33,28 @@ pub(super) fn check(platform: Handle) -> Result {
     Ok(())
 }
 
+pub(super) fn version() -> String {
+    format!("OpenCL {} ferrocl {}", settings().version_text(), env!("CARGO_PKG_VERSION"))
+}
+
+/// A `cl_version` from a number such as 120.
+pub(super) const fn packed(version: u32) -> cl_version {
+    make_version(version / 100, version / 10 % 10, 0)
+}
+
+pub(super) fn versioned_extensions() -> impl Iterator<Item = Named> {
+    let (language, later) =
+        if settings().is_later() { (Language::Extended, LATER_EXTENSIONS) } else { (Language::Original, &[][..]) };
+    let names = ["cl_khr_icd"]
+        .into_iter()
+        .chain(language.extensions())
+        .chain(later.iter().copied())
+        .chain(["cl_ferrocl_live_objects"]);
+    names.map(|name| Named(name, packed(if name == "cl_khr_integer_dot_product" { 200 } else { 100 })))
+}
+
 pub(super) fn extensions() -> String {
-    format!("cl_khr_icd {} cl_ferrocl_live_objects", ferrocl_runtime::EXTENSIONS.join(" "))
+    Vec::from_iter(versioned_extensions().map(|Named(name, _)| name)).join(" ")
 }
 
 /// The rule for calls that return a list and its length.
@@ -51,10 +77,14 @@ pub(crate) fn get_info(platform: Id<Platform>, name: cl_platform_info, query: Qu
     check(platform.0)?;
     match name {
         CL_PLATFORM_PROFILE => query.text(PROFILE),
-        CL_PLATFORM_VERSION => query.text(VERSION),
+        CL_PLATFORM_VERSION => query.text(version()),
         CL_PLATFORM_NAME | CL_PLATFORM_VENDOR => query.text(NAME),
         CL_PLATFORM_EXTENSIONS => query.text(extensions()),
         CL_PLATFORM_ICD_SUFFIX_KHR => query.text("FERROCL"),
+        _ if !settings().is_later() => query.unknown(name),
+        CL_PLATFORM_NUMERIC_VERSION => query.value(packed(settings().version)),
+        CL_PLATFORM_EXTENSIONS_WITH_VERSION => query.list(versioned_extensions()),
+        CL_PLATFORM_HOST_TIMER_RESOLUTION => query.value::<cl_ulong>(1),
         _ => query.unknown(name),
     }
 }
@@ -63,15 +93,4 @@ pub(crate) fn get_info(platform: Id<Platform>, name: cl_platform_info, query: Qu
 pub(crate) fn unload_compiler(platform: Id<Platform>) -> Result {
     require!(platform.0.0 != 0, CL_INVALID_PLATFORM, "the platform is null");
     check(platform.0)
-}
-
-pub(crate) fn extension_function(name: Text) -> *mut c_void {
-    let function = match name.bytes() {
-        Some(b"clIcdGetPlatformIDsKHR") => TABLE.clGetPlatformIDs.map(|function| function as *mut c_void),
-        // Some loaders find this one so.
-        Some(b"clGetPlatformInfo") => TABLE.clGetPlatformInfo.map(|function| function as *mut c_void),
-        Some(b"clGetLiveObjectsFERROCL") => GET_LIVE_OBJECTS.map(|function| function as *mut c_void),
-        _ => None,
-    };
-    function.unwrap_or_default()
 }

@@ -80,6 +80,11 @@ pub(crate) fn get_info(id: Id<Program>, name: cl_program_info, query: Query) -> 
         }
         CL_PROGRAM_NUM_KERNELS => query.value::<usize>(kernel_names(&program)?.len()),
         CL_PROGRAM_KERNEL_NAMES => query.text(kernel_names(&program)?.join(";")),
+        _ if !settings().is_later() => query.unknown(name),
+        CL_PROGRAM_IL => query.list::<u8>([]),
+        CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT | CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT => {
+            kernel_names(&program).and_then(|_| query.value(false))
+        }
         _ => query.unknown(name),
     }
 }

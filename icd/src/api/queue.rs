@@ -24,9 +24,18 @@ pub(crate) fn create(
     device: Id<Device>,
     properties: cl_command_queue_properties,
 ) -> Result<Handle> {
+    make(context, device, properties, Box::default())
+}
+
+fn make(
+    context: Id<Context>,
+    device: Id<Device>,
+    properties: cl_command_queue_properties,
+    list: Box<[u64]>,
+) -> Result<Handle> {
     let (context, device) = (context.get()?, device.get()?);
     require!(context.has_device(&device), CL_INVALID_DEVICE, "the device is not one of the context's");
-    Ok(publish(Queue::new(context, device, mode_of(properties)?)))
+    Ok(publish(Queue::new(context, device, mode_of(properties)?, list)))
 }
 
 pub(crate) fn create_with_properties(
@@ -40,7 +49,7 @@ pub(crate) fn create_with_properties(
         require!(is_new, CL_INVALID_VALUE, "the queue property {name:#x} is unknown or given twice");
         require!(value & CL_QUEUE_ON_DEVICE == 0, CL_INVALID_QUEUE_PROPERTIES, "there are no queues on the device");
     }
-    create(context, device, properties.unwrap_or(0))
+    make(context, device, properties.unwrap_or(0), list.copy())
 }
 
 pub(crate) fn get_info(id: Id<Queue>, name: cl_command_queue_info, query: Query) -> Result {
@@ -50,6 +59,10 @@ pub(crate) fn get_info(id: Id<Queue>, name: cl_command_queue_info, query: Query)
         CL_QUEUE_DEVICE => query.value(queue.device.handle()),
         CL_QUEUE_REFERENCE_COUNT => query.value::<cl_uint>(id.references()?),
         CL_QUEUE_PROPERTIES => query.value::<cl_bitfield>(properties_of(queue.mode())),
+        _ if !settings().is_later() => query.unknown(name),
+        CL_QUEUE_PROPERTIES_ARRAY => query.list(queue.properties.iter().copied()),
+        CL_QUEUE_DEVICE_DEFAULT => query.value(Handle::default()),
+        CL_QUEUE_SIZE => Err(error!(CL_INVALID_COMMAND_QUEUE, "only a queue on the device has a size")),
         _ => query.unknown(name),
     }
 }

@@ -29,11 +29,21 @@ pub(crate) fn create(
     addressing: cl_addressing_mode,
     filter: cl_filter_mode,
 ) -> Result<Handle> {
+    make(context, normalised, addressing, filter, Box::default())
+}
+
+fn make(
+    context: Id<Context>,
+    normalised: cl_bool,
+    addressing: cl_addressing_mode,
+    filter: cl_filter_mode,
+    list: Box<[u64]>,
+) -> Result<Handle> {
     let context = context.get()?;
     let normalised = mode_of(&[(CL_FALSE, false), (CL_TRUE, true)], normalised, "truth value")?;
     let (addressing, filter) =
         (mode_of(&ADDRESSING, addressing, "addressing mode")?, mode_of(&FILTERS, filter, "filter mode")?);
-    Ok(publish(Sampler::new(context, normalised, addressing, filter)))
+    Ok(publish(Sampler::new(context, normalised, addressing, filter, list)))
 }
 
 pub(crate) fn create_with_properties(
@@ -51,11 +61,12 @@ pub(crate) fn create_with_properties(
         let is_new = setting.replace(value.try_into().unwrap_or(cl_uint::MAX)).is_none();
         require!(is_new, CL_INVALID_VALUE, "the sampler property {name:#x} is given twice");
     }
-    create(
+    make(
         context,
         normalised.unwrap_or(CL_TRUE),
         addressing.unwrap_or(CL_ADDRESS_CLAMP),
         filter.unwrap_or(CL_FILTER_NEAREST),
+        properties.copy(),
     )
 }
 
@@ -67,6 +78,7 @@ pub(crate) fn get_info(id: Id<Sampler>, name: cl_sampler_info, query: Query) -> 
         CL_SAMPLER_NORMALIZED_COORDS => query.value(sampler.normalised),
         CL_SAMPLER_ADDRESSING_MODE => query.value(code_of(&ADDRESSING, sampler.addressing)),
         CL_SAMPLER_FILTER_MODE => query.value(code_of(&FILTERS, sampler.filter)),
+        CL_SAMPLER_PROPERTIES if settings().is_later() => query.list(sampler.properties.iter().copied()),
         _ => query.unknown(name),
     }
 }

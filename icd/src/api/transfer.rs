@@ -169,12 +169,7 @@ pub(crate) fn fill_buffer(
 ) -> Result {
     let command = Command::new(queue, waits, event)?;
     let buffer = command.buffer(buffer)?;
-    let pattern_bytes = pattern.count();
-    let is_size = pattern_bytes.is_power_of_two() && pattern_bytes <= 128;
-    require!(is_size, CL_INVALID_VALUE, "a pattern has 1, 2, 4, 8, 16, 32, 64 or 128 bytes, not {pattern_bytes}");
-    let pattern = pattern.slice().ok_or_else(|| error!(CL_INVALID_VALUE, "the pattern is null"))?;
-    let is_whole = offset.is_multiple_of(pattern_bytes) && bytes.is_multiple_of(pattern_bytes);
-    require!(is_whole, CL_INVALID_VALUE, "the offset and the size must be multiples of the pattern's size");
+    let pattern = checked_pattern(&pattern, offset, bytes)?;
     if bytes == 0 {
         return enqueue_empty(&command, CL_COMMAND_FILL_BUFFER, false, &[(&buffer, offset)]);
     }
@@ -260,4 +255,17 @@ pub(crate) fn copy_buffer_rect(
         "within one buffer, both pitches differ"
     );
     command.enqueue(CL_COMMAND_COPY_BUFFER_RECT, false, copy(source, from, target, to, region)?)
+}
+
+/// For filling so many bytes from that offset or address.
+pub(super) fn checked_pattern(pattern: &Bytes, start: usize, bytes: usize) -> Result<&[u8]> {
+    let size = pattern.count();
+    require!(
+        size.is_power_of_two() && size <= 128,
+        CL_INVALID_VALUE,
+        "a pattern has 1, 2, 4, 8, 16, 32, 64 or 128 bytes, not {size}"
+    );
+    let is_whole = start.is_multiple_of(size) && bytes.is_multiple_of(size);
+    require!(is_whole, CL_INVALID_VALUE, "the offset and the size must be multiples of the pattern's size");
+    pattern.slice().ok_or_else(|| error!(CL_INVALID_VALUE, "the pattern is null"))
 }

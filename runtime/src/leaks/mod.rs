@@ -55,6 +55,7 @@ fn describe(object: &dyn Object, kind: Kind) -> (&'static str, u64) {
         let name = match (&memory.image, memory.parent()) {
             (Some(_), _) => "image",
             (None, Some(_)) => "sub-buffer",
+            (None, None) if memory.is_shared() => "shared allocation",
             (None, None) => "buffer",
         };
         (name, if memory.parent().is_some() { overhead } else { memory.bytes() })

@@ -14,7 +14,7 @@ use crate::{Context, leaks, mistakes, sync};
 use image::Descriptor;
 pub use image::{ChannelOrder, ChannelType, Image, ImageFormat};
 pub(crate) use mappings::Mappings;
-use storage::Storage;
+pub(crate) use storage::Storage;
 pub use storage::{ALIGNMENT, OutOfMemory, allocated_bytes};
 use taints::Taints;
 
@@ -26,7 +26,14 @@ pub struct Backing {
 }
 
 enum Owner {
-    Driver { _storage: Storage, is_unset: bool },
+    Driver {
+        _storage: Storage,
+        is_unset: bool,
+    },
+    /// Shared virtual memory, which the checks may keep from being used again.
+    Shared {
+        _storage: Arc<Storage>,
+    },
     Application,
     Parent(Arc<Memory>),
 }
@@ -54,6 +61,11 @@ impl Backing {
         Self { address, bytes, owner: Owner::Application }
     }
 
+    /// `address` and the bytes after it lie in the storage.
+    pub(crate) fn shared(storage: Arc<Storage>, address: usize, bytes: usize) -> Self {
+        Self { address, bytes, owner: Owner::Shared { _storage: storage } }
+    }
+
     /// `None` if the parent ends too soon.
     pub fn within(parent: Arc<Memory>, offset: usize, bytes: usize) -> Option<Self> {
         parent.contains(offset, bytes).then(|| Self {
@@ -69,6 +81,8 @@ pub struct MemoryFlags {
     /// As the queries report them.
     pub bits: u64,
     pub kernels_only_read: bool,
+    /// It was made with a list of properties, which can only be empty.
+    pub has_properties: bool,
 }
 
 type Destructor = Box<dyn FnOnce() + Send>;
@@ -107,7 +121,8 @@ impl Memory {
             }
             Owner::Driver { is_unset, .. } if image.is_none() => Taints::new(backing.bytes, *is_unset),
             Owner::Application if image.is_none() => Taints::new(backing.bytes, false),
-            Owner::Parent(_) | Owner::Driver { .. } | Owner::Application => None,
+            // What the host writes to shared memory cannot be seen.
+            Owner::Parent(_) | Owner::Driver { .. } | Owner::Shared { .. } | Owner::Application => None,
         };
         if matches!(backing.owner, Owner::Application) {
             mistakes::lend(backing.address..backing.address + backing.bytes);
@@ -131,8 +146,12 @@ impl Memory {
     pub fn parent(&self) -> Option<&Arc<Self>> {
         match &self.backing.owner {
             Owner::Parent(parent) => Some(parent),
-            Owner::Driver { .. } | Owner::Application => None,
+            Owner::Driver { .. } | Owner::Shared { .. } | Owner::Application => None,
         }
+    }
+
+    pub(crate) fn is_shared(&self) -> bool {
+        matches!(self.backing.owner, Owner::Shared { .. })
     }
 
     #[inline]
@@ -142,7 +161,8 @@ impl Memory {
 
     /// What deleting it gives back. The application may free its own bytes in a destructor.
     fn freed_bytes(&self) -> usize {
-        let frees = matches!(self.backing.owner, Owner::Driver { .. }) || !self.state.lock().destructors.is_empty();
+        let frees = matches!(self.backing.owner, Owner::Driver { .. } | Owner::Shared { .. })
+            || !self.state.lock().destructors.is_empty();
         if frees { self.bytes() } else { 0 }
     }
 

@@ -20,8 +20,8 @@ pub fn allocated_bytes() -> u64 {
 #[derive(Clone, Copy, Debug)]
 pub struct OutOfMemory;
 
-pub(super) struct Storage {
-    pub(super) address: usize,
+pub(crate) struct Storage {
+    pub(crate) address: usize,
     bytes: usize,
     allocation: Allocation,
 }
@@ -33,7 +33,7 @@ enum Allocation {
 
 impl Storage {
     /// Unless `will_be_overwritten`, the bytes are zero.
-    pub(super) fn new(bytes: usize, will_be_overwritten: bool) -> Result<Self, OutOfMemory> {
+    pub(crate) fn new(bytes: usize, will_be_overwritten: bool) -> Result<Self, OutOfMemory> {
         // The system would promise more than it has, and kill the process when the memory is touched.
         if allocated_bytes().saturating_add(bytes as u64) > system::memory_bytes() {
             return Err(OutOfMemory);

@@ -53,7 +53,7 @@ impl Program {
     ) -> Result<(), BuildError> {
         in_compiler(|| {
             self.begin(devices, options)?;
-            let mut parsed = CompileOptions::parse(options);
+            let mut parsed = CompileOptions::parse(options).and_then(|parsed| parsed.for_device(settings().version));
             parsed.iter_mut().for_each(|parsed| parsed.debugs_all = settings().debugs_all);
             let make = |device| match &parsed {
                 Ok(parsed) => make_build(options, || front_end(device, parsed)),

@@ -13,6 +13,7 @@ pub(super) struct Kernels {
     /// In the order of the source.
     pub(super) all: Vec<Arc<DeviceCode>>,
     by_name: FxHashMap<String, usize>,
+    pub(super) variable_bytes: usize,
 }
 
 /// What the build log says of a kernel that cannot run.
@@ -35,7 +36,13 @@ impl Kernels {
             log.extend(kernel.code.as_ref().err().map(|reason| refusal_line(&kernel.declaration().name, reason)));
         }
         let by_name = module.kernels.iter().enumerate().map(|(index, kernel)| (kernel.name.clone(), index)).collect();
-        (all.is_empty() || all.iter().any(|kernel| kernel.code.is_ok())).then_some(Self { all, by_name })
+        let variables = module.globals.values().filter(|global| global.space == clc_ir::AddressSpace::Global);
+        let variable_bytes = variables.map(|global| global.bytes as usize).sum();
+        (all.is_empty() || all.iter().any(|kernel| kernel.code.is_ok())).then_some(Self {
+            all,
+            by_name,
+            variable_bytes,
+        })
     }
 
     pub(super) fn find(&self, name: &str) -> Option<&Arc<DeviceCode>> {

@@ -48,6 +48,13 @@ pub struct Build {
     kernels: Option<Arc<Kernels>>,
 }
 
+impl Build {
+    /// Of the program's `global` variables.
+    pub fn variable_bytes(&self) -> usize {
+        self.kernels.as_ref().map_or(0, |kernels| kernels.variable_bytes)
+    }
+}
+
 enum ProgramOrigin {
     Source(SourceText),
     /// One for each device.

@@ -39,7 +39,10 @@ fn name(target: &FaultTarget) -> String {
     match *target {
         FaultTarget::Argument { index, name, .. } => format!("argument {index} `{name}`"),
         FaultTarget::Variable { name: Some(name), .. } => format!("variable `{name}`"),
-        FaultTarget::Variable { name: None, .. } | FaultTarget::Null | FaultTarget::Unknown => "a temporary".into(),
+        FaultTarget::Variable { name: None, .. }
+        | FaultTarget::Freed { .. }
+        | FaultTarget::Null
+        | FaultTarget::Unknown => "a temporary".into(),
     }
 }
 
@@ -84,6 +87,9 @@ fn access(kind: AccessKind, space: AddressSpace, bytes: u32, offset: i64, target
         ),
         FaultTarget::Argument { bytes, .. } | FaultTarget::Variable { bytes, .. } => {
             (outside, format!("{}, which has {}", name(target), counted(bytes)))
+        }
+        FaultTarget::Freed { ref history } => {
+            (format!("{noun} in freed shared memory"), format!("memory that was {history}"))
         }
         FaultTarget::Null => (null, "a null or uninitialised pointer".to_owned()),
         FaultTarget::Unknown => {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use clc_backend::{Fault, Host};
+use clc_backend::{Fault, Host, Standing};
 use clc_ir::HostCall;
 use system::fork_gate;
 
@@ -11,7 +11,7 @@ use super::Failure;
 use super::checked_buffers::CheckedBuffers;
 use super::launch_findings::LaunchFindings;
 use crate::printf::Printer;
-use crate::{settings, warn};
+use crate::{settings, shared, warn};
 
 /// One launch's side of its host calls. Every launch makes one, so that must cost nothing.
 #[derive(Default)]
@@ -22,6 +22,8 @@ pub(super) struct HostCalls {
     findings: LaunchFindings,
     /// Present if unset values or the host's mistakes are checked.
     pub(super) buffers: Option<Box<CheckedBuffers>>,
+    /// Present if the kernel may follow pointers to shared memory.
+    pub(super) sharing: Option<std::sync::Arc<shared::Epoch>>,
 }
 
 impl HostCalls {
@@ -64,6 +66,10 @@ impl Host for HostCalls {
 
     fn taints_of(&self, argument: usize) -> u64 {
         self.buffers.as_ref().map_or(0, |buffers| buffers.taints_of(argument))
+    }
+
+    fn standing_of(&self, address: u64, bytes: u32, may_be_anywhere: bool) -> Standing {
+        shared::standing_of(address as usize, bytes as usize, may_be_anywhere || self.sharing.is_some())
     }
 
     fn wants_footprints(&self) -> bool {

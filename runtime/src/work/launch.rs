@@ -15,7 +15,7 @@ use crate::handles::Handle;
 use crate::kernel::{ArgumentBlock, ArgumentState};
 use crate::mistakes::Use;
 use crate::program::refusal_line;
-use crate::{ALIGNMENT, Device, Kernel, LOCAL_MEMORY_BYTES, settings};
+use crate::{ALIGNMENT, Device, Kernel, LOCAL_MEMORY_BYTES, settings, shared};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum LaunchError {
@@ -63,7 +63,9 @@ impl KernelLaunch {
         let (arguments, extents, local_bytes, operands, ready, compiled, host_calls) = Default::default();
         let mut launch =
             Self { kernel, device, range, arguments, extents, local_bytes, operands, ready, compiled, host_calls };
-        launch.capture_arguments()?;
+        if launch.capture_arguments()? {
+            launch.host_calls.sharing = Some(shared::enter());
+        }
         if [CheckKind::Unset, CheckKind::Host].into_iter().any(|kind| settings().code.checks.has(kind)) {
             launch.follow_buffers();
         }
@@ -72,20 +74,28 @@ impl KernelLaunch {
 
     #[cold]
     fn follow_buffers(&mut self) {
+        let mut operands = self.operands.iter();
+        let current = self.kernel.parameters().iter().enumerate().zip(&self.extents);
         // The operands are those of the parameters that have memory objects, in order.
-        let parameters =
-            self.kernel.parameters().iter().enumerate().filter(|&(index, parameter)| match parameter.kind {
-                ParameterKind::Pointer(space) => space != AddressSpace::Local && self.extents[index].start != 0,
+        let arguments = current.filter_map(|((index, parameter), extent)| {
+            let has_memory = match parameter.kind {
+                ParameterKind::Pointer(space) => {
+                    space != AddressSpace::Local && extent.start != 0 && !extent.is_unbounded()
+                }
                 kind => matches!(kind, ParameterKind::Image(..)),
-            });
-        let arguments = parameters.zip(&self.operands).map(|((index, parameter), memory)| (index, parameter, memory));
+            };
+            // The host and other commands may use shared memory meanwhile.
+            Some((index, parameter, has_memory.then(|| operands.next())?.filter(|memory| !memory.is_shared())?))
+        });
         self.host_calls.buffers = Some(Box::new(CheckedBuffers::new(arguments)));
     }
 
-    fn capture_arguments(&mut self) -> Result<(), LaunchError> {
+    /// Gives whether the kernel may follow pointers to shared memory.
+    fn capture_arguments(&mut self) -> Result<bool, LaunchError> {
         let mut current = self.kernel.arguments();
         self.arguments.extend_from_slice(&current.block);
         let mut local_in_use = self.kernel.resources(self.device).local_bytes;
+        let (mut is_sharing, mut has_changed) = (current.follows_pointers, false);
         for (index, setting) in current.settings.iter().enumerate() {
             self.extents.push(match setting {
                 ArgumentState::Unset => return Err(LaunchError::Unset(index)),
@@ -98,24 +108,41 @@ impl KernelLaunch {
                     self.operands.push(memory.upgrade().ok_or(LaunchError::Deleted(index, *handle))?);
                     *extent
                 }
+                ArgumentState::Pointer(allocation, extent) => {
+                    is_sharing = true;
+                    match allocation.as_ref().map(|(memory, handle)| memory.upgrade().ok_or(*handle)).transpose() {
+                        Ok(memory) => {
+                            self.operands.extend(memory);
+                            *extent
+                        }
+                        // The checks will name the line that uses it.
+                        Err(_) if settings().code.checks.in_kernels() => {
+                            has_changed = true;
+                            Extent::unbounded(extent.start)
+                        }
+                        Err(handle) => return Err(LaunchError::Deleted(index, handle)),
+                    }
+                }
                 &ArgumentState::Local(bytes) => {
                     local_in_use = local_in_use.saturating_add(bytes);
                     let start = self.local_bytes as u64;
                     self.local_bytes += bytes.min(LOCAL_MEMORY_BYTES).next_multiple_of(ALIGNMENT);
                     self.arguments[self.kernel.offset_of(index)..][..8].copy_from_slice(&start.to_ne_bytes());
-                    Extent { start, bytes: bytes as u64, read_only: false }
+                    Extent { start, bytes: bytes as u64, before: 0, read_only: false }
                 }
             });
         }
         if local_in_use > LOCAL_MEMORY_BYTES {
             return Err(LaunchError::LocalMemory(local_in_use));
         }
-        if current.last_launch.as_ref().is_none_or(|last| last.device != self.device || last.range != self.range) {
+        if has_changed
+            || current.last_launch.as_ref().is_none_or(|last| last.device != self.device || last.range != self.range)
+        {
             // The lock on the arguments holds `fork` off, so the code's own locks are safe to take.
             current.last_launch = system::with_standard_floats(|| self.look_for_code());
         }
         self.ready = current.last_launch.as_ref().map(|last| (last.executable.clone(), last.plan));
-        Ok(())
+        Ok(is_sharing)
     }
 
     fn look_for_code(&self) -> Option<Precedent> {
@@ -130,7 +157,7 @@ impl KernelLaunch {
 
     fn as_launch(&self) -> Launch<'_> {
         let Self { range, ref arguments, ref extents, local_bytes, .. } = *self;
-        Launch { range, arguments, extents, local_bytes, threads: Device::root().threads() }
+        Launch { range, whole: None, arguments, extents, local_bytes, threads: Device::root().threads() }
     }
 
     fn plan_of(&self, executable: &Executable) -> Option<Plan> {

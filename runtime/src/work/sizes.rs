@@ -31,14 +31,23 @@ pub enum SizeError {
     },
 }
 
+fn require(holds: bool, error: SizeError) -> Result<(), SizeError> {
+    if holds { Ok(()) } else { Err(error) }
+}
+
 impl LaunchSizes {
+    /// Leaves the group out.
+    #[inline]
+    pub fn check_range(&self) -> Result<(), SizeError> {
+        let items = self.global.iter().try_fold(1u64, |items, &size| items.checked_mul(size));
+        require(items.is_some_and(|items| items > 0), SizeError::GlobalSize)?;
+        require((0..3).all(|axis| self.offset[axis].checked_add(self.global[axis]).is_some()), SizeError::Offset)
+    }
+
     #[inline]
     pub(super) fn check(&self, code: &KernelCode, resources: &Resources) -> Result<Range, SizeError> {
         let &Self { dimensions, offset, global, group } = self;
-        let require = |holds: bool, error: SizeError| if holds { Ok(()) } else { Err(error) };
-        let items = global.iter().try_fold(1u64, |items, &size| items.checked_mul(size));
-        require(items.is_some_and(|items| items > 0), SizeError::GlobalSize)?;
-        require((0..3).all(|axis| offset[axis].checked_add(global[axis]).is_some()), SizeError::Offset)?;
+        self.check_range()?;
         let required = code.kernel().required_group_size.map(|size| size.map(u64::from));
         if let Some(required) = required {
             require(group.is_none_or(|group| group == required), SizeError::GroupIsNot { required })?;
@@ -48,7 +57,8 @@ impl LaunchSizes {
             let most = resources.max_group_size;
             require(group.iter().all(|&size| size <= MAX_GROUP_SIZE as u64), SizeError::GroupTooLong { group })?;
             require(group.iter().product::<u64>() <= most as u64, SizeError::GroupTooLarge { group, most })?;
-            let divides = (0..3).all(|axis| global[axis].is_multiple_of(group[axis]));
+            let allows_rest = code.kernel().allows_partial_groups && !group.contains(&0);
+            let divides = allows_rest || (0..3).all(|axis| global[axis].is_multiple_of(group[axis]));
             require(divides, SizeError::GroupDoesNotDivide { group })?;
         }
         let local_size = group.unwrap_or_else(|| code.choose_group_size(global));

@@ -52,7 +52,8 @@ impl Leap {
         let (inst, shapes) = (&analysed.function[access], &analysed.shapes);
         let is_far_memory = match analysed.function.ty(inst.args[0]).space() {
             Some(AddressSpace::Global) => true,
-            Some(AddressSpace::Constant | AddressSpace::Local | AddressSpace::Private) | None => false,
+            Some(AddressSpace::Constant | AddressSpace::Local | AddressSpace::Private | AddressSpace::Generic)
+            | None => false,
         };
         is_far_memory
             && !analysed.program.is_in_strips

@@ -147,6 +147,9 @@ fn answer(query: Query, launch: &Launch) -> Option<Interval> {
         Query::LocalSize(dimension) => Interval::exactly(of(range.local_size, dimension)?),
         Query::GroupCount(dimension) => Interval::exactly(groups(dimension)?),
         Query::GlobalOffset(dimension) => Interval::exactly(of(range.global_offset, dimension)?),
+        Query::SubGroupId => below(range.local_size.iter().product::<u64>() as i64),
+        Query::SubGroupLocalId => below(crate::base::MAX_LANES.into()),
+        Query::EnqueuedLocalSize(_) | Query::SubGroupSize | Query::Whole(_) => return None,
         Query::WorkDim | Query::EstimateBits | Query::Limit(_) | Query::PrivateMemory => return None,
     })
 }

@@ -54,7 +54,7 @@ impl Bound {
                 operations += match function[value].op {
                     Op::HostCall(_) => return None,
                     Op::Call(callee) => callees[&callee],
-                    Op::Atomic(_) => ATOMIC,
+                    Op::Atomic(_) | Op::SubGroup(_) => ATOMIC,
                     Op::Load(_) | Op::Store(_) => 4.0,
                     _ => 1.0,
                 };

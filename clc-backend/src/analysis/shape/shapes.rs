@@ -3,7 +3,9 @@
 //! Shapes start unknown and only ever get more general, in passes over the blocks until nothing changes. A branch on a
 //! value that is not uniform makes the parameters of the blocks where its paths meet varying.
 
-use clc_ir::{BinaryOp, CastOp, FuncId, Function, Inst, Op, Query, SecondaryMap, Terminator, UnaryOp, Value};
+use clc_ir::{
+    BinaryOp, CastOp, FuncId, Function, Inst, Op, Query, SecondaryMap, SubGroupOp, Terminator, UnaryOp, Value,
+};
 
 use super::Shape;
 use super::divergence::Divergence;
@@ -28,8 +30,10 @@ pub(crate) struct Given<'a> {
 impl Given<'_> {
     fn query(&self, query: Query) -> Shape {
         match query {
-            Query::GlobalId(0) | Query::LocalId(0) => Shape::strided((self.lanes.columns > 1).into(), false),
-            Query::GlobalId(_) | Query::LocalId(_) => Shape::strided(0, self.lanes.rows > 1),
+            Query::GlobalId(0) | Query::LocalId(0) | Query::SubGroupLocalId => {
+                Shape::strided((self.lanes.columns > 1).into(), false)
+            }
+            Query::GlobalId(_) | Query::LocalId(_) | Query::SubGroupId => Shape::strided(0, self.lanes.rows > 1),
             Query::PrivateMemory => Shape::VARYING,
             _ => Shape::UNIFORM,
         }
@@ -109,6 +113,10 @@ impl Shapes {
         match inst.op {
             Op::Query(query) => given.query(query),
             Op::AnyLane => Shape::UNIFORM,
+            // A vector of one row is one sub-group.
+            Op::SubGroup(SubGroupOp::Ballot | SubGroupOp::Reduce(_)) => given.query(Query::SubGroupId),
+            Op::SubGroup(SubGroupOp::Shuffle) if arg(1).stride() == Some(0) => given.query(Query::SubGroupId),
+            Op::SubGroup(_) => Shape::VARYING,
             Op::LoadCarried(index) => {
                 let shape = (given.carried)(index);
                 let per_row = shape.is_per_row() && given.lanes.rows > 1;

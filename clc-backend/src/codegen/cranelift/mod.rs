@@ -38,6 +38,7 @@ impl Emitter for Cranelift {
             Op::Binary(SMulHigh | UMulHigh) | Op::Permute => ty.scalar.bits() == 32 && operand == ty,
             // On x86 these end in an inversion, which legalising can often fold away.
             Op::Compare(_) => !self.is_x86,
+            Op::Cast(CastOp::HalfToFloat | CastOp::FloatToHalf) => false,
             Op::Cast(op) if ty.scalar.bits() == operand.scalar.bits() => {
                 !self.is_x86 || (op == CastOp::UnsignedToFloat && ty.is_vector())
             }

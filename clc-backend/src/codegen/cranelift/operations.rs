@@ -116,6 +116,7 @@ impl Translator<'_> {
             UnaryOp::Trunc => ins.trunc(a),
             UnaryOp::Rint => ins.nearest(a),
             UnaryOp::RecipEstimate | UnaryOp::RsqrtEstimate => unreachable!("Cranelift has no estimates"),
+            UnaryOp::RoundToHalf => unreachable!("{op:?} is expanded"),
         }
     }
 
@@ -193,6 +194,7 @@ impl Translator<'_> {
             CastOp::SignedToFloat => self.ins().fcvt_from_sint(ty, a),
             CastOp::UnsignedToFloat => self.ins().fcvt_from_uint(ty, a),
             CastOp::Bitcast => self.bitcast(a, ty),
+            CastOp::HalfToFloat | CastOp::FloatToHalf | CastOp::ToSpace => unreachable!("{op:?} is expanded"),
         }
     }
 

@@ -209,6 +209,15 @@ impl Splitter<'_> {
             let pieces = if is_integer { numbers } else { self.out.cast_pieces(SignedToFloat, &numbers, to) };
             return Held::with_upper(pieces, Upper::extended(signed));
         }
+        if matches!(op, HalfToFloat | FloatToHalf) {
+            let convert = if op == HalfToFloat {
+                super::writer::Writer::half_to_float
+            } else {
+                super::writer::Writer::float_to_half
+            };
+            let pieces = self.extended(a, Upper::Zeros).iter().map(|&piece| convert(&mut self.out, piece)).collect();
+            return Held::with_upper(pieces, Upper::Zeros);
+        }
         let upper = if op == Truncate { Upper::Any } else { Upper::extended(signed) };
         let pieces = self.extended(a, upper);
         if legal_scalar(from) == to {

@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use clc_ir::{AtomicOp, Comparison, Edge, Flags, Op, Type, Value};
 
 use super::writer::Writer;
-use crate::codegen::form::arithmetic_of;
 
 /// The process that holds the lock of all such operations, or 0. So a `fork` that catches it held finds it free.
 static HOLDER: AtomicU32 = AtomicU32::new(0);
@@ -31,7 +30,7 @@ impl Writer<'_> {
             .map(|address| self.constant(Type::I64, address.expose_provenance() as u64));
         self.effect(Op::CallIndirect, &[lock], Type::I32, Flags::NONE);
         let old = self.load(ty, ty.scalar, false, args[0], Flags::VOLATILE);
-        let new = match arithmetic_of(op) {
+        let new = match op.arithmetic() {
             Some(op) => self.binary(op, old, args[1]),
             None if op == AtomicOp::Exchange => args[1],
             None => {

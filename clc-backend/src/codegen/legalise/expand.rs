@@ -128,6 +128,10 @@ impl Writer<'_> {
                 let one = self.function.float_constant(ty, 1.0);
                 self.binary(FDiv, one, divisor)
             }
+            RoundToHalf => {
+                let half = self.float_to_half(a);
+                self.half_to_float(half)
+            }
             PopCount => self.count_ones(a),
             LeadingZeros => self.count_leading_zeros(a),
             TrailingZeros => {

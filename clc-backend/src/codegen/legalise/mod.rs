@@ -10,6 +10,7 @@ mod atomics;
 mod bytes;
 mod casts;
 mod expand;
+mod float16;
 mod gather;
 mod halves;
 mod lanes;

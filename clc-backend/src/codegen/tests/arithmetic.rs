@@ -86,6 +86,16 @@ fn casts() {
 }
 
 #[test]
+fn half_numbers() {
+    for_each_type(&[Scalar::F32], &LANES, |case, ty| {
+        let halves = ty.with_scalar(Scalar::I16);
+        case.apply(Op::Unary(RoundToHalf), &[ty], ty);
+        case.apply(Op::Cast(CastOp::FloatToHalf), &[ty], halves);
+        case.apply(Op::Cast(CastOp::HalfToFloat), &[halves], ty);
+    });
+}
+
+#[test]
 fn products_of_extended_words() {
     for_each_type(&[Scalar::I64], &LANES, |case, ty| {
         let words = [(); 2].map(|()| case.input(ty.with_scalar(Scalar::I32)));

@@ -1,6 +1,8 @@
 //! What straight-line IR means, in plain Rust.
 
-use clc_ir::{BinaryOp, CastOp, Comparison, Function, Inst, Op, Scalar, SecondaryMap, UnaryOp, Value};
+use clc_ir::{
+    BinaryOp, CastOp, Comparison, Function, Inst, Op, Scalar, SecondaryMap, UnaryOp, Value, half_bits, half_value,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Lane {
@@ -183,6 +185,7 @@ fn unary(op: UnaryOp, scalar: Scalar, a: u64) -> Lane {
         UnaryOp::Rint => rounded(scalar, x.round_ties_even()),
         UnaryOp::RecipEstimate => estimate(1.0 / x),
         UnaryOp::RsqrtEstimate => estimate(1.0 / x.sqrt()),
+        UnaryOp::RoundToHalf => rounded(scalar, half_value(half_bits(x))),
     }
 }
 
@@ -261,5 +264,9 @@ fn cast(op: CastOp, from: Scalar, to: Scalar, a: u64) -> Lane {
         CastOp::FloatToUnsigned => to_integer(0),
         CastOp::SignedToFloat => to_float(from.sign_extend(a).into()),
         CastOp::UnsignedToFloat => to_float(a.into()),
+        CastOp::HalfToFloat => rounded(to, half_value(a)),
+        CastOp::FloatToHalf if float(from, a).is_nan() => Lane::Any,
+        CastOp::FloatToHalf => Lane::Bits(half_bits(float(from, a))),
+        CastOp::ToSpace => panic!("{op:?} has no reference"),
     }
 }

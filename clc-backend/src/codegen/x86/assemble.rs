@@ -21,7 +21,6 @@ use super::opcode::{Condition, EVEX, Opcode, Reach, float, lanes, masks, moves};
 use super::processor::X86;
 use crate::base::CompileError;
 use crate::codegen::emitter::{Emitted, Unwinding};
-use crate::codegen::form::arithmetic_of;
 
 /// With what selection adds, a place in the frame then fits a displacement.
 const MOST_FRAME_BYTES: u64 = 1 << 30;
@@ -299,7 +298,7 @@ impl Assembler<'_> {
         self.plain(general::MOV, bytes, RAX, NO_REGISTER, memory);
         let start = self.bodies.len();
         self.plain(general::MOV, bytes, RDX, NO_REGISTER, Rm::Register(RAX));
-        let combine = arithmetic_of(op).and_then(Alu::of).map(Alu::registers).unwrap_or_else(|| {
+        let combine = op.arithmetic().and_then(Alu::of).map(Alu::registers).unwrap_or_else(|| {
             self.plain(Alu::Compare.registers(), bytes, NO_REGISTER, operand, Rm::Register(RAX));
             general::move_if(match op {
                 AtomicOp::SMin => Condition::LESS,

@@ -78,6 +78,7 @@ impl Roles {
         let inst = &function[access];
         match inst.op {
             Op::Atomic(_) => Flavour::Atomic,
+            _ if inst.flags.contains(Flags::ATOMIC) => Flavour::Atomic,
             Op::Load(_) if self.expected.contains(access) => Flavour::Seed,
             _ if inst.flags.contains(Flags::VOLATILE)
                 && self.atomic_roots.contains(root(function, inst.args[0]))

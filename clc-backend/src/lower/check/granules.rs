@@ -36,7 +36,7 @@ impl Granules {
                 match function.ty(inst.args[0]).space() {
                     Some(AddressSpace::Local) => this.local = this.local.min(bytes),
                     Some(AddressSpace::Global) => this.global = this.global.min(bytes),
-                    Some(AddressSpace::Constant | AddressSpace::Private) | None => {}
+                    Some(AddressSpace::Constant | AddressSpace::Private | AddressSpace::Generic) | None => {}
                 }
             }
         }
@@ -46,7 +46,9 @@ impl Granules {
     pub fn bytes(self, space: AddressSpace) -> u32 {
         match space {
             AddressSpace::Local => self.local,
-            AddressSpace::Global | AddressSpace::Constant | AddressSpace::Private => self.global,
+            AddressSpace::Global | AddressSpace::Constant | AddressSpace::Private | AddressSpace::Generic => {
+                self.global
+            }
         }
     }
 }

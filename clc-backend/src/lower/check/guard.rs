@@ -80,9 +80,9 @@ impl Shadowing<'_> {
             let Shadow { object, offset, .. } = self.shadow(access.pointer);
             let mut place = Place { object, offset };
             if let Some(done) = done.filter(|_| !self.is_plainly_safe(access)) {
-                let allowed;
-                (allowed, place) = self.test(access);
-                self.out.jump(done, &zeros);
+                let (allowed, answer);
+                (allowed, place, answer) = self.test(access);
+                self.make_if_vouched_for(&inst, access, answer, Edge::new(done, &zeros));
                 self.out.block = allowed;
             }
             self.check_alignment(&inst, access, place);
@@ -107,6 +107,18 @@ impl Shadowing<'_> {
         }
     }
 
+    /// The host may know of memory that no argument covers. An access to that is not followed.
+    fn make_if_vouched_for(&mut self, inst: &Inst, access: Touch, answer: Value, mut onward: Edge) {
+        if matches!(self.out.ty(access.pointer).space(), Some(AddressSpace::Global | AddressSpace::Constant)) {
+            let (is_known, known) = (self.out.compare_constant(Comparison::Eq, answer, 1), self.cold_block());
+            self.out.terminate(Terminator::Branch(is_known, [Edge::new(known, &[]), onward.clone()]));
+            self.out.block = known;
+            let made = self.out.function.append(known, inst.clone());
+            onward.args.iter_mut().take(1).for_each(|result| *result = made);
+        }
+        self.out.terminate(Terminator::Jump(onward));
+    }
+
     /// Appends an access that is allowed, with all that follows it, and gives the taint of its result.
     fn make(
         &mut self,
@@ -119,7 +131,7 @@ impl Shadowing<'_> {
         let is_own = self.out.function.as_constant(place.object) == Some(TRUSTED);
         let shared = space.filter(|space| match space {
             AddressSpace::Global | AddressSpace::Local => !is_own,
-            AddressSpace::Constant | AddressSpace::Private => false,
+            AddressSpace::Constant | AddressSpace::Private | AddressSpace::Generic => false,
         });
         let racing = shared.filter(|_| self.follows(CheckKind::Races));
         let compares = racing.is_some() && flavour == Flavour::Write && !self.shared.kinds.has(CheckKind::SameWrites);
@@ -195,9 +207,9 @@ impl Shadowing<'_> {
         self.number(pack_access(access.kind, space, access.bytes))
     }
 
-    /// Gives the block for an access that is allowed and its place there, and leaves the builder where a fault has been
-    /// reported.
-    fn test(&mut self, access: Touch) -> (Block, Place) {
+    /// Gives the block for an access that is allowed and its place there. Leaves the builder where the host has been
+    /// told of any other, and gives its answer.
+    fn test(&mut self, access: Touch) -> (Block, Place, Value) {
         let shadow = self.shadow(access.pointer);
         let (object, space) = (self.out.function.as_constant(shadow.object), self.out.ty(access.pointer).space());
         let (space, bytes) = (space.unwrap_or(AddressSpace::Private), self.number(access.bytes.into()));
@@ -233,7 +245,6 @@ impl Shadowing<'_> {
             [place.object, place.offset] = [(); 2].map(|()| self.out.function.add_param(allowed, Type::I64));
         }
         let cells = [self.position(), self.what(access), shadow.object, at];
-        tell(&mut self.out, self.shared.host, Topic::Bounds, &cells);
-        (allowed, place)
+        (allowed, place, tell(&mut self.out, self.shared.host, Topic::Bounds, &cells))
     }
 }

@@ -1,7 +1,9 @@
 //! Instruments a kernel's functions, each after its callees.
 
 use clc_ir::analysis::Summaries;
-use clc_ir::{AddressSpace, Flags, FuncId, Function, HostCall, Kernel, Module, Op, Position, SecondaryMap, passes};
+use clc_ir::{
+    AddressSpace, Flags, FuncId, Function, HostCall, Kernel, Module, Op, Position, SecondaryMap, SubGroupOp, passes,
+};
 
 use super::atomics::Roles;
 use super::excerpt::excerpt;
@@ -9,7 +11,7 @@ use super::helpers::Helpers;
 use super::shadowing::{Extras, Instrumenter, is_outside_image};
 use super::unset_variables::{hides_private_pointers, start_unset};
 use super::{Granules, Objects, endless, shadow};
-use crate::base::{CheckKind, CheckKinds, instructions};
+use crate::base::{CheckKind, CheckKinds, Interests, instructions};
 
 /// What the host needs to make sense of instrumented code's calls.
 pub(crate) struct Instrumented {
@@ -19,16 +21,21 @@ pub(crate) struct Instrumented {
     pub sites: Vec<Position>,
     pub granules: Granules,
     pub has_groups: bool,
+    /// The size of the sub-groups, if they have barriers. Those are taken to order all of a sub-group's accesses.
+    pub ordered_sub_group: Option<u64>,
 }
 
-/// Gives a module with the one kernel and its checks. `has_groups` says that it has barriers or local memory.
+/// Gives a module with the one kernel and its checks.
 pub(crate) fn instrument(
     source: &Module,
     kernel: &Kernel,
     kinds: CheckKinds,
-    has_groups: bool,
+    interests: Interests,
 ) -> (Module, Instrumented) {
-    let mut module = excerpt(source, kernel);
+    let (mut module, has_groups) = (excerpt(source, kernel), interests.needs_groups);
+    let mut insts = module.functions.values().flat_map(|function| function.values.values());
+    let ordered_sub_group =
+        interests.sub_group.filter(|_| insts.any(|inst| inst.op == Op::SubGroup(SubGroupOp::Barrier))).map(u64::from);
     let (summaries, root) = (Summaries::of_module(&module), module.kernels[0].function);
     let first_unset = if kinds.has(CheckKind::Unset) { start_unset(&mut module) } else { module.globals.next_key() };
     let (mut extras, mut roles) = (SecondaryMap::<FuncId, Extras>::new(), Vec::new());
@@ -71,7 +78,7 @@ pub(crate) fn instrument(
     }
     let Instrumenter { objects, helpers, sites, granules, .. } = shared;
     module.functions.extend(helpers.into_functions());
-    (module, Instrumented { kinds, objects, sites, granules, has_groups })
+    (module, Instrumented { kinds, objects, sites, granules, has_groups, ordered_sub_group })
 }
 
 /// A read races whether or not its value is used.

@@ -56,9 +56,9 @@ pub(crate) fn limits_table(
     for ((parameter, extent), offset) in kernel.parameters.iter().zip(launch.extents).zip(offsets) {
         table.extend(match parameter.kind {
             ParameterKind::Pointer(AddressSpace::Local) => [local_arguments + extent.start, extent.bytes, extent.bytes],
-            ParameterKind::Pointer(AddressSpace::Global | AddressSpace::Constant | AddressSpace::Private) => {
-                [extent.start, extent.bytes, if extent.read_only { 0 } else { extent.bytes }]
-            }
+            ParameterKind::Pointer(
+                AddressSpace::Global | AddressSpace::Constant | AddressSpace::Private | AddressSpace::Generic,
+            ) => [extent.start, extent.bytes, if extent.read_only { 0 } else { extent.bytes }],
             ParameterKind::Aggregate { bytes, .. } => [launch.arguments[offset..].as_ptr() as u64, bytes.into(), 0],
             _ => [0; 3],
         });

@@ -4,7 +4,7 @@
 //! atomic operations the work-item has made, the site, and the flavour. The epoch counts the barriers that order the
 //! memory. In a kernel whose groups do not matter, each work-item is a group.
 
-use crate::base::Range;
+use crate::base::{Launch, Range};
 
 pub(super) const SITE_SHIFT: u64 = 2;
 /// The last stands for all later ones.
@@ -29,7 +29,10 @@ pub(crate) enum Flavour {
 pub(crate) struct MarkLayout {
     pub epoch_shift: u64,
     pub group_shift: u64,
+    /// Of the whole launch.
     range: Range,
+    /// That of the part which is running, or 1 if groups do not matter.
+    part_size: [u64; 3],
     /// The launch's, or 1 if groups do not matter.
     group_size: [u64; 3],
 }
@@ -51,12 +54,20 @@ impl Mark {
 }
 
 impl MarkLayout {
-    pub fn new(range: Range, has_groups: bool) -> Self {
-        let group_size = if has_groups { range.local_size } else { [1; 3] };
+    pub fn new(launch: &Launch, has_groups: bool) -> Self {
+        let range = *launch.whole.unwrap_or(&launch.range);
+        let [group_size, part_size] =
+            [range, launch.range].map(|range| if has_groups { range.local_size } else { [1; 3] });
         let items = group_size.into_iter().product::<u64>();
-        let groups = range.global_size.into_iter().fold(1, u64::saturating_mul) / items;
+        let groups = (0..3).map(|axis| range.global_size[axis].div_ceil(group_size[axis])).fold(1, u64::saturating_mul);
         let epoch_shift = ITEM_SHIFT + u64::from(items.next_power_of_two().ilog2());
-        Self { epoch_shift, group_shift: u64::from(groups.leading_zeros()).max(epoch_shift), range, group_size }
+        Self {
+            epoch_shift,
+            group_shift: u64::from(groups.leading_zeros()).max(epoch_shift),
+            range,
+            part_size,
+            group_size,
+        }
     }
 
     pub fn read(&self, mark: u64) -> Mark {
@@ -75,9 +86,9 @@ impl MarkLayout {
     pub fn global_id(&self, mark: Mark) -> [u64; 3] {
         let (mut group, mut item) = (mark.group.wrapping_sub(1), mark.item);
         [0, 1, 2].map(|axis| {
-            let (size, count) = (self.group_size[axis], self.range.global_size[axis] / self.group_size[axis]);
-            let id = group % count * size + item % size;
-            (group, item) = (group / count, item / size);
+            let (size, count) = (self.group_size[axis], self.range.global_size[axis].div_ceil(self.group_size[axis]));
+            let id = group % count * size + item % self.part_size[axis];
+            (group, item) = (group / count, item / self.part_size[axis]);
             id + self.range.global_offset[axis]
         })
     }

@@ -197,7 +197,7 @@ impl Meeting {
         match self.marker.space {
             // Another group's marks are of its own copy.
             AddressSpace::Local => is_in_epoch,
-            AddressSpace::Global | AddressSpace::Constant | AddressSpace::Private => {
+            AddressSpace::Global | AddressSpace::Constant | AddressSpace::Private | AddressSpace::Generic => {
                 // An empty mark has no group.
                 let (both, group) = (out.binary(BinaryOp::UMin, differences, mark), power(out, Limit::GroupShift));
                 let is_foreign = out.compare(Comparison::ULe, group, both);

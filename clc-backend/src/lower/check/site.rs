@@ -21,7 +21,7 @@ pub enum UnsetUse {
 /// The first operand of a call to the host. The others follow each name, and end with the work-item's global id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Topic {
-    /// Position, packed access, object, and offset or address.
+    /// Position, packed access, object, and offset or address. The answer is 1 if the access is good after all.
     Bounds,
     /// Only the host uses this one.
     Barrier,

@@ -57,7 +57,7 @@ impl Shadowing<'_> {
                 let byte = self.out.binary_constant(BinaryOp::Or, number, UNSET.into());
                 self.out.binary(BinaryOp::Mul, unset, byte)
             }
-            Some(AddressSpace::Local | AddressSpace::Private) | None => bytes,
+            Some(AddressSpace::Local | AddressSpace::Private | AddressSpace::Generic) | None => bytes,
         }))
     }
 

@@ -20,6 +20,7 @@ pub(super) fn start_unset(module: &mut Module) -> GlobalId {
             let stand_in = module.globals.push(Global {
                 name: name.to_string(),
                 space: AddressSpace::Constant,
+                is_built_in: false,
                 declared_private: true,
                 bytes,
                 align,

@@ -1,36 +1,60 @@
 //! Numbers a kernel's barriers, and finds the uses that a barrier may part from their definitions.
 
 use clc_ir::analysis::{Cfg, Dominators};
-use clc_ir::{Block, Builder, Function, Op, Position, SecondaryMap, Value};
+use clc_ir::{Block, Builder, Function, Op, Position, SecondaryMap, SubGroupOp, Type, Value};
 
 use crate::analysis::Order;
 
-/// The kernel's entry counts as barrier 0. The others are numbered in the order of the code.
+const PAUSE: Op = Op::SubGroup(SubGroupOp::Pause);
+
+/// Lets sub-groups take turns: each pauses at the end of every round of a loop. Those of its work-items that have gone
+/// ahead meanwhile wait for the rest before they work with them.
+pub(crate) fn add_pauses(function: &mut Function) {
+    let order = Order::of(function);
+    for latch in order.loops.iter().filter_map(|span| order.block(span.end - 1)) {
+        Builder::new(function, latch).push(PAUSE, &[], Type::VOID);
+    }
+    crate::base::rewrite(function, &[], |out, value| {
+        if matches!(out.function[value].op, op @ Op::SubGroup(_) if op != PAUSE) {
+            out.push(PAUSE, &[], Type::VOID);
+        }
+        None
+    });
+}
+
+/// The kernel's entry counts as barrier 0. Then come the pauses, and then the others, each in the order of the code.
 pub(super) struct Barriers {
     /// The block that follows each.
     pub starts: Vec<Block>,
     pub positions: Vec<Position>,
     pub numbers: SecondaryMap<Block, Option<u32>>,
+    pub pauses: u32,
 }
 
 impl Barriers {
     /// Replaces each barrier by a jump to a new block.
     pub fn split_at(function: &mut Function) -> Self {
-        let mut this = Self { starts: Vec::new(), positions: Vec::new(), numbers: SecondaryMap::new() };
+        let mut this = Self { starts: Vec::new(), positions: Vec::new(), numbers: SecondaryMap::new(), pauses: 0 };
         this.add(function.entry, Position::NONE);
+        let mut of_group = Vec::new();
         for (_, mut block) in Order::of(function).blocks() {
             for value in std::mem::take(&mut function[block].insts) {
-                if function[value].op != Op::Barrier {
+                if !matches!(function[value].op, Op::Barrier | PAUSE) {
                     function[block].insts.push(value);
                     continue;
                 }
                 let next = function.add_block();
                 function[next].terminator = std::mem::take(&mut function[block].terminator);
                 Builder::new(function, block).jump(next, &[]);
-                this.add(next, function[value].position);
+                match function[value].op {
+                    PAUSE => this.add(next, function[value].position),
+                    _ => of_group.push((next, function[value].position)),
+                }
                 block = next;
             }
         }
+        this.pauses = this.starts.len() as u32 - 1;
+        of_group.into_iter().for_each(|(start, position)| this.add(start, position));
         this
     }
 

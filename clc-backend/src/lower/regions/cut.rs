@@ -16,6 +16,8 @@ pub(crate) struct Regions {
     pub barriers: Vec<Position>,
     /// Some work-items may reach a barrier that others do not, so each must remember where it is.
     pub may_diverge: bool,
+    /// How many of the barriers after the entry are pauses of a sub-group.
+    pub pauses: u32,
 }
 
 impl Regions {
@@ -24,11 +26,13 @@ impl Regions {
         let barriers = Barriers::split_at(&mut function);
         if barriers.starts.len() == 1 {
             let region = Region { function, plain: None, entries: vec![0], successors: vec![FINISHED] };
-            return Self { regions: vec![region], barriers: barriers.positions, may_diverge: false };
+            return Self { regions: vec![region], barriers: barriers.positions, may_diverge: false, pauses: 0 };
         }
         let order = Order::of(&function);
         let shapes = program.shapes_across_group(&function, &order, Role::Kernel);
-        let may_diverge = barriers.starts[1..].iter().any(|&start| shapes.divergence.is_partial(order.place(start)));
+        let pauses = barriers.pauses;
+        let may_diverge =
+            pauses > 0 || barriers.starts[1..].iter().any(|&start| shapes.divergence.is_partial(order.place(start)));
         let crossings = Crossings::of(&function, &order, &barriers);
         let carrying = Carrying::decide(&function, &order, &shapes, &crossings);
         let parts = partition(&function, &order, &barriers);
@@ -39,7 +43,8 @@ impl Regions {
         // A region with several entries loads a value where it is used, which may be after another vector's store.
         let may_share = regions.iter().all(|region| region.entries.len() == 1);
         let slots = carrying.stored.iter().map(|&value| {
-            let (ty, shape) = (function.ty(value), shapes.get(value));
+            // Sub-groups that take turns are in different rounds of a loop.
+            let (ty, shape) = (function.ty(value), if pauses > 0 { Shape::VARYING } else { shapes.get(value) });
             let (storage, count) = match shape {
                 Shape::UNIFORM if may_share => (Storage::Shared, 1),
                 Shape::VARYING if may_diverge => (Storage::ActiveItems, max_items),
@@ -48,7 +53,7 @@ impl Regions {
             CarriedSlot { ty, shape, storage, offset: scratch.reserve(count * ty.bytes() as usize, 8) }
         });
         program.carried = slots.collect();
-        Self { regions, barriers: barriers.positions, may_diverge }
+        Self { regions, barriers: barriers.positions, may_diverge, pauses }
     }
 
     pub fn has_barriers(&self) -> bool {

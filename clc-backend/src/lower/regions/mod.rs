@@ -10,5 +10,6 @@ mod cut;
 mod extract;
 mod partition;
 
+pub(crate) use self::barriers::add_pauses;
 pub(crate) use self::cut::Regions;
 pub(crate) use self::extract::Region;

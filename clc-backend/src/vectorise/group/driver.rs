@@ -104,8 +104,10 @@ impl Driver<'_, '_> {
             dispatch(out, next, &barriers.iter().map(|&barrier| (barrier, edge(barrier))).collect::<Vec<_>>());
         };
         let is_checked = self.source.settings.checks.in_kernels();
-        let progress =
-            self.regions.may_diverge.then(|| Progress::new(out, self.unit, self.plan, self.lanes[0], is_checked));
+        let progress = self
+            .regions
+            .may_diverge
+            .then(|| Progress::new(out, self.unit, self.plan, self.lanes[0], self.regions.pauses, is_checked));
         let first = out.constant(Type::I32, 0);
         go_on(out, first, &[0]);
         for (index, region) in regions.iter().enumerate() {
@@ -257,7 +259,9 @@ impl Driver<'_, '_> {
                         let offset = out.load(Type::I64, address, 8);
                         out.ptr_add(base, offset)
                     }
-                    ParameterKind::Pointer(AddressSpace::Global | AddressSpace::Constant | AddressSpace::Private)
+                    ParameterKind::Pointer(
+                        AddressSpace::Global | AddressSpace::Constant | AddressSpace::Private | AddressSpace::Generic,
+                    )
                     | ParameterKind::Value { .. }
                     | ParameterKind::Image(..)
                     | ParameterKind::Sampler => out.load(function.ty(param), address, 1),

@@ -2,6 +2,8 @@
 //!
 //! The specification forbids that, but kernels that return early and then wait are common, and work on GPUs. Each item
 //! remembers the barrier that it waits at, and the items at the earliest such barrier go on.
+//!
+//! A sub-group's pauses are barriers too, but each sub-group has its own earliest, and those that are wanted come round in turn.
 
 use clc_ir::{BinaryOp, Builder, Comparison, Op, Type, Value};
 
@@ -18,16 +20,25 @@ pub(super) struct Progress {
     /// The same for the latest, when barriers are checked.
     latest: Option<Value>,
     ty: Type,
+    /// How many barriers, from number 1 on, are pauses.
+    pauses: u64,
 }
 
 impl Progress {
     /// All regions have the same lanes.
-    pub fn new(out: &mut Builder, unit: &mut Unit, plan: &WalkPlan, lanes: Lanes, is_checked: bool) -> Self {
+    pub fn new(
+        out: &mut Builder,
+        unit: &mut Unit,
+        plan: &WalkPlan,
+        lanes: Lanes,
+        pauses: u32,
+        is_checked: bool,
+    ) -> Self {
         let offset = unit.scratch.reserve(4 * plan.max_items(), 64);
         let waiting = CarriedSlot { ty: Type::I32, shape: Shape::VARYING, storage: Storage::Items, offset };
         let ty = Type::I32.with_lanes(lanes.count());
         let mut slot = || out.function.add_slot(ty.bytes(), 4, None);
-        Self { waiting, earliest: slot(), latest: is_checked.then(slot), ty }
+        Self { waiting, earliest: slot(), latest: is_checked.then(slot), ty, pauses: pauses.into() }
     }
 
     pub fn begin_region(&self, out: &mut Builder) {
@@ -58,7 +69,13 @@ impl Progress {
             let (is_first, stored) = (out.compare_constant(Comparison::Eq, barrier, 0), out.load(self.ty, address, 4));
             let fresh = in_row.map_or(this, |in_row| out.select(in_row, this, finished));
             let before = out.select(is_first, fresh, stored);
-            (before, Some(out.compare(Comparison::Eq, before, this)))
+            let mut mask = out.compare(Comparison::Eq, before, this);
+            if self.pauses > 0 {
+                let own_earliest = self.least(out, before);
+                let is_due = out.compare(Comparison::Eq, own_earliest, this);
+                mask = out.binary(BinaryOp::And, mask, is_due);
+            }
+            (before, Some(mask))
         };
         let [body, done] = [(); 2].map(|()| out.function.add_block());
         let after = out.function.add_param(done, self.ty);
@@ -81,7 +98,8 @@ impl Progress {
 
         out.block = done;
         let earliest = out.load(self.ty, self.earliest, 4);
-        let earliest = out.binary(BinaryOp::UMin, earliest, after);
+        let rank = if self.pauses > 0 { self.rank(out, after, this) } else { after };
+        let earliest = out.binary(BinaryOp::UMin, earliest, rank);
         out.store(self.earliest, earliest, 4);
         if let Some(slot) = self.latest {
             let before = out.load(self.ty, slot, 4);
@@ -89,6 +107,23 @@ impl Progress {
             let latest = in_row.map_or(latest, |in_row| out.select(in_row, latest, before));
             out.store(slot, latest, 4);
         }
+    }
+
+    fn least(&self, out: &mut Builder, barriers: Value) -> Value {
+        let least = reduce(out, BinaryOp::UMin, barriers);
+        out.splat(least, self.ty.lanes)
+    }
+
+    /// A sub-group's place in the queue: first the pauses after `current`, then the others, then the group's barriers.
+    fn rank(&self, out: &mut Builder, barriers: Value, current: Value) -> Value {
+        let own = self.least(out, barriers);
+        let [next_round, last] = [1, 2].map(|rounds| out.binary_constant(BinaryOp::Add, own, rounds * self.pauses));
+        // `FINISHED` would wrap.
+        let last = out.binary(BinaryOp::UMax, last, own);
+        let (is_pause, has_passed) =
+            (out.compare_constant(Comparison::ULe, own, self.pauses), out.compare(Comparison::ULe, own, current));
+        let pause = out.select(has_passed, next_round, own);
+        out.select(is_pause, pause, last)
     }
 
     /// Calls the host if some work-item of the group does not wait at the barrier `next`.
@@ -105,6 +140,9 @@ impl Progress {
         let latest = reduce(out, BinaryOp::UMax, latest);
         let (differs, [report, done]) =
             (out.compare(Comparison::Ne, latest, next), [(); 2].map(|()| out.function.add_block()));
+        let is_pause = out.compare_constant(Comparison::ULe, next, self.pauses);
+        let is_of_group = out.unary(clc_ir::UnaryOp::Not, is_pause);
+        let differs = out.binary(BinaryOp::And, differs, is_of_group);
         out.branch(differs, report, done);
 
         out.block = report;
@@ -117,6 +155,15 @@ impl Progress {
 
     pub fn next_barrier(&self, out: &mut Builder) -> Value {
         let earliest = out.load(self.ty, self.earliest, 4);
-        reduce(out, BinaryOp::UMin, earliest)
+        let rank = reduce(out, BinaryOp::UMin, earliest);
+        if self.pauses == 0 {
+            return rank;
+        }
+        let steps = [(self.pauses, 0), (2 * self.pauses, self.pauses), (u64::from(FINISHED) - 1, 2 * self.pauses)];
+        steps.into_iter().rfold(rank, |later, (end, added)| {
+            let (is_within, number) =
+                (out.compare_constant(Comparison::ULe, rank, end), out.binary_constant(BinaryOp::Sub, rank, added));
+            out.select(is_within, number, later)
+        })
     }
 }

@@ -11,7 +11,9 @@ pub(crate) fn unread_stores(program: &Program, kernel: &Function) -> Vec<Value> 
     let aliases = program.aliases(kernel, true);
     let is_buffer = |pointer: &Value| match kernel.ty(*pointer).space() {
         Some(AddressSpace::Global) => true,
-        Some(AddressSpace::Constant | AddressSpace::Local | AddressSpace::Private) | None => false,
+        Some(AddressSpace::Constant | AddressSpace::Local | AddressSpace::Private | AddressSpace::Generic) | None => {
+            false
+        }
     };
     let (mut stores, mut read) = (Vec::new(), FxHashSet::default());
     for value in instructions(kernel).filter(|&value| !kernel[value].op.is_pure()) {

@@ -17,6 +17,7 @@ mod per_lane;
 mod prefetch;
 mod private;
 mod records;
+mod sub_groups;
 mod table;
 mod values;
 mod widener;

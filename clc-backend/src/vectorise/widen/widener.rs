@@ -170,7 +170,9 @@ impl Widener<'_, '_, '_> {
         self.out.position = inst.position;
         let wide = match inst.op {
             Op::Query(Query::PrivateMemory) => self.private_starts(),
+            Op::Query(query @ (Query::SubGroupId | Query::SubGroupLocalId)) => self.sub_group_id(query),
             Op::Query(query) => self.query(query),
+            Op::SubGroup(op) => self.sub_group(value, op),
             Op::Load(_) | Op::Store(_) => return self.access(value),
             Op::Atomic(op) => self.atomic(value, op),
             Op::Call(callee) => self.call(value, callee),

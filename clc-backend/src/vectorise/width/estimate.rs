@@ -244,6 +244,7 @@ impl<'a> Estimate<'a> {
                 10.0 + self.program.summaries[callee].size as f32 * VECTOR * self.pieces(lanes, Type::I32)
             }
             Op::Atomic(_) | Op::HostCall(_) => 2.0 * count + if lanes == Lanes::ONE { 0.0 } else { 8.0 },
+            Op::SubGroup(_) => SHUFFLE_ROUND * count.log2() * self.pieces(lanes, inst.ty),
             Op::Load(_) | Op::Store(_) => access::issue(self.analysed, self.accesses.transfer_of(value), value, lanes),
             _ if inst.ty.is_vector() => {
                 prices::issue(&self.program.target, inst, true) * self.pieces(Lanes::ONE, inst.ty)

@@ -50,7 +50,10 @@ impl Checker<'_> {
 
     pub(super) fn move_memory(&mut self, args: &[ExprId], loc: Loc) -> ExprId {
         let space = |pointer| self.tree.types.pointee(self.ty(pointer)).map(Qualified::space);
-        let name = if space(args[0]) == space(args[1]) { "__move_bytes" } else { "__copy_bytes" };
+        let is_generic = args[..2].iter().any(|&pointer| space(pointer) == Some(clc_ir::AddressSpace::Generic));
+        let may_overlap =
+            space(args[0]) == space(args[1]) || (is_generic && space(args[1]) != Some(clc_ir::AddressSpace::Constant));
+        let name = if may_overlap { "__move_bytes" } else { "__copy_bytes" };
         let (source, count) = (self.retarget(args[1], Type::UCHAR), self.coerce(args[2], Type::ULONG, Purpose::Pass));
         self.write_through(args[0], Type::UCHAR, |checker, to| checker.call_library(name, &[to, source, count], loc))
     }

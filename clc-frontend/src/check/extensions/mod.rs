@@ -93,7 +93,7 @@ pub fn has_builtin(name: &str) -> bool {
     let is_read_by_parser = |stem| matches!(stem, "astype" | "convertvector" | "offsetof" | "types_compatible_p");
     let is_extension =
         |stem| is_read_by_parser(stem) || Extension::named(stem).is_some() || CFunction::named(stem).is_some();
-    name.starts_with("__") && is_builtin(name, Caller::User)
+    name.starts_with("__") && is_builtin(name, Caller::USER)
         || name.strip_prefix("__builtin_").is_some_and(is_extension)
 }
 

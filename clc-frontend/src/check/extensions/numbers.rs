@@ -28,7 +28,7 @@ impl<'a> CFunction<'a> {
                 "lround" | "llround" => ("round", true),
                 same => (same, false),
             };
-            is_builtin(builtin, Caller::User).then_some(Self { builtin, float: Some(float), gives_long })
+            is_builtin(builtin, Caller::USER).then_some(Self { builtin, float: Some(float), gives_long })
         })
     }
 }

@@ -1,6 +1,6 @@
 // Copies between global and local memory. The work-items share out the elements, so waiting is a barrier.
 
-void wait_group_events(int count, event_t *events);
+void wait_group_events(int count, SPACE event_t *events);
 
 size_t __items_in_group(void) { return get_local_size(0) * get_local_size(1) * get_local_size(2); }
 
@@ -8,7 +8,7 @@ size_t __place_in_group(void) {
     return (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
 }
 
-#pragma types integers float double
+#pragma types integers half float double
 #pragma widths 1 2 4 8 16
 event_t async_work_group_strided_copy(local T *to, const global T *from, size_t count, size_t stride, event_t event) {
     for (size_t i = __place_in_group(); i < count; i += __items_in_group()) to[i] = from[i * stride];

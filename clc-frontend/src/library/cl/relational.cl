@@ -21,7 +21,7 @@ R signbit(T x);
 int any(T x);
 int all(T x);
 
-#pragma types integers float double
+#pragma types integers half float double
 T bitselect(T if_clear, T if_set, T mask);
 T select(T if_clear, T if_set, I condition);
 T select(T if_clear, T if_set, U condition);

@@ -25,7 +25,7 @@ impl Conversion {
         let (name, rounding) = Rounding::split(name.strip_prefix("convert_")?);
         let unsaturated = name.strip_suffix("_sat");
         let (name, lanes) = split_width(unsaturated.unwrap_or(name));
-        let mut elements = [Char, UChar, Short, UShort, Int, UInt, Long, ULong, Float, Double].into_iter();
+        let mut elements = [Char, UChar, Short, UShort, Int, UInt, Long, ULong, Half, Float, Double].into_iter();
         let element = elements.find(|element| element.name() == name)?;
         let default = if element.is_float() { Rounding::NearestEven } else { Rounding::TowardZero };
         (element.is_integer() || unsaturated.is_none()).then_some(Self {
@@ -38,16 +38,18 @@ impl Conversion {
     /// The type that the argument is taken as, if it suits.
     pub fn operand(self, args: &[Ty]) -> Option<Ty> {
         let &[Ty { element, lanes, pointer: None }] = args else { return None };
-        let from = match element {
-            Element::Bool => Element::Int,
-            Element::Half => Element::Float,
-            _ => element,
-        };
+        let from = if element == Element::Bool { Element::Int } else { element };
         (lanes == self.to.lanes && (from.is_integer() || from.is_float())).then(|| Ty::new(from, lanes))
     }
 
     pub(super) fn lower(self, b: &mut Builder<'_>, from: Element, x: Value) -> Value {
         match (from.is_float(), self.to.element.is_float()) {
+            _ if from == self.to.element => x,
+            _ if from == Element::Half => {
+                let float = b.half_to_float(x);
+                self.lower(b, Element::Float, float)
+            }
+            _ if self.to.element == Element::Half => self.round_to_half(b, from, x),
             (false, false) => self.between_integers(b, from, x),
             (true, false) => self.float_to_integer(b, x),
             (false, true) => self.integer_to_float(b, from, x),
@@ -124,6 +126,18 @@ impl Conversion {
         }
         let back = b.cast(CastOp::FloatResize, nearest, from);
         let (too_low, too_high) = (b.compare(Comparison::FLt, back, x), b.compare(Comparison::FLt, x, back));
+        self.redirect(b, nearest, Error { too_low, too_high })
+    }
+
+    fn round_to_half(self, b: &mut Builder<'_>, from: Element, x: Value) -> Value {
+        let to_float = Self { to: Ty::new(Element::Float, self.to.lanes), rounding: Rounding::NearestEven, ..self };
+        let float = if from.is_float() { b.float_for_half(x) } else { to_float.lower(b, from, x) };
+        let nearest = b.to_half(float);
+        if self.rounding == Rounding::NearestEven {
+            return nearest;
+        }
+        let back = b.half_to_float(nearest);
+        let (too_low, too_high) = (b.compare(Comparison::FLt, back, float), b.compare(Comparison::FLt, float, back));
         self.redirect(b, nearest, Error { too_low, too_high })
     }
 

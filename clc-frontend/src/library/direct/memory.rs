@@ -1,6 +1,6 @@
 //! Vector loads and stores, atomics, and the shuffles.
 
-use clc_ir::{AtomicOp, BinaryOp, Builder, CastOp, Flags, Op, Type, Value};
+use clc_ir::{Access, AtomicOp, BinaryOp, Builder, CastOp, Flags, Op, Type, Value};
 
 use super::values::bits_of;
 use crate::library::catalogue::Overload;
@@ -17,16 +17,25 @@ pub fn lower(b: &mut Builder<'_>, overload: Overload, args: &[Value]) -> Option<
             let address = nth(b, pointer, offset, ty);
             b.store(address, data, ty.scalar.bytes())
         }
+        ("__atomic_load", &[pointer]) => {
+            b.push_with(Op::Load(whole(ty)), &[pointer], ty, Flags::VOLATILE | Flags::ATOMIC)
+        }
+        ("__atomic_store", _) => b.push_with(Op::Store(whole(ty)), args, Type::VOID, Flags::VOLATILE | Flags::ATOMIC),
         ("shuffle", &[x, mask]) => permute(b, x, mask),
         ("shuffle2", &[x, y, mask]) => {
             let both = b.build(&[x, y]);
             permute(b, both, mask)
         }
         _ => {
-            let operation = name.strip_prefix("atomic_").or_else(|| name.strip_prefix("atom_"))?;
+            let operation =
+                ["__atomic_", "atomic_", "atom_"].into_iter().find_map(|prefix| name.strip_prefix(prefix))?;
             atomic(b, operation, overload.element.is_signed(), ty, args)?
         }
     })
+}
+
+fn whole(ty: Type) -> Access {
+    Access { align: ty.bytes() }
 }
 
 fn nth(b: &mut Builder<'_>, pointer: Value, index: Value, ty: Type) -> Value {
@@ -59,7 +68,7 @@ fn atomic(b: &mut Builder<'_>, operation: &str, signed: bool, ty: Type, args: &[
     if operands.len() == 1 {
         operands.push(b.constant(ty, 1));
     }
-    operands[1] = bits_of(b, operands[1]);
+    operands[1..].iter_mut().for_each(|operand| *operand = bits_of(b, *operand));
     let old = b.push(Op::Atomic(op), &operands, b.ty(operands[1]));
     Some(b.cast(CastOp::Bitcast, old, ty))
 }

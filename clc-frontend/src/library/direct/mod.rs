@@ -5,6 +5,7 @@ mod float;
 mod integer;
 mod memory;
 mod relational;
+mod sub_group;
 mod values;
 mod work_item;
 
@@ -52,7 +53,10 @@ impl Direct {
 
 fn lower_declared(b: &mut Builder<'_>, overload: Overload, args: &[Value]) -> Value {
     let name = overload.declaration().name;
-    if let Some(value) = work_item::lower(b, name, args).or_else(|| memory::lower(b, overload, args)) {
+    if let Some(value) = work_item::lower(b, name, args)
+        .or_else(|| sub_group::lower(b, overload, args))
+        .or_else(|| memory::lower(b, overload, args))
+    {
         return value;
     }
     // Forms such as `min(float4, float)` apply a scalar to every lane.

@@ -1,6 +1,6 @@
 //! Work-item functions, barriers and fences.
 
-use clc_ir::{Builder, Comparison, Op, Order, Query, Type, Value};
+use clc_ir::{Builder, Comparison, Op, Order, Query, SubGroupOp, Type, Value};
 
 pub fn lower(b: &mut Builder<'_>, name: &str, args: &[Value]) -> Option<Value> {
     Some(match name {
@@ -12,7 +12,9 @@ pub fn lower(b: &mut Builder<'_>, name: &str, args: &[Value]) -> Option<Value> {
         "get_global_size" => by_dimension(b, Query::GlobalSize, args[0], 1),
         "get_local_size" => by_dimension(b, Query::LocalSize, args[0], 1),
         "get_num_groups" => by_dimension(b, Query::GroupCount, args[0], 1),
-        "barrier" => b.push(Op::Barrier, args, Type::VOID),
+        "get_enqueued_local_size" => by_dimension(b, Query::EnqueuedLocalSize, args[0], 1),
+        "barrier" | "work_group_barrier" => barrier(b, Op::Barrier, &args[..1], args.get(1)),
+        "sub_group_barrier" => barrier(b, Op::SubGroup(SubGroupOp::Barrier), &[], args.get(1)),
         "wait_group_events" => b.push(Op::Barrier, &[], Type::VOID),
         "mem_fence" => b.push(Op::Fence(Order::Sequential), &[], Type::VOID),
         "read_mem_fence" => b.push(Op::Fence(Order::Acquire), &[], Type::VOID),
@@ -21,6 +23,16 @@ pub fn lower(b: &mut Builder<'_>, name: &str, args: &[Value]) -> Option<Value> {
         "__image_lanes" | "__sampler_bits" => args[0],
         _ => return None,
     })
+}
+
+/// A group runs on one thread, so only a wider scope needs fences.
+fn barrier(b: &mut Builder<'_>, op: Op, flags: &[Value], scope: Option<&Value>) -> Value {
+    if scope.is_none_or(|&scope| matches!(b.function.as_constant(scope), Some(0 | 1 | 4))) {
+        return b.push(op, flags, Type::VOID);
+    }
+    b.push(Op::Fence(Order::Release), &[], Type::VOID);
+    b.push(op, flags, Type::VOID);
+    b.push(Op::Fence(Order::Acquire), &[], Type::VOID)
 }
 
 /// `beyond` is the answer for a dimension past the third.

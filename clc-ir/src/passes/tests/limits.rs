@@ -34,6 +34,8 @@ fn a_build_can_tell_which_kernels_are_too_large() {
         function: FuncId::from_u32(index),
         parameters: Vec::new(),
         required_group_size: None,
+        required_sub_group_size: None,
+        allows_partial_groups: false,
         attributes: String::new(),
         optimise: true,
         is_debugged: false,

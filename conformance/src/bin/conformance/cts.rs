@@ -35,7 +35,7 @@ pub struct Options {
 }
 
 /// Name, program with its arguments, and the sub-tests that count. Together: the suite's quick list, as far as it
-/// applies to a 1.2 CPU device, and conversions, vectors and multiple_device_context.
+/// applies to a CPU device, and conversions, vectors and multiple_device_context.
 const SUITES: &[(&str, &str, &[&str])] = &[
     ("allocations-multiple", "allocations/test_allocations multiple 5", ALL),
     ("allocations-single", "allocations/test_allocations single 5", ALL),
@@ -43,13 +43,16 @@ const SUITES: &[(&str, &str, &[&str])] = &[
     ("atomics", "atomics/test_atomics", ALL),
     ("basic", "basic/test_basic", ALL),
     ("buffers", "buffers/test_buffers", ALL),
+    ("c11_atomics", "c11_atomics/test_c11_atomics", ALL),
     ("commonfns", "commonfns/test_commonfns", ALL),
     ("compiler", "compiler/test_compiler", ALL),
     ("computeinfo", "computeinfo/test_computeinfo", ALL),
     ("contractions", "contractions/test_contractions", ALL),
     ("conversions", "conversions/test_conversions -w", ALL),
     ("device_partition", "device_partition/test_device_partition", ALL),
+    ("device_timer", "device_timer/test_device_timer", ALL),
     ("events", "events/test_events", ALL),
+    ("generic_address_space", "generic_address_space/test_generic_address_space", ALL),
     ("geometrics", "geometrics/test_geometrics", ALL),
     ("half", "half/test_half -w", ALL),
     ("images-copy", "images/clCopyImage/test_cl_copy_images", ALL),
@@ -75,12 +78,16 @@ const SUITES: &[(&str, &str, &[&str])] = &[
     ("math_brute_force", "math_brute_force/test_bruteforce -w", ALL),
     ("mem_host_flags", "mem_host_flags/test_mem_host_flags", ALL),
     ("multiple_device_context", "multiple_device_context/test_multiples", ALL),
+    ("non_uniform_work_group", "non_uniform_work_group/test_non_uniform_work_group", ALL),
     ("printf", "printf/test_printf", ALL),
     ("profiling", "profiling/test_profiling", ALL),
     ("relationals", "relationals/test_relationals", ALL),
     ("select", "select/test_select -w", ALL),
+    ("subgroups", "subgroups/test_subgroups", ALL),
+    ("SVM", "SVM/test_svm", ALL),
     ("thread_dimensions", "thread_dimensions/test_thread_dimensions", &["quick*"]),
     ("vectors", "vectors/test_vectors", ALL),
+    ("workgroups", "workgroups/test_workgroups", ALL),
 ];
 const ALL: &[&str] = &["*"];
 

@@ -31,7 +31,7 @@ fn stored(data_type: cl_channel_type, value: f64) -> f64 {
 
 fn read_back(order: cl_channel_order, [r, g, b, a]: [f64; 4]) -> [f64; 4] {
     match order {
-        CL_R => [r, 0.0, 0.0, 1.0],
+        CL_R | CL_DEPTH => [r, 0.0, 0.0, 1.0],
         CL_A => [0.0, 0.0, 0.0, a],
         CL_RG => [r, g, 0.0, 1.0],
         CL_RA => [r, 0.0, 0.0, a],

@@ -12,8 +12,10 @@ fn every_slot_of_the_table_is_filled() {
     assert!(!slots.contains(&0));
     let session = session();
     assert_eq!(create!(clCreatePipe(session.context(), 0, 4, 4, null())), Err(CL_INVALID_OPERATION));
-    assert_eq!(cl!(clGetHostTimer(session.device(), &mut 0)), CL_INVALID_OPERATION);
-    assert_eq!(cl!(clSVMAlloc(session.context(), 0, 4, 0)), null_mut());
+    assert_eq!(
+        cl!(clSetDefaultDeviceCommandQueue(session.context(), session.device(), session.queue())),
+        CL_INVALID_OPERATION
+    );
 }
 
 #[test]
@@ -224,7 +226,6 @@ fn kernel_arguments_and_launches() -> Result<()> {
     assert_eq!(launch(&kernel, Grid::new(&[1])), Err(CL_OUT_OF_RESOURCES));
     kernel.set_argument(2, &Local(4))?;
     for (grid, code) in [
-        (Grid::new(&[4, 0]), CL_INVALID_GLOBAL_WORK_SIZE),
         (Grid::new(&[1 << 40, 1 << 40]), CL_INVALID_GLOBAL_WORK_SIZE),
         (Grid::new(&[4]).offset(&[usize::MAX - 1]), CL_INVALID_GLOBAL_OFFSET),
         (Grid::new(&[4]).group(&[3]), CL_INVALID_WORK_GROUP_SIZE),
@@ -234,6 +235,7 @@ fn kernel_arguments_and_launches() -> Result<()> {
     ] {
         assert_eq!(launch(&kernel, grid), Err(code), "{grid:?}");
     }
+    assert_eq!(launch(&kernel, Grid::new(&[4, 0])), Ok(()), "an empty launch does nothing");
     assert_eq!(launch(&pairs, Grid::new(&[4])), Ok(()));
     assert_eq!(launch(&pairs, Grid::new(&[3])), Err(CL_INVALID_WORK_GROUP_SIZE));
     assert_eq!(launch(&pairs, Grid::new(&[4]).group(&[4])), Err(CL_INVALID_WORK_GROUP_SIZE));

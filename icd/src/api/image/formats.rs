@@ -41,10 +41,12 @@ pub(crate) fn get_supported_formats(
     count: Out<cl_uint>,
 ) -> Result {
     context.get()?;
-    memory_flags::check(flags)?;
-    require!(super::kind_of(object_type).is_some(), CL_INVALID_VALUE, "{object_type:#x} is no type of image");
+    memory_flags::check(if settings().is_later() { flags & !CL_MEM_KERNEL_READ_AND_WRITE } else { flags })?;
+    let kind =
+        super::kind_of(object_type).ok_or_else(|| error!(CL_INVALID_VALUE, "{object_type:#x} is no type of image"))?;
+    let supported = || ImageFormat::supported().filter(|format| format.suits(kind, flags & CL_MEM_READ_ONLY != 0));
     require!(formats.count() > 0 || formats.is_null(), CL_INVALID_VALUE, "the list of formats has room for none");
-    formats.write_all(ImageFormat::supported().map(for_application));
-    count.write(ImageFormat::supported().count() as cl_uint);
+    formats.write_all(supported().map(for_application));
+    count.write(supported().count() as cl_uint);
     Ok(())
 }

@@ -33,7 +33,7 @@ pub(crate) fn create(
     description: In<Description>,
     host: Address,
 ) -> Result<Handle> {
-    make(context, flags, format, description.read(), host)
+    make(context, flags, format, description.read(), host, false)
 }
 
 pub(crate) fn create_with_properties(
@@ -44,8 +44,7 @@ pub(crate) fn create_with_properties(
     description: In<Description>,
     host: Address,
 ) -> Result<Handle> {
-    require!(properties.iter().next().is_none(), CL_INVALID_PROPERTY, "this platform has no memory properties");
-    create(context, flags, format, description, host)
+    make(context, flags, format, description.read(), host, memory_flags::has_properties(properties)?)
 }
 
 pub(crate) fn create_2d(
@@ -59,7 +58,7 @@ pub(crate) fn create_2d(
 ) -> Result<Handle> {
     let description =
         Description { object_type: CL_MEM_OBJECT_IMAGE2D, width, height, row_pitch, ..Default::default() };
-    make(context, flags, format, Some(description), host).map_err(without_description)
+    make(context, flags, format, Some(description), host, false).map_err(without_description)
 }
 
 pub(crate) fn create_3d(
@@ -77,7 +76,7 @@ pub(crate) fn create_3d(
     let description = Description { object_type, width, height, depth, row_pitch, slice_pitch, ..Default::default() };
     // This call refuses a depth of 1 as it does one of 0.
     let description = Description { depth: if depth == 1 { 0 } else { depth }, ..description };
-    make(context, flags, format, Some(description), host).map_err(without_description)
+    make(context, flags, format, Some(description), host, false).map_err(without_description)
 }
 
 /// The calls of OpenCL 1.1 have another code for a bad pitch.
@@ -95,6 +94,7 @@ fn make(
     format: In<cl_image_format>,
     description: Option<Description>,
     host: Address,
+    has_properties: bool,
 ) -> Result<Handle> {
     let context = context.get()?;
     let own_flags = memory_flags::of_new(flags, host)?;
@@ -106,11 +106,19 @@ fn make(
     let image = shape(&description, kind, format, buffer.is_some() || !host.is_null())?;
     let bytes = image.slice_pitch.saturating_mul(image.size[2]);
 
+    let own_flags = buffer.as_ref().map_or(Ok(own_flags), |buffer| memory_flags::of_child(flags, buffer))?;
+    let own_flags = ferrocl_runtime::MemoryFlags { has_properties, ..own_flags };
+    let suits = format.suits(kind, own_flags.kernels_only_read);
+    require!(
+        suits,
+        CL_IMAGE_FORMAT_NOT_SUPPORTED,
+        "the format is not supported for this type of image with these flags"
+    );
     if let Some(buffer) = buffer {
-        let (flags, room) = (memory_flags::of_child(flags, &buffer)?, buffer.bytes());
+        let room = buffer.bytes();
         let backing = Backing::within(buffer, 0, bytes)
             .ok_or_else(|| error!(CL_INVALID_IMAGE_SIZE, "the image takes {bytes} bytes, but its buffer has {room}"))?;
-        return Ok(publish(Memory::new(context, flags, backing, Some(image))));
+        return Ok(publish(Memory::new(context, own_flags, backing, Some(image))));
     }
     let most = Device::max_allocation_bytes();
     require!(bytes as u64 <= most, CL_INVALID_IMAGE_SIZE, "the image takes {bytes} bytes, but the most is {most}");

@@ -1,5 +1,6 @@
 //! Channel orders and types. The numbers are the `CLK_` constants of OpenCL C, which equal the API's.
 
+use clc_ir::ImageKind;
 use half::f16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +14,9 @@ pub enum ChannelOrder {
     Argb = 0x10b7,
     Intensity = 0x10b8,
     Luminance = 0x10b9,
+    Depth = 0x10bd,
+    Srgba = 0x10c1,
+    Sbgra = 0x10c2,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,18 +36,23 @@ pub enum ChannelType {
 }
 
 impl ChannelOrder {
-    const ALL: [Self; 9] =
+    const ORIGINAL: [Self; 9] =
         [Self::Rgba, Self::Bgra, Self::Argb, Self::R, Self::Rg, Self::A, Self::Ra, Self::Intensity, Self::Luminance];
+    const LATER: [Self; 3] = [Self::Depth, Self::Srgba, Self::Sbgra];
+
+    fn is_srgb(self) -> bool {
+        matches!(self, Self::Srgba | Self::Sbgra)
+    }
 
     /// For each channel in memory, its index among red, green, blue and alpha.
     fn components(self) -> &'static [usize] {
         match self {
-            Self::R | Self::Intensity | Self::Luminance => &[0],
+            Self::R | Self::Depth | Self::Intensity | Self::Luminance => &[0],
             Self::A => &[3],
             Self::Rg => &[0, 1],
             Self::Ra => &[0, 3],
-            Self::Rgba => &[0, 1, 2, 3],
-            Self::Bgra => &[2, 1, 0, 3],
+            Self::Rgba | Self::Srgba => &[0, 1, 2, 3],
+            Self::Bgra | Self::Sbgra => &[2, 1, 0, 3],
             Self::Argb => &[3, 0, 1, 2],
         }
     }
@@ -56,6 +65,8 @@ impl ChannelOrder {
             Self::Intensity | Self::Luminance => {
                 matches!(channel_type, Snorm8 | Snorm16 | Unorm8 | Unorm16 | Half | Float)
             }
+            Self::Depth => matches!(channel_type, Unorm16 | Float),
+            Self::Srgba | Self::Sbgra => channel_type == Unorm8,
             _ => true,
         }
     }
@@ -112,10 +123,22 @@ pub struct ImageFormat {
 }
 
 impl ImageFormat {
-    /// The same for every kind of image and every access.
+    /// For some kind of image and some access.
     pub fn supported() -> impl Iterator<Item = Self> {
         let of_order = |order| ChannelType::ALL.map(|channel_type| Self { order, channel_type });
-        ChannelOrder::ALL.into_iter().flat_map(of_order).filter(|format| format.order.takes(format.channel_type))
+        let later = ChannelOrder::LATER.into_iter().filter(|_| crate::settings().is_later());
+        ChannelOrder::ORIGINAL
+            .into_iter()
+            .chain(later)
+            .flat_map(of_order)
+            .filter(|format| format.order.takes(format.channel_type))
+    }
+
+    pub fn suits(self, kind: ImageKind, kernels_only_read: bool) -> bool {
+        match self.order {
+            ChannelOrder::Depth => matches!(kind, ImageKind::Image2d | ImageKind::Image2dArray),
+            order => kernels_only_read || !order.is_srgb(),
+        }
     }
 
     pub fn pixel_bytes(self) -> usize {
@@ -124,8 +147,16 @@ impl ImageFormat {
 
     /// The bytes of a pixel, from the bits of its red, green, blue and alpha.
     pub fn encode(self, colour: [u32; 4]) -> Vec<u8> {
-        let colour = system::with_standard_floats(|| colour.map(|bits| self.channel_type.encode(bits)));
+        let curved =
+            |index: usize| if self.order.is_srgb() && index < 3 { to_srgb(colour[index]) } else { colour[index] };
+        let colour = system::with_standard_floats(|| [0, 1, 2, 3].map(|index| self.channel_type.encode(curved(index))));
         let channels = self.order.components().iter().map(|&index| colour[index]);
         channels.flat_map(|channel| channel.to_le_bytes().into_iter().take(self.channel_type.bytes())).collect()
     }
+}
+
+#[expect(clippy::float_arithmetic, reason = "the caller has set the standard state")]
+fn to_srgb(bits: u32) -> u32 {
+    let linear = f32::from_bits(bits);
+    if linear < 0.003_130_8 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }.to_bits()
 }

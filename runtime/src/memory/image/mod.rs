@@ -29,8 +29,10 @@ impl Image {
             ImageKind::Image1d => [Self::MAX_2D_SIDE, 1, 1],
             ImageKind::Image1dBuffer => [Self::MAX_BUFFER_PIXELS, 1, 1],
             ImageKind::Image1dArray => [Self::MAX_2D_SIDE, 1, Self::MAX_LAYERS],
-            ImageKind::Image2d => [Self::MAX_2D_SIDE, Self::MAX_2D_SIDE, 1],
-            ImageKind::Image2dArray => [Self::MAX_2D_SIDE, Self::MAX_2D_SIDE, Self::MAX_LAYERS],
+            ImageKind::Image2d | ImageKind::Image2dDepth => [Self::MAX_2D_SIDE, Self::MAX_2D_SIDE, 1],
+            ImageKind::Image2dArray | ImageKind::Image2dArrayDepth => {
+                [Self::MAX_2D_SIDE, Self::MAX_2D_SIDE, Self::MAX_LAYERS]
+            }
             ImageKind::Image3d => [Self::MAX_3D_SIDE; 3],
         }
     }

@@ -122,3 +122,7 @@ pub const fn to_lanes(from: Type, to: Type, signed: bool) -> Opcode {
     };
     converting(opcode, from, to)
 }
+
+pub const FROM_HALVES: Opcode = vector(P66, 2, 0x13).reach(Reach::Never);
+/// An immediate of 0 rounds to nearest.
+pub const TO_HALVES: Opcode = vector(P66, 3, 0x1d).with(IMM8).layout(FieldOrder::ResultInRm).reach(Reach::Never);

@@ -168,3 +168,6 @@ pub const fn scatter(ty: Type, indices: Type) -> Opcode {
 pub const TRUNCATE: Opcode = evex(PF3, 2, 0x35).layout(FieldOrder::ResultInRm).reach(Reach::Never);
 /// Sets the zero flag if `A & B` has no negative lane, and the carry flag if `!A & B` has none.
 pub const TEST_SIGNS: Opcode = vex(P66, 2, 0x0e).layout(FieldOrder::Sources);
+pub const TRUNCATE_TO_HALVES: Opcode = evex(PF3, 2, 0x33).layout(FieldOrder::ResultInRm).reach(Reach::Never);
+/// The lanes of both operands as unsigned halves, saturated.
+pub const PACK: Opcode = vex(P66, 2, 0x2b);

@@ -12,6 +12,9 @@ impl Selector<'_> {
         let signed = matches!(op, CastOp::SignExtend | CastOp::FloatToSigned | CastOp::SignedToFloat);
         match op {
             CastOp::FloatResize => self.float_of(float::resize(from), a, to, 0),
+            CastOp::HalfToFloat => self.half_to_float(a, to),
+            CastOp::FloatToHalf => self.float_to_half(a, to),
+            CastOp::ToSpace => unreachable!("spaces are resolved first"),
             _ if !to.is_vector() => self.scalar_cast(op, a, to, signed),
             CastOp::Bitcast => self.reg(a),
             CastOp::Truncate => self.truncate_lanes(a, to),
@@ -25,6 +28,38 @@ impl Selector<'_> {
     fn convert(&mut self, opcode: Opcode, a: Value, to: Type) -> Reg {
         let inst = Inst::new(opcode, self.ty(a).bytes().max(to.bytes())).b(self.operand(a, opcode));
         self.define(shape_of(to), inst)
+    }
+
+    fn half_to_float(&mut self, a: Value, to: Type) -> Reg {
+        let (words, packed) = (self.reg(a), packed_shape(to));
+        let inst = match to.bytes() {
+            4 => Inst::new(moves::FROM_GENERAL, 4).b(words),
+            _ if self.x86.avx512 => Inst::new(lanes::TRUNCATE_TO_HALVES, to.bytes()).a(words),
+            bytes => Inst::new(lanes::PACK, 16).a(words).b(self.half(a, bytes > 16)),
+        };
+        let halves = self.define(packed, inst);
+        self.widen_halves(halves, to)
+    }
+
+    fn float_to_half(&mut self, a: Value, to: Type) -> Reg {
+        let (halves, bytes) = (self.narrow_floats(a), to.bytes().max(16));
+        let words = self.define(RegShape::vector(bytes), Inst::new(lanes::extend(Scalar::I16, false), bytes).b(halves));
+        if to.is_vector() { words } else { self.define(RegShape::GENERAL, Inst::new(moves::TO_GENERAL, 4).a(words)) }
+    }
+
+    pub(super) fn round_to_half(&mut self, a: Value) -> Reg {
+        let halves = self.narrow_floats(a);
+        self.widen_halves(halves, self.ty(a))
+    }
+
+    /// Gives halves side by side.
+    fn narrow_floats(&mut self, a: Value) -> Reg {
+        let inst = Inst::new(float::TO_HALVES, self.ty(a).bytes().max(16)).a(self.reg(a)).immediate(0);
+        self.define(packed_shape(self.ty(a)), inst)
+    }
+
+    fn widen_halves(&mut self, halves: Reg, to: Type) -> Reg {
+        self.define(shape_of(to), Inst::new(float::FROM_HALVES, to.bytes().max(16)).b(halves))
     }
 
     fn truncate_lanes(&mut self, a: Value, to: Type) -> Reg {
@@ -71,4 +106,8 @@ impl Selector<'_> {
                 Op::Binary(_) | Op::Unary(_) | Op::Select | Op::Load(_) | Op::LoadNarrow { .. } | Op::Extract(_)
             )
     }
+}
+
+fn packed_shape(floats: Type) -> RegShape {
+    RegShape::vector((floats.bytes() / 2).max(16))
 }

@@ -16,6 +16,7 @@ impl Selector<'_> {
         let (opcode, mode) = match op {
             UnaryOp::FNeg => return self.change_sign(lanes::xor(ty), a, sign),
             UnaryOp::FAbs => return self.change_sign(lanes::and(ty), a, sign - 1),
+            UnaryOp::RoundToHalf => return self.round_to_half(a),
             UnaryOp::Sqrt => (float::sqrt(ty), 0),
             UnaryOp::RecipEstimate => (float::estimate(ty, false, self.x86.avx512), 0),
             UnaryOp::RsqrtEstimate => (float::estimate(ty, true, self.x86.avx512), 0),

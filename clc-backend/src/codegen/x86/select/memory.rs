@@ -3,7 +3,6 @@
 use clc_ir::{Access, AtomicOp, EntityRef, Op, Type, Value};
 
 use super::{Selector, shape_of, width};
-use crate::codegen::form::arithmetic_of;
 use crate::codegen::x86::machine::{Action, Inst, Operand, OperandKind, RAX, RDX, Reg, RegShape};
 use crate::codegen::x86::opcode::general::{self, Alu};
 use crate::codegen::x86::opcode::{LOCK, Opcode, float, lanes, moves};
@@ -136,7 +135,7 @@ impl Selector<'_> {
 
     fn atomic(&mut self, value: Value, op: AtomicOp, pointer: Value, operands: &[Value]) -> Reg {
         let ty = self.ty(value);
-        if let Some(alu) = arithmetic_of(op).and_then(Alu::of).filter(|_| !self.promised[value.index()].is_some()) {
+        if let Some(alu) = op.arithmetic().and_then(Alu::of).filter(|_| !self.promised[value.index()].is_some()) {
             self.update(alu, pointer, operands[0], LOCK);
             return Reg::NONE;
         }

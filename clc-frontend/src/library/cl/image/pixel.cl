@@ -15,7 +15,7 @@
 // Also the number of layers in an array of either kind.
 #define IMAGE_DEPTH ((constant int *)image.x)[8]
 
-#pragma types image1d_t image1d_buffer_t image1d_array_t image2d_t image2d_array_t image3d_t
+#pragma types image1d_t image1d_buffer_t image1d_array_t image2d_t image2d_array_t image3d_t image2d_depth_t image2d_array_depth_t
 ulong2 __image_lanes(T image);
 int __sampler_bits(sampler_t sampler);
 
@@ -70,6 +70,10 @@ float __image_unit(ulong2 image) {
 // Normalised channels are still in units of `__image_unit`, so that a filter scales only once.
 float4 __float_channels(ulong2 image, uint4 words) {
     uint4 channels = __unsigned_channels(image, words);
+    if (IMAGE_ORDER == CLK_sRGBA || IMAGE_ORDER == CLK_sBGRA) {
+        float3 coded = convert_float3(channels.xyz) / 255.0f, curved = powr((coded + 0.055f) / 1.055f, 2.4f);
+        return (float4)(255.0f * (coded <= 0.04045f ? coded / 12.92f : coded == 1.0f ? coded : curved), (float)channels.w);
+    }
     switch (IMAGE_TYPE) {
     case CLK_FLOAT: return as_float4(words);
     case CLK_HALF_FLOAT: return __from_half(convert_ushort4(channels));
@@ -83,10 +87,12 @@ float4 __float_channels(ulong2 image, uint4 words) {
 // From the order in memory to red, green, blue and alpha.
 uint4 __to_colour(ulong2 image, uint4 channels, uint one) {
     switch (IMAGE_ORDER) {
+    case CLK_DEPTH:
     case CLK_R: return (uint4)(channels.x, 0, 0, one);
     case CLK_A: return (uint4)(0, 0, 0, channels.x);
     case CLK_RG: return (uint4)(channels.xy, 0, one);
     case CLK_RA: return (uint4)(channels.x, 0, 0, channels.y);
+    case CLK_sBGRA:
     case CLK_BGRA: return channels.zyxw;
     case CLK_ARGB: return channels.yzwx;
     case CLK_INTENSITY: return channels.xxxx;
