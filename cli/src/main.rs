@@ -4,13 +4,15 @@ mod build;
 mod demo;
 mod driver;
 mod info;
+mod manual;
 mod register;
 mod run;
 mod style;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -41,6 +43,10 @@ enum Command {
     Register(register::Options),
     /// Undo `register`
     Unregister(register::Place),
+    /// Print a script that completes this command in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Write this command's manual pages to a folder
+    Manual { folder: PathBuf },
 }
 
 fn main() -> ExitCode {
@@ -52,6 +58,8 @@ fn main() -> ExitCode {
         Command::Info => info::run(),
         Command::Register(options) => register::register(&options),
         Command::Unregister(place) => register::unregister(&place),
+        Command::Completions { shell } => manual::print_completions(Command::command(), shell),
+        Command::Manual { folder } => manual::write_pages(Command::command(), &folder),
     };
     outcome.unwrap_or_else(|error| {
         anstream::eprintln!("{}: {error}", style::bad("error"));

@@ -65,3 +65,11 @@ fn info_shows_settings_and_a_vendor_file_whose_library_is_gone() {
     assert!(line("ferrocl.icd").contains("/moved/libferrocl.so: cannot open"), "{report}");
     assert!(report.contains("Programs do not see ferrocl"), "{report}");
 }
+
+#[test]
+fn the_manual_and_the_completions_know_each_option() {
+    let page = script(r#""$0" manual new/folder && cat new/folder/ferrocl-run.1"#).passed().stdout;
+    assert!(page.contains(r"\-\-save\-kernels"), "{page}");
+    assert!(ferrocl(&["completions", "bash"]).passed().stdout.contains("--save-kernels"));
+    assert_refused(&script(r#"touch file && "$0" manual file"#), 1, "cannot write to file");
+}
