@@ -70,6 +70,8 @@ step_aarch64() {
     build_for $aarch64
     qemu-aarch64 "$built/ferrocl" register --vendors "$OCL_ICD_VENDORS"
     qemu-aarch64 "$built/ferrocl" demo
+    packaging/wheel.sh $aarch64
+    packaging/tests/aarch64_wheel.sh
     # qemu ignores limits on the address space, has threads of its own, and cannot be started by a shell.
     driver_tests $aarch64 --skip runtime::linux::losses --skip a_small_address_space --skip sigchld
     qemu-aarch64 "$built/conformance" random --driver --count 100 --seconds 100 --brief
@@ -96,7 +98,10 @@ use_windows() {
 step_windows() {
     use_windows
     build_for $windows
+    packaging/zip.sh
+    packaging/wheel.sh $windows
     packaging/tests/windows.sh
+    packaging/tests/windows_wheel.sh
     wine "$built/ferrocl.exe" register
     wine "$built/ferrocl.exe" demo
     driver_tests $windows

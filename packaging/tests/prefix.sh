@@ -1,17 +1,21 @@
 #!/bin/bash
 # Installs the release build to a prefix and to a staging folder, registers it for one user, and removes it all.
-# shellcheck source=conformance/common.sh
-source "$(dirname "$0")/../../conformance/common.sh"
+# shellcheck source=packaging/tests/common.sh
+source "$(dirname "$0")/common.sh"
 
 make --silent -C "$root" install PREFIX="$work/prefix"
 ferrocl=$work/prefix/bin/ferrocl
 library=$work/prefix/lib/ferrocl/libferrocl.so
 
-bytes=$(stat -c %s "$library")
-echo "The stripped library has $bytes bytes"
-((bytes < 15000000)) || fail "the library is over 15 MB"
+is_small "$library"
+has_notices prefix/share/doc/ferrocl
 needs=$(readelf --dynamic "$library" | grep NEEDED | grep -Ev '\[(libc|libm|libgcc_s|ld-linux[-a-z0-9]*)\.so' || true)
 [ -z "$needs" ] || fail "the library needs more than the C runtime: $needs"
+
+expect '^ *--save-kernels' man --manpath prefix/share/man ferrocl-run
+# shellcheck disable=SC2016 # for the inner shell
+expect '^--leaks$' bash -c 'source prefix/share/bash-completion/completions/ferrocl
+    COMP_WORDS=(ferrocl run --le) COMP_CWORD=2 && _ferrocl ferrocl --le run && echo "${COMPREPLY[@]}"'
 
 vector_add env OCL_ICD_VENDORS="$work/prefix/etc/OpenCL/vendors/"
 vector_add "$ferrocl" run --

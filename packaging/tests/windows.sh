@@ -1,13 +1,16 @@
 #!/bin/bash
-# The Windows build under Wine, as a user meets it. `.ci/run windows` builds it and sets Wine up.
-# shellcheck source=conformance/common.sh
-source "$(dirname "$0")/../../conformance/common.sh"
+# The zip for Windows under Wine, as a user meets it. `.ci/run windows` makes it and sets Wine up.
+# shellcheck source=packaging/tests/common.sh
+source "$(dirname "$0")/common.sh"
 
-mkdir -p "with space/include" && cp "$CARGO_TARGET_DIR"/x86_64-pc-windows-gnu/release/ferrocl.{exe,dll} "with space"
+python3 -m zipfile --extract "$CARGO_TARGET_DIR/ferrocl-$version-windows-x86_64.zip" .
+mv "ferrocl-$version-windows-x86_64" "with space"
+has_notices "with space"
+is_small "with space/ferrocl.dll"
 ferrocl() { wine "with space/ferrocl.exe" "$@" | tr -d '\r'; }
 clean_up() { ferrocl unregister >/dev/null; }
 # ends_with STATUS COMMAND...
-ends_with() { "${@:2}" && fail "${*:2} succeeded" || (($? == $1)); }
+ends_with() { if "${@:2}"; then fail "${*:2} succeeded"; else (($? == $1)); fi; }
 # The headers alone, as /usr/include has those of another C library too.
 ln -s /usr/include/CL "with space/include/CL"
 compile() {
