@@ -1,4 +1,4 @@
-//! Program binaries, in the lasting format that docs/binaries.md describes. Every later release must read these bytes.
+//! Program binaries, as docs/internals/binary-format.md describes them. Every later release must read these bytes.
 
 use std::fmt;
 

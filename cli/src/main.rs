@@ -16,7 +16,7 @@ use clap::{CommandFactory, Parser};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// An OpenCL 1.2 driver for CPUs
+/// An OpenCL driver for CPUs
 #[derive(Parser)]
 #[command(
     name = "ferrocl",
