@@ -1,6 +1,6 @@
 //! Calls of the program's functions and of built-ins.
 
-use clc_ir::{FuncId, Op, Value};
+use clc_ir::{CastOp, FuncId, Op, Value};
 use smallvec::SmallVec;
 
 use super::function::{Call, Lowering};
@@ -36,7 +36,19 @@ impl Lowering<'_, '_> {
         args.insert_from_slice(0, result_address.as_slice());
         let callee = self.linker.callee(self.source, function, loc);
         self.locate(loc);
-        self.emit_call(callee, &args, loc)
+        // A unit of another version may give its pointers another space.
+        for (index, arg) in args.iter_mut().enumerate() {
+            let target = &self.linker.module.functions[callee];
+            if let Some(ty) = target.params().get(index).map(|&param| target.ty(param)).filter(|ty| ty.scalar.is_ptr())
+            {
+                *arg = self.builder.cast(CastOp::Bitcast, *arg, ty);
+            }
+        }
+        let (result, declared) = (self.emit_call(callee, &args, loc), self.tree.signature(function).result);
+        match self.tree.types.pointee(declared) {
+            Some(_) => self.builder.cast(CastOp::Bitcast, result, self.tree.types.ir(declared)),
+            None => result,
+        }
     }
 
     pub fn builtin(&mut self, instance: &Instance, args: ExprList, loc: Loc) -> Value {

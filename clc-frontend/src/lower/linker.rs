@@ -6,6 +6,7 @@ use clc_ir::{AddressSpace, FuncId, Function, GlobalId, HostCall, HostCallId, Mod
 use rustc_hash::FxHashMap;
 
 use super::debugging::Debugging;
+use crate::extensions::Language;
 use crate::interner::{Interner, Symbol};
 use crate::library::{Caller, Instance, Text, Ty, resolve};
 use crate::parse::Words;
@@ -75,10 +76,18 @@ fn link_name(tree: &Tree, id: FunctionId) -> LinkName {
 }
 
 /// What two units must agree on for one to call the other's function.
-fn calling_convention(tree: &Tree, id: FunctionId) -> Vec<(Type, u32)> {
+///
+/// A pointer that names no space is private in 1.2 and generic later. A call `across_versions` converts it, but cannot
+/// convert the pointers that it leads to.
+fn calling_convention(tree: &Tree, id: FunctionId, across_versions: bool) -> Vec<(Type, u32)> {
     let signature = tree.signature(id);
-    let types = signature.params.iter().chain([&signature.result]);
-    types.map(|&ty| (tree.types.ir(ty), tree.types.bytes(ty))).collect()
+    let passed = |ty: tree::Type| match tree.types.pointee(ty) {
+        Some(to) if across_versions && to.space() == AddressSpace::Generic && !tree.types.holds_pointer(to.ty) => {
+            Type::ptr(AddressSpace::Private)
+        }
+        _ => tree.types.ir(ty),
+    };
+    signature.params.iter().chain([&signature.result]).map(|&ty| (passed(ty), tree.types.bytes(ty))).collect()
 }
 
 /// A function with the right signature and no body.
@@ -200,7 +209,9 @@ impl<'a> Linker<'a> {
             && !declared.is_static
             && let Some(&(unit, defined)) = self.external_functions.get(&link_name(caller.tree, id))
         {
-            if calling_convention(caller.tree, id) == calling_convention(&self.trees[unit], defined) {
+            let (ours, theirs) = (caller.tree, &self.trees[unit]);
+            let across = (ours.options.language == Language::Modern) != (theirs.options.language == Language::Modern);
+            if calling_convention(ours, id, across) == calling_convention(theirs, defined, across) {
                 return self.program_function(unit, defined, false);
             }
             self.report(loc, "the declaration does not match another unit's definition of", declared.name);
