@@ -140,6 +140,7 @@ pub(crate) static TABLE: cl_icd_dispatch = table! {
         clGetDeviceAndHostTimer: device::get_both_timers,
         clGetHostTimer: device::get_host_timer,
         clSetContextDestructorCallback: context::set_destructor_callback,
+        clGetPipeInfo: memory::get_pipe_info,
         clCloneKernel: kernel::clone,
         clGetKernelSubGroupInfo: groups::get_sub_group_info,
         clGetKernelSubGroupInfoKHR: groups::get_sub_group_info,
@@ -163,7 +164,7 @@ pub(crate) static TABLE: cl_icd_dispatch = table! {
         clCreateFromD3D11Texture3DKHR clCreateFromDX9MediaSurfaceKHR clEnqueueAcquireD3D11ObjectsKHR
         clEnqueueReleaseD3D11ObjectsKHR clGetDeviceIDsFromDX9MediaAdapterKHR clEnqueueAcquireDX9MediaSurfacesKHR
         clEnqueueReleaseDX9MediaSurfacesKHR clCreateFromEGLImageKHR clEnqueueAcquireEGLObjectsKHR
-        clEnqueueReleaseEGLObjectsKHR clCreateEventFromEGLSyncKHR clCreatePipe clGetPipeInfo clCreateProgramWithIL
+        clEnqueueReleaseEGLObjectsKHR clCreateEventFromEGLSyncKHR clCreatePipe clCreateProgramWithIL
         clSetDefaultDeviceCommandQueue clSetProgramReleaseCallback clSetProgramSpecializationConstant
     }
     others {

@@ -96,3 +96,15 @@ fn a_refusal_names_the_limit() {
         );
     }
 }
+
+#[test]
+fn a_binary_keeps_its_language() {
+    let later = |options| CompileOptions::parse(options).unwrap().for_device(300).unwrap();
+    let source = SourceFile { name: "later.cl", text: include_bytes!("../../fixtures/later.cl") };
+    let fresh = made(build(source, &later("-cl-std=CL3.0")));
+    let stored = Program::from_binary(include_bytes!("../../fixtures/executable-v2.bin")).unwrap();
+    assert_eq!(code(&made(stored.build(&later("-cl-std=CL1.2")))), code(&fresh));
+
+    let old = |options: &CompileOptions| code(&made(Program::from_binary(EXECUTABLE).unwrap().build(options)));
+    assert_eq!(old(&later("-cl-std=CL3.0")), old(&CompileOptions::default()));
+}

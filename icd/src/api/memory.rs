@@ -18,6 +18,10 @@ pub(super) fn object_type(image: Option<ImageKind>) -> cl_mem_object_type {
     }
 }
 
+pub(crate) fn get_pipe_info(_: Id<Memory>, _: cl_pipe_info, _: Query) -> Result {
+    Err(error!(CL_INVALID_MEM_OBJECT, "this device has no pipes"))
+}
+
 pub(crate) fn get_info(id: Id<Memory>, name: cl_mem_info, query: Query) -> Result {
     let memory = id.get()?;
     let uses_host_memory = memory.flags.bits & CL_MEM_USE_HOST_PTR != 0;
