@@ -43,7 +43,6 @@ const LATER: &[&str] = &[
     "cl_khr_subgroup_shuffle",
     "cl_khr_subgroup_shuffle_relative",
     "cl_khr_subgroups",
-    "cl_khr_work_group_uniform_arithmetic",
 ];
 
 /// The optional parts of OpenCL C 3.0.

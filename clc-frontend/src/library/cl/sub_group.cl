@@ -28,7 +28,7 @@ int $1_all(int holds) { return __ballot(!holds) == 0; }
 int $1_any(int holds) { return __ballot(holds) != 0; }
 
 uint4 __as_ballot(ulong bits) { return (uint4)((uint)bits, (uint)(bits >> 32), 0, 0); }
-ulong __existing_lanes(void) { return ~0ul >> (64 - get_sub_group_size()); }
+ulong __existing_lanes(void) { return ~0ul >> (64 - get_max_sub_group_size()); }
 ulong __bits_of_ballot(uint4 ballot) { return upsample(ballot.y, ballot.x) & __existing_lanes(); }
 
 uint4 sub_group_ballot(int holds) { return __as_ballot(__ballot(holds)); }
