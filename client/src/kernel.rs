@@ -27,7 +27,23 @@ impl Program {
         let built = unsafe {
             checked!(self.handle.table(), clBuildProgram(self.raw(), 0, null(), options.as_ptr(), None, null_mut()))
         };
-        match built {
+        self.unless_failed(built)
+    }
+
+    pub(crate) fn compile(self, options: &str) -> Result<Self> {
+        let options = c_string(options, "clCompileProgram")?;
+        // SAFETY: the options are a C string, and there are no headers and no callback.
+        let compiled = unsafe {
+            checked!(
+                self.handle.table(),
+                clCompileProgram(self.raw(), 0, null(), options.as_ptr(), 0, null(), null_mut(), None, null_mut())
+            )
+        };
+        self.unless_failed(compiled)
+    }
+
+    pub(crate) fn unless_failed(self, outcome: Result<()>) -> Result<Self> {
+        match outcome {
             Ok(()) => Ok(self),
             Err(error) => Err(Error { log: self.log()?, ..error }),
         }

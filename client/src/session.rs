@@ -6,7 +6,7 @@ use std::ptr::{null, null_mut};
 use opencl_sys::*;
 
 use crate::handle::{checked, created};
-use crate::{Argument, Buffer, Grid, Handle, Kernel, Plain, Platform, Program, Result};
+use crate::{Argument, Buffer, Grid, Handle, Kernel, Plain, Platform, Program, Result, check, entry};
 
 pub struct Session {
     queue: Handle,
@@ -43,6 +43,30 @@ impl Session {
 
     /// A failure carries the build log.
     pub fn build(&self, source: impl AsRef<[u8]>, options: &str) -> Result<Program> {
+        self.unbuilt(source)?.build(options)
+    }
+
+    /// A unit for `link`. A failure carries the log.
+    pub fn compile(&self, source: impl AsRef<[u8]>, options: &str) -> Result<Program> {
+        self.unbuilt(source)?.compile(options)
+    }
+
+    /// A failure carries the log, if the driver gives one.
+    pub fn link(&self, units: &[Program]) -> Result<Program> {
+        let (table, units, mut status) = (self.platform.table(), Vec::from_iter(units.iter().map(Program::raw)), 0);
+        let (link, count) = (entry!(table, clLinkProgram), units.len() as cl_uint);
+        // SAFETY: the list has `count` programs, and there are no devices, options or callback.
+        let raw =
+            unsafe { link(self.context(), 0, null(), null(), count, units.as_ptr(), None, null_mut(), &mut status) };
+        if raw.is_null() {
+            check(status, "clLinkProgram")?;
+        }
+        // SAFETY: this is a new program, which a failed link may give too.
+        let handle = unsafe { Handle::new(raw, table.clReleaseProgram) };
+        Program { handle, platform: self.platform }.unless_failed(check(status, "clLinkProgram"))
+    }
+
+    fn unbuilt(&self, source: impl AsRef<[u8]>) -> Result<Program> {
         // A length of zero would mean that the text ends with a NUL.
         let source = if source.as_ref().is_empty() { b"\0" } else { source.as_ref() };
         let (mut text, length) = (source.as_ptr().cast(), source.len());
@@ -51,7 +75,7 @@ impl Session {
         let handle = unsafe {
             created!(table, clCreateProgramWithSource(self.context(), 1, &mut text, &length), clReleaseProgram)
         }?;
-        Program { handle, platform: self.platform }.build(options)
+        Ok(Program { handle, platform: self.platform })
     }
 
     pub fn build_binary(&self, binary: &[u8], options: &str) -> Result<Program> {

@@ -10,4 +10,5 @@ mod optimiser;
 mod printf;
 mod random_kernels;
 mod runtime;
+mod version3;
 mod widening;

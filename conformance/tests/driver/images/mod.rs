@@ -10,12 +10,12 @@ use ferrocl_conformance::prelude::*;
 
 const RGBA8: cl_image_format = format(CL_RGBA, CL_UNSIGNED_INT8);
 
-const fn format(order: cl_channel_order, data_type: cl_channel_type) -> cl_image_format {
+pub const fn format(order: cl_channel_order, data_type: cl_channel_type) -> cl_image_format {
     cl_image_format { image_channel_order: order, image_channel_data_type: data_type }
 }
 
 /// The third size is the depth or the number of layers.
-fn shape(kind: cl_mem_object_type, [width, height, depth]: [usize; 3]) -> cl_image_desc {
+pub fn shape(kind: cl_mem_object_type, [width, height, depth]: [usize; 3]) -> cl_image_desc {
     cl_image_desc {
         image_type: kind,
         image_width: width,
@@ -30,7 +30,7 @@ fn shape(kind: cl_mem_object_type, [width, height, depth]: [usize; 3]) -> cl_ima
     }
 }
 
-fn create(
+pub fn create(
     session: &Session,
     flags: cl_mem_flags,
     format: cl_image_format,
@@ -41,11 +41,11 @@ fn create(
         .map(|image| owned!(image, clReleaseMemObject))
 }
 
-fn holding<T>(session: &Session, format: cl_image_format, shape: cl_image_desc, pixels: &[T]) -> Handle {
+pub fn holding<T>(session: &Session, format: cl_image_format, shape: cl_image_desc, pixels: &[T]) -> Handle {
     create(session, CL_MEM_COPY_HOST_PTR, format, shape, pixels.as_ptr().cast_mut().cast()).unwrap()
 }
 
-fn read<T: Clone + Default>(session: &Session, image: &Handle, region: [usize; 3]) -> Vec<T> {
+pub fn read<T: Clone + Default>(session: &Session, image: &Handle, region: [usize; 3]) -> Vec<T> {
     let pixel_bytes = info!(usize, clGetImageInfo(image.raw(), CL_IMAGE_ELEMENT_SIZE)).unwrap();
     let mut values = vec![T::default(); region.iter().product::<usize>() * pixel_bytes / size_of::<T>()];
     let (origin, to) = ([0; 3], values.as_mut_ptr().cast());

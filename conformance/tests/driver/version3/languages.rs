@@ -1,0 +1,130 @@
+//! Which language a source is built as, and how programs written for 1.2 keep their meaning.
+
+use super::*;
+
+/// Each gives 7, and is not OpenCL C 1.2.
+const LATER_SOURCES: [&str; 3] = [
+    "void set(int *p) { *p = 7; } kernel void run(global int *out) { set(out); }",
+    "const int seven = 7; kernel void run(global int *out) { *out = seven; }",
+    "global int six = 6; kernel void run(global int *out) { *out = ++six; }",
+];
+
+#[test]
+fn the_macros_tell_the_language_and_its_features() {
+    let session = session();
+    let source = "kernel void run(global int *out) {
+        *out = __OPENCL_C_VERSION__;
+        #if defined __opencl_c_generic_address_space && defined __opencl_c_program_scope_global_variables
+        *out += 1;
+        #endif
+        #if defined __opencl_c_pipes || defined __opencl_c_device_enqueue || !defined cl_khr_fp16
+        *out = -1;
+        #endif
+    }";
+    let answer = |options| output_of(&session, &session.build(source, options).unwrap(), 1)[0];
+    assert_eq!(["", "-cl-std=CL1.2", "-cl-std=CL2.0", CL3].map(answer), [120, 120, 201, 301]);
+}
+
+#[test]
+fn a_later_source_builds_with_a_warning_unless_it_names_a_version() {
+    let session = session();
+    for source in LATER_SOURCES {
+        let program = session.build(source, "").unwrap();
+        let log = program.log().unwrap();
+        assert!(log.contains("warning") && log.contains(CL3), "{log}");
+        assert_eq!(output_of(&session, &program, 1), [7]);
+        assert_eq!(session.build(source, CL3).unwrap().log().unwrap(), "");
+    }
+    assert_eq!(session.build(LATER_SOURCES[0], "-cl-std=CL1.2").err().unwrap().code, CL_BUILD_PROGRAM_FAILURE);
+}
+
+#[test]
+fn a_source_that_is_wrong_in_every_language_gets_its_own_error() {
+    let log = session().build("kernel void run(global int *out) { *out = missing; }", "").err().unwrap().log;
+    assert!(log.contains("missing") && !log.contains("-cl-std"), "{log}");
+}
+
+#[test]
+fn a_feature_that_the_device_lacks_is_named() {
+    for (source, feature) in [
+        ("kernel void run(read_only pipe int numbers) {}", "__opencl_c_pipes"),
+        ("kernel void run(void) { queue_t queue = get_default_queue(); }", "__opencl_c_device_enqueue"),
+    ] {
+        let log = session().build(source, "-cl-std=CL2.0").err().unwrap().log;
+        assert!(log.contains(feature), "{log}");
+    }
+}
+
+#[test]
+fn a_device_set_to_1_2_refuses_the_later_language() {
+    let body = || {
+        let session = session();
+        assert!(platform().device_info::<String>(CL_DEVICE_VERSION).unwrap().starts_with("OpenCL 1.2 "));
+        let extensions: String = platform().device_info(CL_DEVICE_EXTENSIONS).unwrap();
+        assert!(!extensions.contains("fp16") && !extensions.contains("subgroup"), "{extensions}");
+        let uses = ["get_sub_group_size()", "work_group_reduce_add(1)", "get_global_linear_id()", "(half)1 + (half)2"];
+        let uses = uses.map(|value| format!("kernel void run(global int *out) {{ *out = {value}; }}"));
+        for source in uses.iter().map(String::as_str).chain([LATER_SOURCES[0], LATER_SOURCES[2]]) {
+            for options in ["", CL3] {
+                let refusal = session.build(source, options).err().map(|error| error.code);
+                assert_eq!(refusal, Some(CL_BUILD_PROGRAM_FAILURE), "{options}: {source}");
+            }
+        }
+    };
+    in_child(&[("FERROCL_API_VERSION", "1.2")], body).passed();
+}
+
+#[test]
+fn a_programs_own_function_replaces_a_new_built_in() {
+    let session = session();
+    let own = "int ctz(int x) { return 1; }
+        int work_group_reduce_add(int x) { return 20; }
+        uint get_sub_group_size(void) { return 300; }
+        int atomic_load(global int *p) { return 4000; }\n";
+    let declared =
+        "int ctz(int); int work_group_reduce_add(int); uint get_sub_group_size(void); int atomic_load(global int *);\n";
+    let kernel = "kernel void run(global int *out) { *out = ctz(8) + work_group_reduce_add(5) + get_sub_group_size() + atomic_load(out); }";
+    for options in ["", "-cl-std=CL2.0"] {
+        assert_eq!(
+            output_of(&session, &session.build([own, kernel].concat(), options).unwrap(), 1),
+            [4321],
+            "{options}"
+        );
+        let units = [own, &[declared, kernel].concat()].map(|source| session.compile(source, options).unwrap());
+        assert_eq!(output_of(&session, &session.link(&units).unwrap(), 1), [4321], "{options}, in two units");
+    }
+}
+
+#[test]
+fn later_keywords_are_still_names_in_1_2() {
+    let session = session();
+    let source = "typedef int atomic_int; enum memory_order { memory_order_relaxed = 5 };
+        kernel void run(global atomic_int *out) { int pipe = 2, to_global = memory_order_relaxed; *out = pipe + to_global; }";
+    let program = session.build(source, "").unwrap();
+    assert_eq!((output_of(&session, &program, 1), program.log().unwrap()), (vec![7], String::new()));
+}
+
+#[test]
+fn units_of_different_versions_link() {
+    let session = session();
+    let link = |units: [(&str, &str); 2]| {
+        let program = session.link(&units.map(|(source, options)| session.compile(source, options).unwrap())).unwrap();
+        [(); 2].map(|()| output_of(&session, &program, 1)[0])
+    };
+    let old = "int version(private int *to) { return *to = __OPENCL_C_VERSION__; }";
+    let new = "int version(private int *); int calls;
+        kernel void run(global int *out) { int own; version(&own); *out = own + __OPENCL_C_VERSION__ + calls++; }";
+    assert_eq!(link([(old, "-cl-std=CL1.2"), (new, CL3)]), [420, 421]);
+    // The same declaration means a private pointer in one unit, and a generic one in the other.
+    let new = "void add(int *to) { static int calls; *to += ++calls; }";
+    let old = "void add(int *to); kernel void run(global int *out) { int own = 10; add(&own); *out = own; }";
+    assert_eq!(link([(old, ""), (new, "-cl-std=CL2.0")]), [11, 12]);
+    let old = "int *second(int *pair) { return pair + 1; }";
+    let new = "int *second(int *pair); kernel void run(global int *out) { int own[2] = {3, 4}; *out = *second(own); }";
+    assert_eq!(link([(old, ""), (new, "-cl-std=CL2.0")]), [4, 4]);
+    // A pointer behind a pointer cannot be converted.
+    let new = "void aim(int **at) { *at = 0; }";
+    let old = "void aim(int **at); kernel void run(void) { int *p; aim(&p); }";
+    let units = [(old, ""), (new, CL3)].map(|(source, options)| session.compile(source, options).unwrap());
+    assert_eq!(session.link(&units).err().map(|error| error.code), Some(CL_LINK_PROGRAM_FAILURE));
+}
