@@ -31,12 +31,26 @@ fn milliseconds_since(start: Instant) -> f64 {
     start.elapsed().as_secs_f64() * 1e3
 }
 
+/// Takes the name of an extension, or of a feature of the language.
+fn device_has(name: &str) -> bool {
+    let extensions: String = platform().device_info(CL_DEVICE_EXTENSIONS).unwrap_or_default();
+    // Each is a version in four bytes, and then a name. A 1.2 device has no such list.
+    let features: Vec<[u8; size_of::<cl_name_version>()]> =
+        platform().device_info(CL_DEVICE_OPENCL_C_FEATURES).unwrap_or_default();
+    extensions.split(' ').any(|own| own == name)
+        || features.iter().any(|feature| feature[4..].split(|&byte| byte == 0).next() == Some(name.as_bytes()))
+}
+
+/// Prints nothing if the device lacks something that the kernel needs.
 fn kernel(path: &Path, dump: &Path) -> Measured {
     let source = std::fs::read_to_string(path)?;
     let workload = Workload::parse(&source)?;
+    if !workload.needs.iter().all(|name| device_has(name)) {
+        return Ok(());
+    }
     let session = session();
     let start = Instant::now();
-    let kernel = session.kernel(&source, "run")?;
+    let kernel = session.build(&source, &workload.options)?.kernel("run")?;
     let build_ms = milliseconds_since(start);
     let operands = Operands::set(&session, &kernel, &workload)?;
 
@@ -84,6 +98,7 @@ impl Operands {
                 Parameter::Input(ref values) => Box::new(session.buffer(&values.generate(&mut random))?),
                 Parameter::Value(element, value) => match element.size() {
                     1 => Box::new(element.encode(value) as u8),
+                    2 => Box::new(element.encode(value) as u16),
                     4 => Box::new(element.encode(value) as u32),
                     _ => Box::new(element.encode(value)),
                 },

@@ -68,7 +68,8 @@ impl Driver {
     }
 }
 
-/// A figure for each driver. That of the first is missing if any of its runs failed.
+/// A figure for each driver. That of the first is missing if any of its runs failed, and a peer's if it lacks
+/// something that a kernel needs.
 #[derive(Clone)]
 struct Row {
     name: String,
@@ -83,7 +84,11 @@ impl Row {
     }
 
     fn print(&self) {
-        let cells = self.values.iter().map(|value| value.map_or("failed".into(), |value| format!("{value:.3}")));
+        let missing = |driver| if driver == 0 { "failed" } else { "cannot" };
+        let cell = |(driver, value): (usize, &Option<f64>)| {
+            value.map_or(missing(driver).into(), |value| format!("{value:.3}"))
+        };
+        let cells = self.values.iter().enumerate().map(cell);
         print_line(&self.name, cells, &format!("{:.2}", self.speed()));
     }
 
@@ -171,7 +176,7 @@ impl Options {
         let rows = self.lowest_figures(|index, driver| {
             let dump = folder.path().join(format!("{index}-{}", dumps[index].len()));
             let figures = driver.measure(&["kernel".as_ref(), path.as_ref(), dump.as_ref()])?;
-            dumps[index].push(dump);
+            dumps[index].extend((!figures.is_empty()).then_some(dump));
             Ok(figures)
         })?;
         let [build, mut run] = <[Row; 2]>::try_from(rows).map_err(|_| "expected a build time and a run time")?;

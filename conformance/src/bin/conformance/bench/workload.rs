@@ -4,6 +4,7 @@ use std::error::Error;
 use std::str::FromStr;
 
 use ferrocl_conformance::{Grid, Random};
+use half::f16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Element {
@@ -11,6 +12,7 @@ pub enum Element {
     Int,
     Uint,
     Ulong,
+    Half,
     Float,
     Double,
 }
@@ -24,6 +26,7 @@ impl FromStr for Element {
             "int" => Self::Int,
             "uint" => Self::Uint,
             "ulong" => Self::Ulong,
+            "half" => Self::Half,
             "float" => Self::Float,
             "double" => Self::Double,
             _ => return Err(format!("unknown type `{name}`")),
@@ -35,6 +38,7 @@ impl Element {
     pub fn size(self) -> usize {
         match self {
             Self::Uchar => 1,
+            Self::Half => 2,
             Self::Int | Self::Uint | Self::Float => 4,
             Self::Ulong | Self::Double => 8,
         }
@@ -45,6 +49,7 @@ impl Element {
         match self {
             Self::Uchar | Self::Int | Self::Uint => value as i64 as u64,
             Self::Ulong => value as u64,
+            Self::Half => f16::from_f64(value).to_bits().into(),
             Self::Float => (value as f32).to_bits().into(),
             Self::Double => value.to_bits(),
         }
@@ -55,6 +60,7 @@ impl Element {
         match self {
             Self::Uchar | Self::Uint | Self::Ulong => bits as f64,
             Self::Int => (bits as i32).into(),
+            Self::Half => f16::from_bits(bits as u16).into(),
             Self::Float => f32::from_bits(bits as u32).into(),
             Self::Double => f64::from_bits(bits),
         }
@@ -96,6 +102,9 @@ pub enum Parameter {
 pub struct Workload {
     global: Vec<usize>,
     group: Vec<usize>,
+    pub options: String,
+    /// Extensions and features of the language.
+    pub needs: Vec<String>,
     pub parameters: Vec<Parameter>,
     /// The error allowed, and the share of elements that may exceed it.
     tolerance: Option<(f64, f64)>,
@@ -118,6 +127,8 @@ impl Workload {
         match line.split_whitespace().collect::<Vec<_>>()[..] {
             ["global", ref rest @ ..] if rest.len() <= 3 => self.global = sizes(rest)?,
             ["group", ref rest @ ..] if rest.len() <= 3 => self.group = sizes(rest)?,
+            ["options", ref words @ ..] => self.options = words.join(" "),
+            ["needs", ref names @ ..] => self.needs.extend(names.iter().map(ToString::to_string)),
             ["tolerance", error] => self.tolerance = Some((error.parse()?, 0.0)),
             ["tolerance", error, share] => self.tolerance = Some((error.parse()?, share.parse()?)),
             ref words => self.parameters.push(match *words {
