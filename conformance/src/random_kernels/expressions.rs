@@ -187,6 +187,10 @@ impl Writer<'_> {
         let (input, from) = (self.plan.inputs[number], &self.input(number));
         let (ty, length) = (input.ty, format!("n * {}", input.fields));
         let (own, ty) = match self.random.below(if uniform { 3 } else { 14 }) {
+            0 | 1 if self.plan.features.variables && depth > 0 => {
+                let (table, index) = (self.program_table(uniform), self.index("8", 0, uniform));
+                return (format!("{table}[{index}]"), Type::INT);
+            }
             0 if depth > 0 => return (self.read(&self.table(), |writer| writer.index("8", 0, uniform)), Type::INT),
             1 | 2 if depth > 0 => return (self.read(from, |writer| writer.index(&length, 0, uniform)), ty),
             _ if uniform => {
@@ -334,7 +338,7 @@ impl Writer<'_> {
 
     fn maths_call(&mut self, ty: Type, a: &str, uniform: bool) -> String {
         // Relaxed functions may make a number of a NaN's bits.
-        let a = format!("fmax({a}, ({ty})(-1e30f))");
+        let a = format!("fmax({a}, ({ty})({}))", if ty.bits == 16 { "-6e4f" } else { "-1e30f" });
         match self.random.below(8) {
             0 if ty.bits == 32 => format!("native_{}({a})", self.random.pick(&NATIVE_FUNCTIONS)),
             1 | 2 => {
@@ -405,6 +409,10 @@ pub(super) fn wrapping(ty: Type, a: &str, operator: &str, b: &str) -> String {
 pub(super) fn without_nans(name: &str, ty: Type) -> String {
     let infinity = match (ty.is_float(), ty.bits) {
         (false, _) => return name.into(),
+        (true, 16) => {
+            let bits = ty.with_kind(Kind::Unsigned);
+            return format!("((as_{bits}({name}) & ({bits})0x7fff) <= ({bits})0x7c00 ? {name} : ({ty})(0))");
+        }
         (true, 32) => "0xff000000U",
         (true, _) => "0xffe0000000000000UL",
     };

@@ -3,7 +3,9 @@
 //!
 //! This drives the compiler directly, as a process can give the driver only one back end and width.
 
+mod collectives;
 mod expressions;
+mod later;
 mod locks;
 mod oracle;
 mod packed;
@@ -21,6 +23,7 @@ use std::fmt;
 
 use clc_backend::{Backend, CheckKinds, Measuring, Settings};
 
+use self::later::Features;
 pub use self::oracle::Oracle;
 use self::plan::{COMPARED, Plan};
 use self::writer::{Cut, Cuts, Writer};
@@ -79,6 +82,8 @@ impl fmt::Display for Variant {
 /// A kernel with its launch and data, all made from a seed.
 pub struct RandomKernel {
     seed: u64,
+    /// Those asked for. The plan has those that suit the rest of it.
+    features: Features,
     plan: Plan,
     source: String,
     /// What the source defines at its top level.
@@ -89,15 +94,20 @@ pub struct RandomKernel {
 
 impl RandomKernel {
     pub fn new(seed: u64) -> Self {
-        Self::with_cuts(seed, Cuts::new())
+        Self::with_cuts(seed, Features::for_seed(seed), Cuts::new())
     }
 
-    fn with_cuts(seed: u64, cuts: Cuts) -> Self {
+    /// One that keeps to OpenCL C 1.2.
+    pub fn original(seed: u64) -> Self {
+        Self::with_cuts(seed, Features::default(), Cuts::new())
+    }
+
+    fn with_cuts(seed: u64, features: Features, cuts: Cuts) -> Self {
         let mut random = Random::new(seed);
-        let plan = Plan::new(&mut random);
+        let plan = Plan::new(&mut random, features);
         let mut writer = Writer::new(&plan, random, &cuts);
         let ((source, names), parts) = (writer.program(), writer.parts);
-        Self { seed, plan, source, names, cuts, parts }
+        Self { seed, features, plan, source, names, cuts, parts }
     }
 
     /// Says how the first of these variants that goes wrong does so. An oracle must have built this kernel.
@@ -113,6 +123,7 @@ impl RandomKernel {
         let expected =
             is_exact.then(|| run(&plain, Backend::Scalar, None, CheckKinds::NONE)).transpose().map_err(in_reference)?;
         let expected = expected.map(|mut outcomes| outcomes.remove(0).buffers);
+        expected.as_ref().map_or(Ok(()), |expected| self.has_no_alarm(expected)).map_err(in_reference)?;
         oracle.zip(expected.as_ref()).map_or(Ok(()), |(oracle, expected)| oracle.judge(self, &buffers, expected))?;
         let optimised = plan.is_optimised.then(|| run::build(plan, &self.source, true)).transpose()?;
         let program = optimised.as_ref().unwrap_or(&plain);
@@ -135,6 +146,7 @@ impl RandomKernel {
             };
             let judge = |outcomes: Vec<run::Outcome>| {
                 let expected = expected.as_ref().unwrap_or(&outcomes[0].buffers);
+                self.has_no_alarm(expected)?;
                 outcomes.iter().try_for_each(|run::Outcome { candidate, buffers }| {
                     self.compare(buffers, expected).map_err(|problem| format!("{problem}{candidate}"))
                 })
@@ -147,6 +159,14 @@ impl RandomKernel {
     /// Whether every right compiler gives the same bits. Otherwise only candidates can be compared, with each other.
     pub fn is_exact(&self) -> bool {
         self.plan.inexact.is_none()
+    }
+
+    fn has_no_alarm(&self, results: &[Vec<u8>]) -> Result<(), String> {
+        let locks = &results[COMPARED.len() - 1];
+        match self.plan.features.cooperates() && locks[4 * self.plan.alarm_cell()..][..4] != [0; 4] {
+            true => Err("a sub-group or work-group function differs from its emulation".into()),
+            false => Ok(()),
+        }
     }
 
     fn compare(&self, results: &[Vec<u8>], expected: &[Vec<u8>]) -> Result<(), String> {
@@ -174,6 +194,7 @@ impl RandomKernel {
                 let with = |cut| {
                     Self::with_cuts(
                         self.seed,
+                        self.features,
                         self.cuts.iter().map(|(&part, &cut)| (part, cut)).chain([(part, cut)]).collect(),
                     )
                 };

@@ -1,7 +1,7 @@
 //! Another OpenCL driver, which shares nothing with the compiler that it judges.
 
 use super::RandomKernel;
-use super::run::{OPTIONS, launch};
+use super::run::{LATER, OPTIONS, launch};
 use crate::{Platform, Program, Session};
 
 /// Unoptimised code is the quickest to make, the likeliest to be right, and takes straying pointers as they come.
@@ -23,12 +23,17 @@ impl Oracle {
             source += text;
         }
         let session = Session::new(platform).map_err(in_oracle)?;
-        let program = session.build(source, &format!("{OPTIONS} {ORACLE_OPTIONS}")).map_err(in_oracle)?;
+        let language = if kernels.iter().any(|kernel| kernel.plan.features.any()) { LATER } else { "" };
+        let program = session.build(source, &format!("{OPTIONS} {ORACLE_OPTIONS} {language}")).map_err(in_oracle)?;
         Ok(Self { program, session })
     }
 
     /// Compares the results of one of the kernels with those of our unoptimised scalar code.
     pub(super) fn judge(&self, kernel: &RandomKernel, buffers: &[Vec<u8>], ours: &[Vec<u8>]) -> Result<(), String> {
+        // Each driver may share out the items of a group with several rows among its sub-groups in its own way.
+        if kernel.plan.features.sub_group_size.is_some() && kernel.plan.group_items() > kernel.plan.local[0] {
+            return Ok(());
+        }
         let built = self.program.kernel(&format!("run_{}", kernel.seed)).map_err(in_oracle)?;
         let theirs = launch(&self.session, &built, &kernel.plan, buffers).map_err(in_oracle)?;
         kernel.compare(&theirs, ours).map_err(in_oracle)

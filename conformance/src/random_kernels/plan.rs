@@ -2,6 +2,7 @@
 
 use clc_backend::{CheckKind, CheckKinds};
 
+use super::later::Features;
 use super::types::{Kind, Type};
 use crate::Random;
 
@@ -59,6 +60,7 @@ pub(super) enum Layout {
 
 /// The kernel's arguments are the buffers, `n`, `knob` and `far`.
 pub(super) struct Plan {
+    pub features: Features,
     pub dimensions: usize,
     pub global: [usize; 3],
     pub local: [usize; 3],
@@ -106,7 +108,7 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub fn new(random: &mut Random) -> Self {
+    pub fn new(random: &mut Random, mut features: Features) -> Self {
         let dimensions = random.pick(&[1, 1, 1, 2, 2, 3]);
         let [asks_in_calls, is_unaligned, strays, has_locks, has_sweeps] =
             [5, 5, 5, 12, 4].map(|count| random.one_in(count));
@@ -130,6 +132,16 @@ impl Plan {
                 local[axis] * if dimensions == 1 { random.pick(&[1, 2, 3, 5, 9]) } else { 1 + random.below(3) };
             offset[axis] = if has_offsets { random.pick(&[0, 1, 5, 64, 1001, (1 << 31) - 9, 1 << 33]) } else { 0 };
         }
+        if has_locks {
+            // The lanes of a sub-group need not let each other run, and the locks count on whole groups.
+            (features.sub_group_size, features.shortfall) = (None, None);
+        }
+        if sweeps_columns {
+            (features.sub_group_size, features.collectives) = (None, false);
+        }
+        for (axis, shortfall) in features.shortfall.into_iter().flatten().enumerate() {
+            global[axis] -= shortfall % local[axis];
+        }
         let items: usize = global.iter().product();
         let n = if random.one_in(2) { items } else { items - random.below(items.min(40)) };
         let mut palette =
@@ -139,6 +151,9 @@ impl Plan {
             palette[1] = Type { kind: Kind::Float, bits: random.pick(&[32, 32, 64]), lanes: 1 };
         } else if random.one_in(5) {
             palette[1..].fill_with(|| Type::random_narrow(random));
+        }
+        if let Some(place) = features.half {
+            palette[place] = Type { kind: Kind::Float, bits: 16, lanes: 1 };
         }
         let sweep_types = [(); 2].map(|()| random.pick(&palette));
         match random.below(12) {
@@ -167,7 +182,7 @@ impl Plan {
         if outputs_overlap {
             outputs[1] = outputs[0];
         }
-        let has_barriers = random.one_in(3) && !sweeps_columns;
+        let has_barriers = (random.one_in(3) && !sweeps_columns) || features.cooperates();
         let guards_accesses = n < items && (has_barriers || random.one_in(3));
         let (knob, data_seed) = (random.below(12) as i32 - 2, random.bits());
         // Near the ends of the ranges of `int` and `uint`, in bytes or in elements, and well past them.
@@ -181,6 +196,7 @@ impl Plan {
         };
         let record_types = [integer(&[32, 32, 64], &[1, 1, 1, 2, 4]), integer(&[16, 32], &[1])];
         Self {
+            features,
             far,
             record_types,
             sweep_types,
@@ -227,6 +243,24 @@ impl Plan {
         self.local.iter().product()
     }
 
+    /// An `int` expression for the items that this group has.
+    pub fn items_here(&self) -> String {
+        match self.features.shortfall {
+            Some(_) => "(int)(get_local_size(0) * get_local_size(1) * get_local_size(2))".into(),
+            None => self.group_items().to_string(),
+        }
+    }
+
+    /// The cell after those of `locks`, which is set if a collective function gives a wrong result.
+    pub fn alarm_cell(&self) -> usize {
+        2 * LOCK_CELLS + 2 * self.global.iter().product::<usize>() / self.group_items()
+    }
+
+    /// The cell after that, which holds a `float`.
+    pub fn tally_cell(&self) -> usize {
+        self.alarm_cell() + 1
+    }
+
     pub fn record_bytes(&self) -> usize {
         1 + self.record_types[0].bytes() + 2 * self.record_types[1].bytes()
     }
@@ -250,7 +284,8 @@ impl Plan {
         let tables = self.inputs.iter().chain(&self.outputs).map(|table| self.n * table.fields);
         let counts = tables.chain([self.n, COUNTERS, if self.is_unaligned { items * self.record_bytes() } else { 1 }]);
         let counts = counts.chain([if self.has_sweeps { self.n * ROW } else { 1 }; 2]);
-        let zeroed = [4 * (2 * LOCK_CELLS + 2 * items / self.group_items()), 8 * items].map(|bytes| vec![0; bytes]);
+        let lock_cells = if self.features.any() { self.tally_cell() + 1 } else { self.alarm_cell() };
+        let zeroed = [4 * lock_cells, 8 * items].map(|bytes| vec![0; bytes]);
         counts.enumerate().map(|(index, count)| filled(self.elements(index), count)).chain(zeroed).collect()
     }
 
@@ -269,6 +304,7 @@ impl Plan {
 fn element(random: &mut Random, ty: Type) -> u64 {
     let number = (random.below(4001) as f64 - 2000.0) / random.pick(&[1.0, 7.0, 300.0]);
     match (ty.is_float(), ty.bits) {
+        (true, 16) => half::f16::from_f64(number).to_bits().into(),
         (true, 32) => (number as f32).to_bits().into(),
         (true, _) => number.to_bits(),
         _ if random.one_in(2) => random.bits(),

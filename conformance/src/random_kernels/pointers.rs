@@ -52,6 +52,10 @@ impl Writer<'_> {
     pub fn element(&mut self, pointer: &Pointer, index: &str) -> String {
         let name = &pointer.name;
         self.part(|writer, cut| {
+            let may_be_generic = cut.is_none() && writer.plan.features.generic_pointers && pointer.space != "constant";
+            if may_be_generic && writer.random.one_in(3) {
+                return format!("{}[{index}]", writer.as_generic(pointer));
+            }
             if cut.is_some() || !writer.plan.strays || writer.random.one_in(2) {
                 return format!("{name}[{index}]");
             }

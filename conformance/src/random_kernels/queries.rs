@@ -23,6 +23,9 @@ impl Writer<'_> {
 
     /// A small `int` from any work-item function, along any axis.
     pub fn any_query(&mut self, uniform: bool) -> String {
+        if self.plan.features.any() && self.random.one_in(3) {
+            return self.later_query(uniform);
+        }
         let name = match self.random.below(8) {
             0..=2 => "group_id",
             3 | 4 if !uniform => self.random.pick(&VARYING),

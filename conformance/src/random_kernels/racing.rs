@@ -13,7 +13,8 @@ impl RandomKernel {
     pub fn finds_removed_barrier(&self) -> Result<Option<bool>, String> {
         let items = self.plan.group_items();
         // With two items, each may read what it wrote itself. A huge buffer has no room for marks.
-        if items <= 2 || self.plan.crosses_buffers || !self.plan.checks().has(CheckKind::Races) {
+        let may_be_few = items <= 2 || self.plan.features.shortfall.is_some();
+        if may_be_few || self.plan.crosses_buffers || !self.plan.checks().has(CheckKind::Races) {
             return Ok(None);
         }
         let (mut lines, write) = (Vec::from_iter(self.source.lines()), format!("tile[{} - lid] = mine;", items - 1));

@@ -11,12 +11,15 @@ use super::plan::Plan;
 use crate::{Argument, Grid, Kernel, Session, session};
 
 pub(super) const OPTIONS: &str = "-w -cl-fp32-correctly-rounded-divide-sqrt";
+pub(super) const LATER: &str = "-cl-std=CL3.0";
 const SCRATCH_ALIGN: usize = 4096;
 /// More than the compiler specialises a kernel for.
 const OTHER_LAUNCHES: u64 = 13;
 
 pub(super) fn options(plan: &Plan, optimise: bool) -> String {
-    format!("{OPTIONS} {} {}", plan.inexact.unwrap_or_default(), if optimise { "" } else { "-cl-opt-disable" })
+    let all =
+        [Some(OPTIONS), plan.features.any().then_some(LATER), plan.inexact, (!optimise).then_some("-cl-opt-disable")];
+    Vec::from_iter(all.into_iter().flatten()).join(" ")
 }
 
 pub(super) fn build(plan: &Plan, source: &str, optimise: bool) -> Result<Program, String> {

@@ -8,7 +8,7 @@ use super::plan::{ATOMICS, COUNTERS, Layout};
 use super::types::Type;
 use super::writer::{Cut, Variable, Writer};
 
-const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE);\n";
+pub(super) const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE);\n";
 
 impl Writer<'_> {
     pub fn statements(&mut self, count: usize, depth: usize) -> String {
@@ -25,6 +25,9 @@ impl Writer<'_> {
                     let text = writer.construct(depth - 1);
                     writer.scope = outer;
                     text
+                }
+                _ if writer.scope.converged && writer.plan.features.cooperates() && !writer.random.one_in(3) => {
+                    writer.collective()
                 }
                 None if writer.scope.converged && writer.random.one_in(40) => writer.conditional_barriers(),
                 _ if writer.scope.converged && writer.random.one_in(3) => writer.exchange(),
@@ -45,6 +48,8 @@ impl Writer<'_> {
             _ if self.plan.is_unaligned && self.random.one_in(5) => self.record_update(),
             _ if self.plan.strays && self.random.one_in(6) => self.reload_pointer(),
             _ if self.plan.strays && self.random.one_in(12) => self.swap_pointers(),
+            _ if self.plan.features.generic_pointers && self.random.one_in(4) => self.mix_spaces(),
+            _ if self.plan.features.c11_atomics && self.random.one_in(4) => self.c11_atomic(),
             _ if self.plan.has_sweeps && self.scope.counters.len() < 2 && self.random.one_in(6) => self.sweep(),
             0..=2 if !self.scope.exits.is_empty() => {
                 // The innermost construct is the likeliest to be left.
@@ -178,7 +183,8 @@ impl Writer<'_> {
         let (condition, value) = (self.condition(0, false), self.expression(ty, 1, false));
         let sum = wrapping(ty, "(*either)", "+", &value);
         let ty = self.type_in_memory(ty);
-        format!("{{\n{ty} *either = {condition} ? &{} : &{place};\n*either = {sum};\n}}\n", variable.name)
+        let cast = if self.plan.features.any() { format!("({ty} *)") } else { String::new() };
+        format!("{{\n{ty} *either = {condition} ? {cast}&{} : {cast}&{place};\n*either = {sum};\n}}\n", variable.name)
     }
 
     fn call(&mut self) -> String {

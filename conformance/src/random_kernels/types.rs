@@ -61,6 +61,7 @@ impl Type {
 impl fmt::Display for Type {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = match (self.is_float(), self.bits) {
+            (true, 16) => "half",
             (true, 32) => "float",
             (true, _) => "double",
             (_, 8) => "char",

@@ -122,7 +122,13 @@ impl<'a> Writer<'a> {
             helpers.push((helper.name.clone(), self.helper(&helper, &format!("{buffers}{locals}"))));
             self.helpers.push(helper);
         }
-        let kernel = format!("kernel void run({buffers}) {{\n{}}}\n", self.kernel_body());
+        let attribute = match plan.features.sub_group_size {
+            Some(size) if size != 16 || plan.n.is_multiple_of(2) => {
+                format!("__attribute__((intel_reqd_sub_group_size({size})))\n")
+            }
+            _ => String::new(),
+        };
+        let kernel = format!("{attribute}kernel void run({buffers}) {{\n{}}}\n", self.kernel_body());
         let table: Vec<String> = (0..9).map(|_| self.random.below(1000).to_string()).collect();
         let packed = if plan.is_unaligned { "__attribute__((packed)) " } else { "" };
         let mut definitions = vec![("LOOSE".into(), "#ifndef LOOSE\n#define LOOSE\n#endif\n".into())];
@@ -133,12 +139,14 @@ impl<'a> Writer<'a> {
         ]);
         definitions.extend(plan.asks_in_calls.then(queries::definitions).into_iter().flatten());
         definitions.extend(self.lock_definitions());
+        definitions.extend(self.later_definitions());
         definitions.extend(helpers);
         let used = used_by(&kernel, definitions);
         let text: String = used.iter().map(|(_, text)| text.as_str()).collect();
         let names = used.into_iter().map(|(name, _)| name).filter(|name| name != "LOOSE").chain(["run".into()]);
         let contraction = format!("#pragma OPENCL FP_CONTRACT {}\n", if plan.inexact.is_some() { "ON" } else { "OFF" });
-        (indented(&format!("{PREAMBLE}{contraction}{text}{kernel}")), names.collect())
+        let half = if plan.features.half.is_some() { "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n" } else { "" };
+        (indented(&format!("{PREAMBLE}{half}{contraction}{text}{kernel}")), names.collect())
     }
 
     fn buffers(&self) -> [Pointer; 4] {
@@ -151,6 +159,7 @@ impl<'a> Writer<'a> {
         let variables = ["arg", "(*shared)"].map(|name| Variable { name: name.into(), ty: *ty, uniform: false }).into();
         self.scope = Scope { variables, converged: *has_barriers, ..Scope::default() };
         let declarations = self.declarations(1);
+        self.add_distant_variables();
         if !has_barriers {
             self.scope.exits.push("return arg;".into());
         }
@@ -172,10 +181,13 @@ impl<'a> Writer<'a> {
             }
         }
         declarations.extend(self.declarations(3));
-        let items = plan.group_items();
+        let (items, here) = (plan.group_items(), plan.items_here());
+        let mut body = self.add_distant_variables();
         declarations.extend([
             ("shelf".into(), format!("local Record shelf[{items}];\nshelf[lid] = records[id];\n")),
             ("hooks".into(), format!("local ulong hooks[{items}];\n")),
+            ("spots".into(), format!("local {} spots[{items}];\n", plan.palette[2])),
+            ("notes".into(), format!("local ulong notes[{items}];\nlocal int takers[{items}];\n")),
         ]);
         let is_partial = plan.n < plan.global.iter().product();
         if is_partial && !plan.guards_accesses {
@@ -188,8 +200,9 @@ impl<'a> Writer<'a> {
             self.scope.exits.push("return;".into());
         }
         let count = self.random.pick(&[1, 2, 2, 2, 3, 3, 5]);
-        let mut body =
-            if plan.has_locks && self.random.one_in(4) { self.optional(Self::take_turns) } else { String::new() };
+        if plan.has_locks && self.random.one_in(4) {
+            body += &self.optional(Self::take_turns);
+        }
         // Few statements leave such a kernel plain enough to be taken in strips.
         body += &if plan.sweeps_columns { self.statements(count / 2, 1) } else { self.statements(count, 3) };
         if plan.has_sweeps {
@@ -208,15 +221,19 @@ impl<'a> Writer<'a> {
         body += &self.guarded("hashes[id] = hash;\n".into());
         if plan.has_barriers {
             let (tile, bins) = (self.tile(), ATOMIC_CELLS + if plan.has_locks { LOCK_CELLS } else { 0 });
-            let each_bin = format!("for (int bin = lid; bin < {bins}; bin += {items})");
+            let each_bin = format!("for (int bin = lid; bin < {bins}; bin += {here})");
             // A helper is always passed the tile and the bins, so they are used if one is called.
             if body.contains("bins") {
                 body += &format!(
                     "barrier(CLK_LOCAL_MEM_FENCE);\n{each_bin} atomic_xor(&counters[4 + bin % 4], bins[bin]);\n"
                 );
             }
+            let cells = match plan.features.shortfall {
+                Some(_) => format!("for (int cell = lid; cell < {items}; cell += {here}) tile[cell]"),
+                None => "tile[lid]".into(),
+            };
             let fill = format!(
-                "{}tile[lid] = ({})(lid % 100);\nbarrier(CLK_LOCAL_MEM_FENCE);\n",
+                "{}{cells} = ({})(lid % 100);\nbarrier(CLK_LOCAL_MEM_FENCE);\n",
                 self.array_declaration(&tile, items),
                 tile.ty
             );
@@ -234,6 +251,9 @@ impl<'a> Writer<'a> {
         for axis in 0..3 {
             let mut get = |name| self.query(name, axis);
             let position = match plan.offset[axis] {
+                0 if plan.n.is_multiple_of(3) && plan.features.shortfall.is_some() => {
+                    format!("{} * get_enqueued_local_size({axis}) + {}", get("group_id"), get("local_id"))
+                }
                 0 if plan.n.is_multiple_of(3) => {
                     format!("{} * {} + {}", get("group_id"), get("local_size"), get("local_id"))
                 }

@@ -21,9 +21,13 @@ fn the_driver_agrees_with_unoptimised_scalar_code() {
 
 #[test]
 fn a_race_is_found_wherever_a_needed_barrier_is_removed() {
+    let verdict = |kernel: RandomKernel| Some((kernel.finds_removed_barrier().unwrap()?, kernel));
+    // Long ones with generic pointers are slow to check in a debug build.
+    let is_short_and_later = |text: String| text.len() < 4000 && text.contains("-cl-std");
+    let later = (0..).map(RandomKernel::new).filter(|kernel| is_short_and_later(kernel.to_string()));
     let verdicts =
-        (0..).map(RandomKernel::new).filter_map(|kernel| Some((kernel.finds_removed_barrier().unwrap()?, kernel)));
-    verdicts.take(10).for_each(|(is_found, kernel)| assert!(is_found, "{kernel}"));
+        (0..).map(RandomKernel::original).filter_map(verdict).take(10).chain(later.filter_map(verdict).take(2));
+    verdicts.for_each(|(is_found, kernel)| assert!(is_found, "{kernel}"));
 }
 
 #[test]

@@ -43,6 +43,9 @@ pub struct Options {
     /// Also compare with this other driver, a library or an .icd file
     #[arg(long, value_name = "PATH")]
     oracle: Option<PathBuf>,
+    /// Keep the features of OpenCL C 3.0, which are otherwise left out for an oracle
+    #[arg(long, requires = "oracle")]
+    later: bool,
     /// Where the oracle disagrees or crashes, ask this driver. If it agrees with us, the fault is the oracle's
     #[arg(long, value_name = "PATH", requires = "oracle")]
     referee: Option<PathBuf>,
@@ -66,6 +69,10 @@ fn backend_named(name: &str) -> Result<Backend, &'static str> {
 }
 
 impl Options {
+    fn kernel(&self, seed: u64) -> RandomKernel {
+        if self.oracle.is_some() && !self.later { RandomKernel::original(seed) } else { RandomKernel::new(seed) }
+    }
+
     fn variants(&self, seed: u64) -> Vec<Variant> {
         match (self.backend, self.width) {
             _ if self.driver => vec![Variant::Driver],
@@ -81,7 +88,7 @@ impl Options {
     fn first_failure(&self, seeds: Range<u64>, oracle: Option<&Path>) -> Option<(u64, String)> {
         let oracle_for = |kernels: &[RandomKernel]| oracle.map(|path| built_by(path, kernels)).transpose();
         let (progress, outcome) = isolated(self.seconds, |progress| {
-            let kernels: Vec<RandomKernel> = seeds.clone().map(RandomKernel::new).collect();
+            let kernels: Vec<RandomKernel> = seeds.clone().map(|seed| self.kernel(seed)).collect();
             let mut seeds = seeds.clone();
             for batch in kernels.chunks(KERNELS_PER_PROGRAM) {
                 // If they do not build together, building each alone finds the one at fault.
@@ -113,7 +120,7 @@ impl Options {
     }
 
     fn report(&self, seed: u64, problem: &str) {
-        let kernel = RandomKernel::new(seed);
+        let kernel = self.kernel(seed);
         let ours = self.variants(seed).into_iter().map(Suspect::Ours);
         let mut suspects =
             [Suspect::Reference].into_iter().chain(ours).chain(self.oracle.as_deref().map(Suspect::Oracle));
@@ -163,14 +170,14 @@ fn find_races(options: &Options) -> Outcome {
 pub fn run(options: &Options) -> Outcome {
     let end = options.first.checked_add(options.count).ok_or("the seeds do not fit in 64 bits")?;
     if options.print {
-        (options.first..end).for_each(|seed| println!("{}", RandomKernel::new(seed)));
+        (options.first..end).for_each(|seed| println!("{}", options.kernel(seed)));
         return Ok(true);
     }
     if options.racing {
         return find_races(options);
     }
     for driver in options.oracle.iter().chain(&options.referee) {
-        isolated(options.seconds, |_| built_by(driver, &[RandomKernel::new(0)]).map(drop)).1?;
+        isolated(options.seconds, |_| built_by(driver, &[RandomKernel::original(0)]).map(drop)).1?;
     }
     let (mut next, mut failures, mut oracle_faults) = (options.first, 0, 0);
     while next < end && failures < options.failures {
