@@ -5,6 +5,6 @@ source "$(dirname "$0")/../common.sh"
 
 clinfo --list
 clinfo >report
-expect '^ +Device Version +OpenCL 1\.2' cat report
+expect '^ +Device Version +OpenCL 3\.' cat report
 # A failed query shows as <function:line: what : error N>, a wrong size as <... size mismatch>.
 ! grep -E '<.*(error|mismatch).*>' report || fail "clinfo met errors"

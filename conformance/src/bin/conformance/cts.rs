@@ -74,7 +74,7 @@ const SUITES: &[(&str, &str, &[&str])] = &[
     ("images-samplerless", "images/samplerlessReads/test_samplerless_reads", ALL),
     ("images-samplerless-max", "images/samplerlessReads/test_samplerless_reads max_images", ALL),
     ("images-samplerless-pitch", "images/samplerlessReads/test_samplerless_reads use_pitches", ALL),
-    ("integer_ops", "integer_ops/test_integer_ops", &["integer_*", "quick_*"]),
+    ("integer_ops", "integer_ops/test_integer_ops", &["extended_*", "integer_*", "quick_*"]),
     ("math_brute_force", "math_brute_force/test_bruteforce -w", ALL),
     ("mem_host_flags", "mem_host_flags/test_mem_host_flags", ALL),
     ("multiple_device_context", "multiple_device_context/test_multiples", ALL),

@@ -99,3 +99,27 @@ fn channels_lie_in_memory_in_their_order() {
         assert_eq!(read::<u8>(&session, &image, [1; 3]), wanted);
     }
 }
+
+#[test]
+fn an_image_of_another_shows_its_pixels_in_another_order() -> Result<()> {
+    let (session, size) = (session(), shape(CL_MEM_OBJECT_IMAGE2D, [1, 1, 1]));
+    let linear = holding(&session, format(CL_RGBA, CL_UNORM_INT8), size, &[0_u8, 255, 188, 51]);
+    let view = |of: &Handle, order, size| {
+        let description = cl_image_desc { buffer: of.raw(), ..size };
+        create(&session, CL_MEM_READ_ONLY, format(order, CL_UNORM_INT8), description, null_mut())
+    };
+    assert_eq!(view(&linear, CL_sBGRA, size).err(), Some(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR));
+    assert_eq!(
+        view(&linear, CL_sRGBA, cl_image_desc { image_width: 2, ..size }).err(),
+        Some(CL_INVALID_IMAGE_DESCRIPTOR)
+    );
+    let encoded = view(&linear, CL_sRGBA, size).unwrap();
+    drop(linear);
+    let colour = session.buffer(&[0_f32; 4])?;
+    session.run(&session.build(KERNELS, "")?.kernel("get_f")?, 1, &[&encoded, &colour])?;
+    for (got, wanted) in session.read(&colour)?.into_iter().zip([0.0, 1.0, 0.502_886, 0.2]) {
+        assert!((got - wanted).abs() < 1e-5, "{got} for {wanted}");
+    }
+    assert_eq!(std::iter::successors(Some(encoded), |last| view(last, CL_RGBA, size).ok()).count(), 16);
+    Ok(())
+}

@@ -10,6 +10,8 @@ use super::prelude::*;
 use super::{memory, memory_flags, transfer};
 pub(crate) use formats::get_supported_formats;
 
+const MOST_VIEWS: usize = 16;
+
 /// `cl_image_desc`.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
@@ -103,7 +105,10 @@ fn make(
     let kind = kind_of(description.object_type)
         .ok_or_else(|| error!(CL_INVALID_IMAGE_DESCRIPTOR, "{:#x} is no type of image", description.object_type))?;
     let buffer = buffer_under(&description, kind, &context)?;
-    let image = shape(&description, kind, format, buffer.is_some() || !host.is_null())?;
+    let image = match buffer.as_ref().and_then(|under| under.image) {
+        Some(other) => view_of(other, &description, kind, format)?,
+        None => shape(&description, kind, format, buffer.is_some() || !host.is_null())?,
+    };
     let bytes = image.slice_pitch.saturating_mul(image.size[2]);
 
     let own_flags = buffer.as_ref().map_or(Ok(own_flags), |buffer| memory_flags::of_child(flags, buffer))?;
@@ -154,9 +159,23 @@ fn buffer_under(description: &Description, kind: ImageKind, context: &Arc<Contex
     let takes_one = matches!(kind, ImageKind::Image1dBuffer | ImageKind::Image2d);
     require!(takes_one, CL_INVALID_IMAGE_DESCRIPTOR, "this type of image cannot be made from a buffer");
     let buffer = id.get().map_err(|error| error!(CL_INVALID_IMAGE_DESCRIPTOR, "{}", error.reason()))?;
-    let suits = buffer.image.is_none() && Arc::ptr_eq(&buffer.context, context);
+    let suits = (buffer.image.is_none() || settings().is_later()) && Arc::ptr_eq(&buffer.context, context);
     require!(suits, CL_INVALID_IMAGE_DESCRIPTOR, "the descriptor names no buffer of this context");
+    let depth = std::iter::successors(Some(&buffer), |memory| memory.parent()).count();
+    require!(depth <= MOST_VIEWS, CL_OUT_OF_RESOURCES, "images of images may be {MOST_VIEWS} deep");
     Ok(Some(buffer))
+}
+
+/// The pixels of another 2D image, in another channel order.
+fn view_of(other: Image, description: &Description, kind: ImageKind, format: ImageFormat) -> Result<Image> {
+    let &Description { width, height, row_pitch, mip_levels, samples, .. } = description;
+    let is_alike = [kind, other.kind] == [ImageKind::Image2d; 2]
+        && ([width, height, 1], mip_levels, samples) == (other.size, 0, 0)
+        && [0, other.row_pitch].contains(&row_pitch);
+    require!(is_alike, CL_INVALID_IMAGE_DESCRIPTOR, "an image of another must be 2D, with the same size and pitch");
+    let is_view = format.is_laid_out_as(other.format);
+    require!(is_view, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "the format does not suit that of the other image");
+    Ok(Image { format, ..other })
 }
 
 /// Programs leave the fields that a type of image does not use unset, so those are never looked at.
@@ -207,7 +226,10 @@ pub(crate) fn get_info(id: Id<Memory>, name: cl_image_info, query: Query) -> Res
         CL_IMAGE_HEIGHT => size_if(Image::max_size(kind)[1] > 1, height),
         CL_IMAGE_DEPTH => size_if(kind == ImageKind::Image3d, slices),
         CL_IMAGE_ARRAY_SIZE => size_if(matches!(kind, ImageKind::Image1dArray | ImageKind::Image2dArray), slices),
-        CL_IMAGE_BUFFER => query.value(memory.parent().map(|buffer| buffer.handle()).unwrap_or_default()),
+        CL_IMAGE_BUFFER => {
+            let buffer = memory.parent().filter(|parent| parent.image.is_none());
+            query.value(buffer.map(|buffer| buffer.handle()).unwrap_or_default())
+        }
         CL_IMAGE_NUM_MIP_LEVELS | CL_IMAGE_NUM_SAMPLES => query.value::<cl_uint>(0),
         _ => query.unknown(name),
     }

@@ -141,6 +141,17 @@ impl ImageFormat {
         }
     }
 
+    /// Whether either may be a view of the other's pixels.
+    pub fn is_laid_out_as(self, other: Self) -> bool {
+        let plain = |order| match order {
+            ChannelOrder::Srgba => ChannelOrder::Rgba,
+            ChannelOrder::Sbgra => ChannelOrder::Bgra,
+            ChannelOrder::Depth => ChannelOrder::R,
+            order => order,
+        };
+        (plain(self.order), self.channel_type) == (plain(other.order), other.channel_type)
+    }
+
     pub fn pixel_bytes(self) -> usize {
         self.order.components().len() * self.channel_type.bytes()
     }
