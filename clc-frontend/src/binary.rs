@@ -1,8 +1,10 @@
 //! Program binaries, as docs/internals/binary-format.md describes them. Every later release must read these bytes.
 
 use std::fmt;
+use std::sync::Arc;
 
 use clc_ir::{FileId, Position};
+use clc_spirv::Il;
 
 use crate::interner::Symbol;
 use crate::lexer;
@@ -12,16 +14,17 @@ use crate::session::Session;
 use crate::source::Loc;
 use crate::token::{Token, TokenKind};
 use crate::unit::ProgramKind;
-use crate::unit::{Pragmas, Unit};
+use crate::unit::{IlUnit, Pragmas, Unit};
 
 const MAGIC: &[u8; 8] = b"\x7fFERROCL";
-/// Version 1 differs only in the bits of the options that it leaves clear.
+/// Version 1 differs only in the bits of the options that it leaves clear, and in having no modules.
 const VERSION: u64 = 2;
 const KINDS: [ProgramKind; 3] = [ProgramKind::Object, ProgramKind::Library, ProgramKind::Executable];
 
 const SECTION_FILES: u64 = 1;
 const SECTION_SPELLINGS: u64 = 2;
 const SECTION_UNIT: u64 = 3;
+const SECTION_MODULE: u64 = 4;
 /// A reader passes over sections from this one up that it does not know.
 const FIRST_OPTIONAL_SECTION: u64 = 64;
 
@@ -49,6 +52,7 @@ pub struct Contents {
     pub kind: ProgramKind,
     pub enable_link_options: bool,
     pub units: Vec<Unit>,
+    pub modules: Vec<IlUnit>,
 }
 
 pub fn write(contents: &Contents, session: &Session) -> Vec<u8> {
@@ -63,6 +67,9 @@ pub fn write(contents: &Contents, session: &Session) -> Vec<u8> {
     binary.section(SECTION_SPELLINGS, &Writer::strings(spellings.used.iter().map(|&used| session.interner.text(used))));
     for unit in &units {
         binary.section(SECTION_UNIT, unit);
+    }
+    for module in &contents.modules {
+        binary.section(SECTION_MODULE, &write_module(module));
     }
     let checksum = crc32fast::hash(&binary.0);
     binary.0.extend(checksum.to_le_bytes());
@@ -111,6 +118,18 @@ fn write_unit(unit: &Unit, session: &Session, spellings: &mut Spellings) -> Writ
     out
 }
 
+fn write_module(module: &IlUnit) -> Writer {
+    let mut out = Writer(Vec::new());
+    out.number(module.options.bits().into());
+    out.number(module.specialisations.len() as u64);
+    for (&number, bits) in &module.specialisations {
+        out.number(number.into());
+        out.bytes(&bits.to_le_bytes());
+    }
+    out.bytes(&module.il.bytes());
+    out
+}
+
 struct Writer(Vec<u8>);
 
 impl Writer {
@@ -150,7 +169,7 @@ pub fn read(bytes: &[u8], session: &mut Session) -> Result<Contents, BinaryError
         return Err(BinaryError::Newer);
     }
     let kind = *KINDS.get(reader.number::<usize>()?).ok_or(BinaryError::Damaged)?;
-    let mut contents = Contents { kind, enable_link_options: reader.number::<u64>()? & 1 != 0, units: Vec::new() };
+    let mut contents = Contents { kind, enable_link_options: reader.number::<u64>()? & 1 != 0, units: Vec::new(), modules: Vec::new() };
     let mut tables = Tables::default();
     while !reader.0.is_empty() {
         let tag = reader.number()?;
@@ -168,11 +187,12 @@ pub fn read(bytes: &[u8], session: &mut Session) -> Result<Contents, BinaryError
                 }
             }
             SECTION_UNIT => contents.units.push(read_unit(section, &tables, session)?),
+            SECTION_MODULE => contents.modules.push(read_module(section)?),
             FIRST_OPTIONAL_SECTION.. => {}
             _ => return Err(BinaryError::Newer),
         }
     }
-    require(!contents.units.is_empty()).map(|()| contents)
+    require(contents.units.len() + contents.modules.len() > 0).map(|()| contents)
 }
 
 #[derive(Default)]
@@ -211,6 +231,17 @@ fn read_unit(mut reader: Reader<'_>, tables: &Tables, session: &mut Session) -> 
         options,
         ..Unit::default()
     })
+}
+
+fn read_module(mut reader: Reader<'_>) -> Result<IlUnit, BinaryError> {
+    let (options, count) = (CodeOptions::from_bits(reader.number()?), reader.number::<usize>()?);
+    let specialisation = |_| {
+        let (number, bits) = (reader.number()?, reader.bytes()?.try_into().map_err(|_| BinaryError::Damaged)?);
+        Ok((number, u64::from_le_bytes(bits)))
+    };
+    let specialisations = (0..count).map(specialisation).collect::<Result<_, _>>()?;
+    let il = Il::new(reader.bytes()?).map_err(|_| BinaryError::Damaged)?;
+    require(reader.0.is_empty()).map(|()| IlUnit { il: Arc::new(il), specialisations, options })
 }
 
 fn require(holds: bool) -> Result<(), BinaryError> {

@@ -1,4 +1,4 @@
-//! OpenCL C to IR: lex, preprocess, parse, check, lower and link. This interface is internal to ferrocl.
+//! OpenCL C to IR: lex, preprocess, parse, check, lower, and link with other units and SPIR-V modules. This interface is internal to ferrocl.
 //!
 //! Parse the options, then call [`build`], or [`compile`] and [`link`]. None of them panics or needs much of the
 //! caller's stack.
@@ -30,6 +30,6 @@ mod unit;
 pub use binary::BinaryError;
 pub use extensions::{FEATURES, Language};
 pub use options::{CodeOptions, CompileOptions, LinkOptions, OptionError, split as split_options};
-pub use program::{Outcome, Program, build, compile, link, preprocessed_text};
+pub use program::{Deferred, Outcome, Program, build, compile, from_il, link, preprocessed_text};
 pub use source::SourceFile;
 pub use unit::ProgramKind;

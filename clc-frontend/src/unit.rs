@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use clc_ir::Unroll;
+use clc_spirv::{Il, Specialisations};
 
 use crate::options::CodeOptions;
 use crate::token::Token;
@@ -15,6 +16,14 @@ pub struct Unit {
     pub options: CodeOptions,
     /// Kept only for a debugger, and never in a binary.
     pub texts: Texts,
+}
+
+/// A SPIR-V module, with all else that a program binary keeps of it.
+#[derive(Clone, Debug)]
+pub struct IlUnit {
+    pub il: Arc<Il>,
+    pub specialisations: Specialisations,
+    pub options: CodeOptions,
 }
 
 /// Each file's name and text.

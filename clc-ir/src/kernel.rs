@@ -58,7 +58,10 @@ pub const SUB_GROUP_SIZES: [u16; 5] = [4, 8, 16, 32, 64];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Kernel {
+    /// For people to read.
     pub name: String,
+    /// The name that the application uses, if that is mangled.
+    pub symbol: Option<String>,
     pub function: FuncId,
     pub parameters: Vec<Parameter>,
     pub required_group_size: Option<[u32; 3]>,

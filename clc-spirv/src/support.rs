@@ -1,5 +1,7 @@
 //! The versions, capabilities, extensions and instruction sets that modules may use.
 
+use std::ffi::CStr;
+
 use spirv::Capability::{self, *};
 
 use crate::error::{Result, refuse, require};
@@ -28,18 +30,18 @@ const UNREPORTED_CAPABILITIES: &[Capability] = &[
     FPGALoopControlsALTERA, GlobalVariableHostAccessINTEL, FPMaxErrorINTEL, RegisterLimitsINTEL,
 ];
 
-const EXTENSIONS: &[&str] = &[
-    "SPV_EXT_shader_atomic_float_add",
-    "SPV_EXT_shader_atomic_float_min_max",
-    "SPV_INTEL_subgroups",
-    "SPV_KHR_bit_instructions",
-    "SPV_KHR_expect_assume",
-    "SPV_KHR_integer_dot_product",
-    "SPV_KHR_linkonce_odr",
-    "SPV_KHR_no_integer_wrap_decoration",
-    "SPV_KHR_non_semantic_info",
-    "SPV_KHR_subgroup_rotate",
-    "SPV_KHR_uniform_group_instructions",
+const EXTENSIONS: &[&CStr] = &[
+    c"SPV_EXT_shader_atomic_float_add",
+    c"SPV_EXT_shader_atomic_float_min_max",
+    c"SPV_INTEL_subgroups",
+    c"SPV_KHR_bit_instructions",
+    c"SPV_KHR_expect_assume",
+    c"SPV_KHR_integer_dot_product",
+    c"SPV_KHR_linkonce_odr",
+    c"SPV_KHR_no_integer_wrap_decoration",
+    c"SPV_KHR_non_semantic_info",
+    c"SPV_KHR_subgroup_rotate",
+    c"SPV_KHR_uniform_group_instructions",
 ];
 
 const UNREPORTED_EXTENSIONS: &[&str] = &[
@@ -78,12 +80,12 @@ pub fn capabilities() -> impl Iterator<Item = u32> {
     CAPABILITIES.iter().map(|&capability| capability as u32)
 }
 
-pub fn extensions() -> impl Iterator<Item = &'static str> {
+pub fn extensions() -> impl Iterator<Item = &'static CStr> {
     EXTENSIONS.iter().copied()
 }
 
-pub fn instruction_sets() -> impl Iterator<Item = &'static str> {
-    ["OpenCL.std", "OpenCL.DebugInfo.100"].into_iter()
+pub fn instruction_sets() -> impl Iterator<Item = &'static CStr> {
+    [c"OpenCL.std", c"OpenCL.DebugInfo.100"].into_iter()
 }
 
 pub fn check_capability(number: u32) -> Result {
@@ -94,7 +96,7 @@ pub fn check_capability(number: u32) -> Result {
 }
 
 pub fn check_extension(name: &str) -> Result {
-    let is_supported = EXTENSIONS.contains(&name) || UNREPORTED_EXTENSIONS.contains(&name);
+    let is_supported = extensions().any(|own| own.to_str() == Ok(name)) || UNREPORTED_EXTENSIONS.contains(&name);
     require!(is_supported, "the extension {name:?} is not supported");
     Ok(())
 }

@@ -92,6 +92,16 @@ impl Unit {
         self.variables.iter().copied().filter(|&id| !self.is_imported(id))
     }
 
+    pub fn has_global_variables(&self) -> bool {
+        let space = |id| self.ty(self.variable(id)?.ty)?.pointer().map(|(space, _)| space);
+        self.variables().any(|id| space(id) == Ok(AddressSpace::Global))
+    }
+
+    /// In bytes.
+    pub fn size(&self) -> usize {
+        self.il.size()
+    }
+
     pub fn exports(&self) -> impl Iterator<Item = Export<'_>> {
         self.linked.iter().filter(|&&id| !self.is_imported(id)).filter_map(|&id| {
             let (name, kind) = self.decorations(id).linkage.as_ref()?;

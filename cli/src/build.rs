@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use clap::{Parser, ValueEnum};
 use clc_backend::KernelCode;
-use clc_frontend::{CompileOptions, Outcome, SourceFile};
+use clc_frontend::{CompileOptions, Outcome, Program, ProgramKind, SourceFile};
 use clc_ir::Module;
+use clc_spirv::{Il, Specialisations};
 
 use crate::{Result, style};
 
@@ -26,7 +27,7 @@ Examples:
 pub struct Options {
     #[command(flatten)]
     output: Output,
-    /// OpenCL C source, or - for standard input, among any build options
+    /// OpenCL C source or a SPIR-V module, or - for standard input, among any build options
     #[arg(value_name = "FILE", allow_hyphen_values = true, required = true)]
     words: Vec<String>,
 }
@@ -76,14 +77,21 @@ pub fn run(Options { mut output, words }: Options) -> Result<ExitCode> {
         })?;
     let text = read(&file).map_err(|error| format!("cannot read {file}: {error}"))?;
     let source = SourceFile { name: if file == "-" { "<stdin>" } else { &file }, text: &text };
-    if output.emit == Some(Stage::Preprocessed) {
+    if Il::is_module(&text) {
+        if output.emit == Some(Stage::Preprocessed) {
+            return Err("a SPIR-V module is not preprocessed".into());
+        }
+        let il = Arc::new(Il::new(&text).map_err(|error| format!("{file}: {error}"))?);
+        let built = clc_frontend::from_il(&il, &Specialisations::new(), &options, ProgramKind::Executable);
+        logged(built).map_or(Ok(ExitCode::FAILURE), |program| generate(&program, &output))
+    } else if output.emit == Some(Stage::Preprocessed) {
         let Some(text) = logged(clc_frontend::preprocessed_text(source, &options)) else {
             return Ok(ExitCode::FAILURE);
         };
         print(&text).map(|()| ExitCode::SUCCESS)
     } else {
         let Some(program) = logged(clc_frontend::build(source, &options)) else { return Ok(ExitCode::FAILURE) };
-        generate(program.module().ok_or("the build gave no executable")?, &output)
+        generate(&program, &output)
     }
 }
 
@@ -149,26 +157,36 @@ fn print_log(log: &str) {
 
 /// Checks each kernel against the device's limits, as `clBuildProgram` does, and prints the stage asked for.
 /// The build fails only if no kernel is left.
-fn generate(module: &Arc<Module>, output: &Output) -> Result<ExitCode> {
-    let names: Vec<_> = module.kernels.iter().map(|kernel| kernel.name.as_str()).collect();
+fn generate(program: &Program, output: &Output) -> Result<ExitCode> {
+    let kernels = program.module().into_iter().flat_map(|module| &module.kernels);
+    let deferred = program.deferred().into_iter().flat_map(|deferred| deferred.kernel_names());
+    let names = Vec::from_iter(kernels.map(|kernel| kernel.symbol.as_deref().unwrap_or(&kernel.name)).chain(deferred));
     if let Some(wanted) = output.kernel.as_deref().filter(|wanted| !names.contains(wanted)) {
         return Err(format!("there is no kernel `{wanted}`; the program has: {}", names.join(", ")).into());
     }
-    let (mut accepted, mut refused) = (0, 0);
-    for (code, name) in KernelCode::of_module(module, ferrocl::settings().code).into_iter().zip(names) {
-        if output.kernel.as_deref().is_some_and(|wanted| wanted != name) {
-            continue;
-        }
-        let code = match code {
-            Ok(code) => code,
-            Err(error) => {
-                print_log(&ferrocl::refusal_line(name, &error.0));
-                refused += 1;
-                continue;
+    let is_wanted = |index: usize| output.kernel.as_deref().is_none_or(|wanted| wanted == names[index]);
+    let mut accepted = Vec::new();
+    if let Some(deferred) = program.deferred() {
+        for index in (0..names.len()).filter(|&index| is_wanted(index)) {
+            match logged(deferred.kernel(index)) {
+                Some(module) => accepted.extend(generate_kernels(&Arc::new(module), |_| true, output)?),
+                None => accepted.push(false),
             }
-        };
-        accepted += 1;
-        let Some(stage) = output.emit else { continue };
+        }
+    } else {
+        accepted = generate_kernels(program.module().ok_or("the build gave no executable")?, is_wanted, output)?;
+    }
+    Ok(if accepted.is_empty() || accepted.contains(&true) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Says of each kernel that is wanted whether it is within the limits.
+fn generate_kernels(module: &Arc<Module>, is_wanted: impl Fn(usize) -> bool, output: &Output) -> Result<Vec<bool>> {
+    let mut accepted = Vec::new();
+    let codes = KernelCode::of_module(module, ferrocl::settings().code).into_iter().enumerate();
+    for (index, code) in codes.filter(|&(index, _)| is_wanted(index)) {
+        accepted.push(code.is_ok());
+        let code = code.inspect_err(|error| print_log(&ferrocl::refusal_line(&module.kernels[index].name, &error.0)));
+        let (Ok(code), Some(stage)) = (code, output.emit) else { continue };
         let explained = code.explain(group_size(&code, output.group)?).map_err(|error| error.0)?;
         let text = match stage {
             Stage::Ir => explained.ir,
@@ -177,7 +195,7 @@ fn generate(module: &Arc<Module>, output: &Output) -> Result<ExitCode> {
         };
         print(&format!("{}\n\n", text.trim_end()))?;
     }
-    Ok(if refused > 0 && accepted == 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    Ok(accepted)
 }
 
 fn group_size(code: &KernelCode, given: Option<[u64; 3]>) -> Result<[u64; 3]> {

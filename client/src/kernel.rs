@@ -21,7 +21,7 @@ impl Program {
     }
 
     /// A failure carries the build log.
-    pub(crate) fn build(self, options: &str) -> Result<Self> {
+    pub fn build(self, options: &str) -> Result<Self> {
         let options = c_string(options, "clBuildProgram")?;
         // SAFETY: the options are a C string, and there is no callback.
         let built = unsafe {

@@ -78,6 +78,15 @@ impl Session {
         Ok(Program { handle, platform: self.platform })
     }
 
+    /// A program of a SPIR-V module, not yet built.
+    pub fn program_of_il(&self, module: &[u8]) -> Result<Program> {
+        let (table, bytes) = (self.platform.table(), module.as_ptr().cast());
+        // SAFETY: the module has the length given.
+        let handle =
+            unsafe { created!(table, clCreateProgramWithIL(self.context(), bytes, module.len()), clReleaseProgram) }?;
+        Ok(Program { handle, platform: self.platform })
+    }
+
     pub fn build_binary(&self, binary: &[u8], options: &str) -> Result<Program> {
         let (mut bytes, length) = (binary.as_ptr(), binary.len());
         // SAFETY: there is one device and one binary, of the length given.

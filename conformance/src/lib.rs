@@ -11,6 +11,7 @@ mod process;
 mod random;
 pub mod random_kernels;
 mod raw;
+pub mod spirv;
 
 pub use child::{become_child_if_asked, in_child, on_every_backend, this_program};
 pub use driver::{driver_path, platform, session};

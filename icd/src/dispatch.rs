@@ -141,6 +141,8 @@ pub(crate) static TABLE: cl_icd_dispatch = table! {
         clGetHostTimer: device::get_host_timer,
         clSetContextDestructorCallback: context::set_destructor_callback,
         clGetPipeInfo: memory::get_pipe_info,
+        clCreateProgramWithIL: program::create_with_il,
+        clSetProgramSpecializationConstant: program::set_specialisation_constant,
         clCloneKernel: kernel::clone,
         clGetKernelSubGroupInfo: groups::get_sub_group_info,
         clGetKernelSubGroupInfoKHR: groups::get_sub_group_info,
@@ -164,8 +166,8 @@ pub(crate) static TABLE: cl_icd_dispatch = table! {
         clCreateFromD3D11Texture3DKHR clCreateFromDX9MediaSurfaceKHR clEnqueueAcquireD3D11ObjectsKHR
         clEnqueueReleaseD3D11ObjectsKHR clGetDeviceIDsFromDX9MediaAdapterKHR clEnqueueAcquireDX9MediaSurfacesKHR
         clEnqueueReleaseDX9MediaSurfacesKHR clCreateFromEGLImageKHR clEnqueueAcquireEGLObjectsKHR
-        clEnqueueReleaseEGLObjectsKHR clCreateEventFromEGLSyncKHR clCreatePipe clCreateProgramWithIL
-        clSetDefaultDeviceCommandQueue clSetProgramReleaseCallback clSetProgramSpecializationConstant
+        clEnqueueReleaseEGLObjectsKHR clCreateEventFromEGLSyncKHR clCreatePipe
+        clSetDefaultDeviceCommandQueue clSetProgramReleaseCallback
     }
     others {
         clUnloadCompiler: Some(unload_compiler),
@@ -203,6 +205,7 @@ fn extension_function_named(name: &str) -> Option<Pointer> {
         clGetLiveObjectsFERROCL false: live_objects::get => fn(usize, Pointer) -> cl_int;
         clCreateCommandQueueWithPropertiesKHR true: queue::create_with_properties
             => fn(Pointer, Pointer, *const u64, *mut cl_int) -> Pointer;
+        clCreateProgramWithILKHR true: program::create_with_il => fn(Pointer, Source, usize, *mut cl_int) -> Pointer;
         clGetKernelSubGroupInfoKHR true: groups::get_sub_group_info
             => fn(Pointer, Pointer, u32, usize, Source, usize, Pointer, *mut usize) -> cl_int;
         clGetKernelSuggestedLocalWorkSizeKHR true: groups::suggest_size

@@ -66,12 +66,14 @@ pub(crate) struct Arguments {
     pub(crate) last_launch: Option<Precedent>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum KernelError {
     NotBuilt,
     NoSuchKernel,
     /// The builds for the program's devices do not agree on the kernel's parameters.
     DefinitionsDiffer,
+    /// It is a SPIR-V module's, and was left until now. With the log.
+    NotTranslated(String),
 }
 
 /// A kernel as built for one device.
@@ -154,6 +156,11 @@ impl Kernel {
 
     pub fn name(&self) -> &str {
         &self.common.declaration().name
+    }
+
+    /// As the application has it, where `name` is demangled.
+    pub fn symbol(&self) -> &str {
+        self.common.declaration().symbol.as_deref().unwrap_or(self.name())
     }
 
     pub fn attributes(&self) -> &str {

@@ -33,6 +33,7 @@ pub use clc_backend::{LOCAL_MEMORY_BYTES, MAX_GROUP_SIZE, Resources, Target};
 pub use clc_frontend::{FEATURES, Language};
 pub use clc_ir::{AccessQualifier, AddressSpace, ImageKind, Parameter, ParameterKind, SUB_GROUP_SIZES};
 
+pub use clc_spirv as spirv;
 pub use context::{Context, Notify};
 pub use device::{Device, Devices};
 pub use event::{Event, Status, Times};

@@ -28,6 +28,7 @@ fn source(text: &str) -> KernelSource {
     };
     let kernel = Kernel {
         name: function.name.clone(),
+        symbol: None,
         function: id,
         parameters: function.params().iter().map(|&param| parameter(function.ty(param))).collect(),
         required_group_size: None,

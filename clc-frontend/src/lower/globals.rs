@@ -22,10 +22,10 @@ impl Linker<'_> {
                 {
                     self.global(self.unit(unit), defined, loc)
                 }
-                _ => {
+                _ => self.variable_for_source(name, space).unwrap_or_else(|| {
                     self.report(loc, "undefined reference to variable", name);
                     self.add_global(source, id, space, &Data::default())
-                }
+                }),
             },
             _ => self.add_global(source, id, space, &Data::default()),
         };

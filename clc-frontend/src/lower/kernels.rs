@@ -12,6 +12,7 @@ pub fn describe(tree: &Tree, id: FunctionId, function: FuncId, interner: &Intern
     let params = declared.body.iter().flat_map(|body| body.params.iter().zip(&body.type_names));
     Kernel {
         name: interner.text(declared.name).to_owned(),
+        symbol: None,
         function,
         parameters: params.map(|(&param, name)| parameter(tree, &tree.variables[param], name, interner)).collect(),
         required_group_size: declared.required_group_size,

@@ -3,12 +3,14 @@
 use std::collections::hash_map::Entry;
 
 use clc_ir::{AddressSpace, FuncId, Function, GlobalId, HostCall, HostCallId, Module, PrimaryMap, Type};
+use clc_spirv::{Export, Id, Translator};
 use rustc_hash::FxHashMap;
 
 use super::debugging::Debugging;
 use crate::extensions::Language;
 use crate::interner::{Interner, Symbol};
 use crate::library::{Caller, Instance, Text, Ty, resolve};
+use crate::options::CodeOptions;
 use crate::parse::Words;
 use crate::preprocess::Macros;
 use crate::session::Session;
@@ -30,7 +32,35 @@ pub(super) enum Origin {
         function: FunctionId,
         is_launched: bool,
     },
+    Module {
+        module: usize,
+        function: Id,
+        is_launched: bool,
+    },
     Library(Text),
+}
+
+/// Which of the modules' kernels are to be lowered.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wanted {
+    Everything,
+    NoKernel,
+    /// Counted through all the modules.
+    Kernel(usize),
+}
+
+pub struct LinkedModule<'a> {
+    pub translator: Translator<'a>,
+    pub options: CodeOptions,
+}
+
+/// The SPIR-V modules of a link. A pair is a module's number and one of its ids.
+#[derive(Default)]
+pub(super) struct Modules<'a> {
+    pub units: &'a [LinkedModule<'a>],
+    pub exports: FxHashMap<&'a str, (usize, Export<'a>)>,
+    pub variables: FxHashMap<(usize, Id), GlobalId>,
+    pub unfilled: Vec<(usize, Id, GlobalId)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,10 +91,11 @@ pub struct Linker<'a> {
     pub(super) pending_globals: Vec<PendingGlobal>,
     pub(super) external_variables: FxHashMap<Symbol, (usize, VariableId)>,
     pub(super) trees: &'a [Tree],
+    pub(super) modules: Modules<'a>,
     pub(super) words: Words,
     pub(super) library_macros: Macros,
     external_functions: FxHashMap<LinkName, (usize, FunctionId)>,
-    functions: FxHashMap<Origin, FuncId>,
+    pub(super) functions: FxHashMap<Origin, FuncId>,
     pub(super) origins: PrimaryMap<FuncId, (Origin, Progress)>,
     host_calls: FxHashMap<Vec<Type>, HostCallId>,
 }
@@ -107,7 +138,7 @@ pub fn declare(tree: &Tree, id: FunctionId, is_launched: bool, interner: &Intern
 
 impl<'a> Linker<'a> {
     /// Gathers what the units define for each other, and reports what is defined twice.
-    pub fn new(session: &'a mut Session, words: Words, trees: &'a [Tree]) -> Self {
+    pub fn new(session: &'a mut Session, words: Words, trees: &'a [Tree], modules: &'a [LinkedModule<'a>]) -> Self {
         let mut linker = Self {
             session,
             module: Module::default(),
@@ -116,6 +147,7 @@ impl<'a> Linker<'a> {
             pending_globals: Vec::new(),
             external_variables: FxHashMap::default(),
             trees,
+            modules: Modules { units: modules, ..Modules::default() },
             words,
             library_macros: Macros::default(),
             external_functions: FxHashMap::default(),
@@ -124,9 +156,10 @@ impl<'a> Linker<'a> {
             host_calls: FxHashMap::default(),
         };
         let has_label = |tree: &Tree| tree.functions.values().any(|function| function.link_name != function.name);
-        if trees.len() > 1 || trees.iter().any(has_label) {
+        if trees.len() + modules.len() > 1 || trees.iter().any(has_label) {
             (0..trees.len()).for_each(|unit| linker.export(unit));
         }
+        linker.export_modules();
         linker
     }
 
@@ -167,12 +200,17 @@ impl<'a> Linker<'a> {
         }
     }
 
+    /// One that is not overloadable.
+    pub(super) fn external_function(&self, name: Symbol) -> Option<(usize, FunctionId)> {
+        self.external_functions.get(&(name, String::new())).copied()
+    }
+
     pub(super) fn report(&mut self, loc: Loc, problem: &str, name: Symbol) {
         self.session.diagnostics.error(loc, format!("{problem} '{}'", self.session.interner.text(name)));
     }
 
     /// The function's number. Until it is lowered it has only its signature, and keeps that if it is never reached.
-    fn reserve(&mut self, origin: Origin, declare: impl FnOnce(&Session) -> Function) -> FuncId {
+    pub(super) fn reserve(&mut self, origin: Origin, declare: impl FnOnce(&Session) -> Function) -> FuncId {
         *self.functions.entry(origin).or_insert_with_key(|origin| {
             self.origins.push((origin.clone(), Progress::Waiting));
             self.module.functions.push(declare(self.session))
@@ -216,6 +254,12 @@ impl<'a> Linker<'a> {
             }
             self.report(loc, "the declaration does not match another unit's definition of", declared.name);
             self.session.diagnostics.note(self.trees[unit].functions[defined].loc, "the definition is here");
+        }
+        if declared.body.is_none()
+            && !declared.is_static
+            && let Some(function) = self.function_for_source(caller.tree, id, loc)
+        {
+            return function;
         }
         self.program_function(caller.number, id, false)
     }

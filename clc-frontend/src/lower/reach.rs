@@ -6,7 +6,7 @@ use clc_ir::{AddressSpace, FuncId, Module};
 
 use super::function::{self, Call};
 use super::kernels;
-use super::linker::{Linker, Numbered, Origin, Progress, declare};
+use super::linker::{Linker, Numbered, Origin, Progress, Wanted, declare};
 use crate::parse::parse;
 use crate::preprocess;
 use crate::source::Loc;
@@ -14,7 +14,8 @@ use crate::tree::{FunctionId, Initializer};
 use crate::unit::Unit;
 
 impl Linker<'_> {
-    pub fn link(mut self, units: &[Unit]) -> Module {
+    pub fn link(mut self, units: &[Unit], wanted: Wanted) -> Module {
+        self.define_module_variables();
         for (unit, tree) in self.trees.iter().enumerate() {
             for (id, _) in tree.functions.iter().filter(|(_, function)| function.is_kernel && function.body.is_some()) {
                 let is_launched = tree.signature(id).params.iter().any(|param| param.is_aggregate());
@@ -23,6 +24,7 @@ impl Linker<'_> {
                 self.lower_from(function);
             }
         }
+        self.link_module_kernels(wanted);
         let mut variables = self
             .trees
             .iter()
@@ -35,6 +37,10 @@ impl Linker<'_> {
             self.global(self.unit(unit), id, variable.loc);
             self.fill_globals(self.unit(unit));
         }
+        if !self.trees.is_empty() {
+            self.fill_globals(self.unit(0));
+        }
+        self.fill_module_variables();
         if !self.session.diagnostics.has_errors() {
             clc_ir::passes::resolve_spaces(&mut self.module);
         }
@@ -44,7 +50,7 @@ impl Linker<'_> {
     }
 
     /// Lowers all that `root` reaches, depth first, so that a call of an open function is recursion.
-    fn lower_from(&mut self, root: FuncId) {
+    pub(super) fn lower_from(&mut self, root: FuncId) {
         let mut path = vec![(None, vec![Call { callee: root, loc: Loc::NONE }])];
         while let Some((caller, calls)) = path.last_mut() {
             let Some(call) = calls.pop() else {
@@ -75,6 +81,9 @@ impl Linker<'_> {
     fn lower(&mut self, call: Call) -> Vec<Call> {
         let text = match self.origins[call.callee].0 {
             Origin::Library(ref text) => text.source(),
+            Origin::Module { module, function, is_launched } => {
+                return self.translate(module, function, is_launched, call.callee);
+            }
             Origin::Program { unit, function, is_launched } => {
                 let declared = &self.trees[unit].functions[function];
                 if declared.body.is_none() {

@@ -2,29 +2,29 @@
 
 #[cfg(test)]
 mod damage_tests;
+mod deferred;
+mod outcome;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
 use clc_ir::Module;
+use clc_spirv::{Il, Specialisations};
 
+pub use self::deferred::Deferred;
+use self::outcome::guarded;
 use crate::binary::{self, BinaryError, Contents};
 use crate::extensions::Language;
+use crate::lower::Wanted;
 use crate::options::{CodeOptions, CompileOptions, LinkOptions, Warnings};
 use crate::preprocess;
 use crate::session::Session;
 use crate::source::{Loc, SourceFile};
-use crate::stack::{self, StackRoom};
 use crate::translate;
-use crate::unit::{ProgramKind, Texts, Unit};
+use crate::unit::{IlUnit, ProgramKind, Texts, Unit};
 
-/// A build's log, and what it made unless it failed.
-#[derive(Debug)]
-pub struct Outcome<T = Program> {
-    pub product: Option<T>,
-    pub log: String,
-}
+pub type Outcome<T = Program> = outcome::Outcome<T>;
 
 /// Cheap to clone.
 #[derive(Clone, Debug)]
@@ -32,6 +32,7 @@ pub struct Program {
     kind: ProgramKind,
     binary: Arc<Vec<u8>>,
     module: Option<Arc<Module>>,
+    deferred: Option<Arc<Deferred>>,
     keeps_argument_info: bool,
     /// Of each unit.
     texts: Vec<Texts>,
@@ -51,6 +52,11 @@ impl Program {
     /// The same bytes for as long as the program lives.
     pub fn binary(&self) -> &[u8] {
         &self.binary
+    }
+
+    /// What an executable that has been built has, if not a module.
+    pub fn deferred(&self) -> Option<&Arc<Deferred>> {
+        self.deferred.as_ref()
     }
 
     /// The code of an executable that has been built.
@@ -74,7 +80,9 @@ impl Program {
             kind: contents.kind,
             binary: Arc::new(binary),
             module: module.map(Arc::new),
-            keeps_argument_info: contents.units.iter().any(|unit| unit.options.kernel_arg_info),
+            deferred: None,
+            keeps_argument_info: contents.units.iter().any(|unit| unit.options.kernel_arg_info)
+                || contents.modules.iter().any(|module| module.options.kernel_arg_info),
             texts: contents.units.iter().map(|unit| unit.texts.clone()).collect(),
         }
     }
@@ -90,12 +98,19 @@ pub fn compile(source: SourceFile<'_>, headers: &[SourceFile<'_>], options: &Com
     from_source(source, headers, options, ProgramKind::Object)
 }
 
+/// `clBuildProgram` or `clCompileProgram` on a SPIR-V module.
+pub fn from_il(il: &Arc<Il>, specialisations: &Specialisations, options: &CompileOptions, kind: ProgramKind) -> Outcome {
+    let module = IlUnit { il: il.clone(), specialisations: specialisations.clone(), options: options.code };
+    let contents = Contents { kind, enable_link_options: false, units: Vec::new(), modules: vec![module] };
+    guarded(|session| finish(session, &contents, options.debugs_all))
+}
+
 /// `clLinkProgram`: gives an executable or a library.
 pub fn link(inputs: &[&Program], options: &LinkOptions) -> Outcome {
     guarded(|session| {
         // Each unit's warnings were given when it was compiled.
         session.diagnostics.warnings = Warnings::Hidden;
-        let mut units = Vec::new();
+        let (mut units, mut modules) = (Vec::new(), Vec::new());
         for input in inputs {
             let read = binary::read(&input.binary, session);
             let contents = read.map_err(|error| session.diagnostics.error(Loc::NONE, error.to_string())).ok()?;
@@ -106,9 +121,13 @@ pub fn link(inputs: &[&Program], options: &LinkOptions) -> Outcome {
                 texts: texts.clone(),
                 ..unit
             }));
+            modules.extend(contents.modules.into_iter().map(|module| IlUnit {
+                options: CodeOptions::from_bits(module.options.bits() | added),
+                ..module
+            }));
         }
         let kind = if options.create_library { ProgramKind::Library } else { ProgramKind::Executable };
-        finish(session, &Contents { kind, enable_link_options: options.enable_link_options, units }, options.debugs_all)
+        finish(session, &Contents { kind, enable_link_options: options.enable_link_options, units, modules }, options.debugs_all)
     })
 }
 
@@ -129,7 +148,7 @@ fn from_source(
     let attempt = |options: &CompileOptions| {
         guarded(|session| {
             let unit = preprocess::unit(session, source, headers, options)?;
-            finish(session, &Contents { kind, enable_link_options: false, units: vec![unit] }, options.debugs_all)
+            finish(session, &Contents { kind, enable_link_options: false, units: vec![unit], modules: Vec::new() }, options.debugs_all)
         })
     };
     let first = attempt(options);
@@ -142,33 +161,11 @@ fn finish(session: &mut Session, contents: &Contents, debugs_all: bool) -> Optio
     let debugged =
         |unit: &Unit| Unit { options: CodeOptions { debug: true, opt_disable: true, ..unit.options }, ..unit.clone() };
     let units = if debugs_all { &contents.units.iter().map(debugged).collect() } else { &contents.units };
-    let module = translate::translate(session, units, contents.kind);
-    (!session.diagnostics.has_errors()).then(|| Program::new(contents, binary::write(contents, session), module))
-}
-
-/// Runs `work` where deep recursion is safe whatever the caller's stack, and turns a panic into a failed build.
-fn guarded<T: Send>(work: impl Fn(&mut Session) -> Option<T> + Sync) -> Outcome<T> {
-    let attempt = |levels: usize| {
-        on_new_stack(stack::bytes_for(levels), || {
-            let mut session = Session { stack: StackRoom::new(levels), ..Session::default() };
-            let product = work(&mut session).filter(|_| !session.diagnostics.has_errors());
-            (!session.stack.has_run_out()).then(|| Outcome { product, log: session.log() })
-        })
-    };
-    let outcome = stack::LEVELS.into_iter().find_map(|levels| attempt(levels).transpose());
-    let outcome = outcome.unwrap_or_else(|| Err("internal compiler error: no stack is large enough".into()));
-    outcome.unwrap_or_else(|reason| Outcome { product: None, log: format!("error: {reason}\n") })
-}
-
-fn on_new_stack<T: Send>(bytes: usize, run: impl FnOnce() -> T + Send) -> Result<T, String> {
-    std::thread::scope(|scope| {
-        let builder = std::thread::Builder::new().name("ferrocl-build".into()).stack_size(bytes);
-        let thread = builder.spawn_scoped(scope, run).map_err(|error| {
-            format!("cannot start the compiler's thread with a stack of {} MiB: {error}", bytes >> 20)
-        })?;
-        thread.join().map_err(|panic| {
-            let reason = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            format!("internal compiler error: {}", reason.unwrap_or("no reason given"))
-        })
-    })
+    let modules = translate::read_modules(session, &contents.modules)?;
+    let is_deferred = units.is_empty() && Deferred::suits(&modules);
+    let wanted = if is_deferred { Wanted::NoKernel } else { Wanted::Everything };
+    let mut module = translate::translate(session, units, &modules, contents.kind, wanted);
+    let deferred = module.take_if(|_| is_deferred).map(|variables| Arc::new(Deferred::new(modules, variables)));
+    (!session.diagnostics.has_errors())
+        .then(|| Program { deferred, ..Program::new(contents, binary::write(contents, session), module) })
 }

@@ -1,23 +1,44 @@
-//! From preprocessed units to IR.
+//! From preprocessed units and SPIR-V modules to IR.
 
 use clc_ir::Module;
+use clc_spirv::Translator;
 
 use crate::check::report_recursion;
-use crate::lower::Linker;
+use crate::lower::{LinkedModule, Linker, Wanted};
+use crate::options::CodeOptions;
 use crate::parse::{Words, parse};
 use crate::session::Session;
-use crate::unit::ProgramKind;
-use crate::unit::Unit;
+use crate::source::Loc;
+use crate::unit::{IlUnit, ProgramKind, Unit};
+
+/// A SPIR-V module whose declarations have been read.
+#[derive(Debug)]
+pub struct ReadModule {
+    pub unit: clc_spirv::Unit,
+    options: CodeOptions,
+}
+
+pub fn read_modules(session: &mut Session, modules: &[IlUnit]) -> Option<Vec<ReadModule>> {
+    let read = |IlUnit { il, specialisations, options }: &IlUnit| {
+        clc_spirv::Unit::read(il, specialisations).map(|unit| ReadModule { unit, options: *options })
+    };
+    let all: clc_spirv::Result<_> = modules.iter().map(read).collect();
+    all.map_err(|error| session.diagnostics.error(Loc::NONE, error.to_string())).ok()
+}
 
 /// Checks every unit and reports to the session. Only an executable is lowered and has a module.
-pub fn translate(session: &mut Session, units: &[Unit], kind: ProgramKind) -> Option<Module> {
+pub fn translate(session: &mut Session, units: &[Unit], modules: &[ReadModule], kind: ProgramKind, wanted: Wanted) -> Option<Module> {
     let mut words = Words::default();
     let trees: Vec<_> = units.iter().map(|unit| parse(session, &mut words, unit, false)).collect();
     if session.diagnostics.has_errors() {
         return None;
     }
-    let linker = Linker::new(session, words, &trees);
-    let module = (kind == ProgramKind::Executable).then(|| linker.link(units));
+    let modules = Vec::from_iter(modules.iter().map(|&ReadModule { ref unit, options }| LinkedModule {
+        translator: Translator::new(unit, options.unsafe_math && options.finite_math_only),
+        options,
+    }));
+    let linker = Linker::new(session, words, &trees, &modules);
+    let module = (kind == ProgramKind::Executable).then(|| linker.link(units, wanted));
     if module.is_some() && !session.diagnostics.has_errors() {
         trees.iter().for_each(|tree| report_recursion(tree, &mut session.diagnostics));
     }

@@ -42,6 +42,8 @@ pub enum Variant {
     Checked(Backend),
     /// Through the OpenCL API of the driver under test.
     Driver,
+    /// As a SPIR-V module that clang has optimised.
+    Module(Backend),
 }
 
 impl Variant {
@@ -74,6 +76,7 @@ impl fmt::Display for Variant {
             Self::Compiled(backend, None) => formatter.write_str(backend.name()),
             Self::Candidates(backend) => write!(formatter, "{}'s candidates", backend.name()),
             Self::Checked(backend) => write!(formatter, "{} with checks", backend.name()),
+            Self::Module(backend) => write!(formatter, "{} from SPIR-V", backend.name()),
             Self::Driver => formatter.write_str("the driver"),
         }
     }
@@ -128,6 +131,7 @@ impl RandomKernel {
         let optimised = plan.is_optimised.then(|| run::build(plan, &self.source, true)).transpose()?;
         let program = optimised.as_ref().unwrap_or(&plain);
         for &variant in variants {
+            let module;
             let outcomes = match variant {
                 Variant::Candidates(backend) => {
                     let settings = Settings {
@@ -142,6 +146,15 @@ impl RandomKernel {
                 Variant::Compiled(backend, width) => run(program, backend, width, CheckKinds::NONE),
                 Variant::Checked(_) if plan.crosses_buffers => continue,
                 Variant::Checked(backend) => run(program, backend, None, plan.checks()),
+                Variant::Module(backend) => {
+                    let source = [oracle::PRELUDE, &self.source].concat();
+                    module = is_exact.then(|| run::build_module(&source)).transpose()?.flatten();
+                    let Some(module) = &module else {
+                        println!("seed {}: left out, as it is inexact or clang makes no module of it", self.seed);
+                        continue;
+                    };
+                    run(module, backend, None, CheckKinds::NONE)
+                }
                 Variant::Driver => run::through_driver(plan, &buffers, &self.source).map_err(|error| error.to_string()),
             };
             let judge = |outcomes: Vec<run::Outcome>| {

@@ -6,7 +6,7 @@ use crate::{Platform, Program, Session};
 
 /// Unoptimised code is the quickest to make, the likeliest to be right, and takes straying pointers as they come.
 const ORACLE_OPTIONS: &str = "-cl-opt-disable";
-const PRELUDE: &str = "#define LOOSE __attribute__((aligned(1), may_alias))\n";
+pub(super) const PRELUDE: &str = "#define LOOSE __attribute__((aligned(1), may_alias))\n";
 
 /// Some kernels, built by the other driver.
 pub struct Oracle {

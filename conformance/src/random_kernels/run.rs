@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use clc_backend::{CheckKind, Executable, Extent, Host, KernelCode, Launch, Measuring, Range, Settings};
-use clc_frontend::{CompileOptions, Program, SourceFile};
+use clc_frontend::{CompileOptions, Program, ProgramKind, SourceFile};
 use system::Pages;
 
 use super::plan::Plan;
@@ -28,6 +28,17 @@ pub(super) fn build(plan: &Plan, source: &str, optimise: bool) -> Result<Program
         .map_err(|error| error.to_string())?;
     let outcome = clc_frontend::build(SourceFile::unnamed(source.as_bytes()), &options);
     outcome.product.ok_or(outcome.log)
+}
+
+/// By way of clang's optimiser and SPIR-V. `None` if those cannot make a module of it.
+pub(super) fn build_module(source: &str) -> Result<Option<Program>, String> {
+    // The kernels let pointers stray and alias, and numbers overflow, as programs do.
+    let options = "-cl-std=CL1.2 -O2 -w -fno-strict-aliasing -fwrapv";
+    let Ok(module) = crate::spirv::compile(source, options) else { return Ok(None) };
+    let il = clc_spirv::Il::new(&module).map_err(|error| error.to_string())?;
+    let options = CompileOptions::default();
+    let outcome = clc_frontend::from_il(&il.into(), &Default::default(), &options, ProgramKind::Executable);
+    outcome.product.ok_or(outcome.log).map(Some)
 }
 
 /// Bytes that start or end at inaccessible memory.

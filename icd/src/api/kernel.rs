@@ -10,6 +10,7 @@ fn new_kernel(program: &Arc<Program>, name: &str) -> Result<Arc<Kernel>> {
         KernelError::NotBuilt => error!(CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built"),
         KernelError::NoSuchKernel => error!(CL_INVALID_KERNEL_NAME, "the program has no kernel {name:?}"),
         KernelError::DefinitionsDiffer => error!(CL_INVALID_KERNEL_DEFINITION, "{name:?} differs between the devices"),
+        KernelError::NotTranslated(log) => error!(CL_INVALID_PROGRAM_EXECUTABLE, "the log says:\n{}", log.trim_end()),
     })
 }
 
@@ -22,8 +23,9 @@ pub(crate) fn create(program: Id<Program>, name: Text) -> Result<Handle> {
 pub(crate) fn create_all(program: Id<Program>, handles: Room<Handle>, count: Out<cl_uint>) -> Result {
     let program = program.get()?;
     // A kernel that differs between the devices is left out.
-    let kernels: Vec<_> =
-        program::kernel_names(&program)?.iter().filter_map(|name| new_kernel(&program, name).ok()).collect();
+    let is_kept = |made: &Result<_>| !made.as_ref().is_err_and(|error| error.code() == CL_INVALID_KERNEL_DEFINITION);
+    let names = program::kernel_names(&program)?;
+    let kernels = names.iter().map(|name| new_kernel(&program, name)).filter(is_kept).collect::<Result<Vec<_>>>()?;
     let (found, room) = (kernels.len(), handles.count());
     if !handles.is_null() {
         require!(room >= found, CL_INVALID_VALUE, "{found} kernels do not fit in a list of {room}");
@@ -115,7 +117,7 @@ pub(crate) fn set_argument(kernel: Id<Kernel>, index: cl_uint, value: Bytes) -> 
 pub(crate) fn get_info(id: Id<Kernel>, name: cl_kernel_info, query: Query) -> Result {
     let kernel = id.get()?;
     match name {
-        CL_KERNEL_FUNCTION_NAME => query.text(kernel.name()),
+        CL_KERNEL_FUNCTION_NAME => query.text(kernel.symbol()),
         CL_KERNEL_NUM_ARGS => query.value(kernel.parameters().len() as cl_uint),
         CL_KERNEL_REFERENCE_COUNT => query.value::<cl_uint>(id.references()?),
         CL_KERNEL_CONTEXT => query.value(kernel.program.context.handle()),

@@ -1,6 +1,6 @@
 //! The part of `clGetDeviceInfo` that a 1.2 device lacks.
 
-use ferrocl_runtime::{FEATURES, MAX_GROUP_SIZE, SUB_GROUP_SIZES, processor};
+use ferrocl_runtime::{FEATURES, MAX_GROUP_SIZE, SUB_GROUP_SIZES, processor, spirv};
 
 use super::platform::{self, packed};
 use super::prelude::*;
@@ -8,6 +8,9 @@ use super::prelude::*;
 const CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT: cl_uint = 0x4231;
 const CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT: cl_uint = 0x4232;
 const CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT: cl_uint = 0x4233;
+const CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS: cl_uint = 0x12b9;
+const CL_DEVICE_SPIRV_EXTENSIONS: cl_uint = 0x12ba;
+const CL_DEVICE_SPIRV_CAPABILITIES: cl_uint = 0x12bb;
 const PACKED_DOT_PRODUCT_ACCELERATION: cl_uint =
     CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR;
 
@@ -29,6 +32,10 @@ fn uuid(text: &str) -> [u8; 16] {
     bytes
 }
 
+fn address_of(text: &'static std::ffi::CStr) -> usize {
+    text.as_ptr().expose_provenance()
+}
+
 pub(super) fn get_info(name: cl_device_info, query: Query) -> Result {
     match name {
         CL_DEVICE_NUMERIC_VERSION => query.value(packed(settings().version)),
@@ -39,8 +46,16 @@ pub(super) fn get_info(name: cl_device_info, query: Query) -> Result {
             query.list(versions.map(|version| Named("OpenCL C", packed(version))))
         }
         CL_DEVICE_OPENCL_C_FEATURES => query.list(FEATURES.iter().map(|name| Named(name, packed(300)))),
-        CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION | CL_DEVICE_ILS_WITH_VERSION => query.list::<Named>([]),
-        CL_DEVICE_IL_VERSION => query.text(""),
+        CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => query.list::<Named>([]),
+        CL_DEVICE_ILS_WITH_VERSION => {
+            query.list(spirv::VERSIONS.map(|(major, minor)| Named("SPIR-V", make_version(major, minor, 0))))
+        }
+        CL_DEVICE_IL_VERSION => {
+            query.text(spirv::VERSIONS.map(|(major, minor)| format!("SPIR-V_{major}.{minor}")).join(" "))
+        }
+        CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS => query.list(spirv::instruction_sets().map(address_of)),
+        CL_DEVICE_SPIRV_EXTENSIONS => query.list(spirv::extensions().map(address_of)),
+        CL_DEVICE_SPIRV_CAPABILITIES => query.list::<cl_uint>(spirv::capabilities()),
         // The form for a device that has passed none.
         CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => query.text("v0000-01-01-00"),
         CL_DEVICE_UUID_KHR => query.list(uuid(&processor().name)),

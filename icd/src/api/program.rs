@@ -1,5 +1,6 @@
 //! Making programs, and asking about them.
 
+use ferrocl_runtime::spirv::Il;
 use ferrocl_runtime::{Binary, SourceText};
 
 use super::device;
@@ -15,6 +16,24 @@ pub(crate) fn create_with_source(context: Id<Context>, strings: Strings) -> Resu
         require!(source.append(string).is_ok(), CL_OUT_OF_HOST_MEMORY, "there is no memory for the source");
     }
     Ok(publish(Program::from_source(context, source)))
+}
+
+pub(crate) fn create_with_il(context: Id<Context>, module: Bytes) -> Result<Handle> {
+    let context = context.get()?;
+    let bytes = module.slice().ok_or_else(|| error!(CL_INVALID_VALUE, "the module is null"))?;
+    let il = Il::new(bytes).map_err(|reason| error!(CL_INVALID_VALUE, "{reason}"))?;
+    Ok(publish(Program::from_il(context, il)))
+}
+
+pub(crate) fn set_specialisation_constant(program: Id<Program>, number: cl_uint, value: Bytes) -> Result {
+    let program = program.get()?;
+    let il = program.il().ok_or_else(|| error!(CL_INVALID_PROGRAM, "the program was not made from SPIR-V"))?;
+    let size = il.constant_size(number);
+    let size = size.ok_or_else(|| error!(CL_INVALID_SPEC_ID, "the module has no specialisation constant {number}"))?;
+    let value = value.slice().ok_or_else(|| error!(CL_INVALID_VALUE, "the value is null"))?;
+    require!(value.len() == size, CL_INVALID_VALUE, "the constant has {size} bytes, not {}", value.len());
+    program.specialise(number, value.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)));
+    Ok(())
 }
 
 pub(super) fn check_devices(context: &Context, devices: &[Arc<Device>]) -> Result {
@@ -81,7 +100,7 @@ pub(crate) fn get_info(id: Id<Program>, name: cl_program_info, query: Query) -> 
         CL_PROGRAM_NUM_KERNELS => query.value::<usize>(kernel_names(&program)?.len()),
         CL_PROGRAM_KERNEL_NAMES => query.text(kernel_names(&program)?.join(";")),
         _ if !settings().is_later() => query.unknown(name),
-        CL_PROGRAM_IL => query.list::<u8>([]),
+        CL_PROGRAM_IL => query.list(program.il().map(Il::bytes).unwrap_or_default()),
         CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT | CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT => {
             kernel_names(&program).and_then(|_| query.value(false))
         }

@@ -61,7 +61,7 @@ fn describe(object: &dyn Object, kind: Kind) -> (&'static str, u64) {
         (name, if memory.parent().is_some() { overhead } else { memory.bytes() })
     } else if let Some(program) = any.downcast_ref::<Program>() {
         let binary_bytes = program.build_for(0).binary.map_or(0, |binary| binary.binary().len());
-        (kind.name(), overhead + program.source().map_or(0, <[u8]>::len) + binary_bytes)
+        (kind.name(), overhead + program.origin_bytes() + binary_bytes)
     } else if any.downcast_ref::<Event>().is_some_and(|event| event.command().is_none()) {
         (USER_EVENT, overhead)
     } else {

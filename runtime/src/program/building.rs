@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use system::fork_gate;
-
 pub use clc_frontend::SourceFile as Header;
 use clc_frontend::{CompileOptions, LinkOptions, Outcome};
+use clc_spirv::Il;
 
+use super::compiler::in_compiler;
 use super::{Binary, BinaryKind, Build, BuildStatus, Kernels, Program, ProgramOrigin};
 use crate::{Context, Device, Devices, leaks, profile, settings};
 
@@ -28,6 +28,7 @@ impl Program {
                 super::saving::save(source.bytes(), options, &[]);
                 self.translate(devices, options, |_, parsed| source.translate(|text| clc_frontend::build(text, parsed)))
             }
+            ProgramOrigin::Il(il) => self.translate_il(il, devices, options, BinaryKind::Executable),
             ProgramOrigin::Binaries(binaries) => {
                 self.translate(devices, options, |device, parsed| binaries[device].build(parsed))
             }
@@ -36,6 +37,9 @@ impl Program {
     }
 
     pub fn compile(&self, devices: &[usize], options: &str, headers: &[Header]) -> Result<(), BuildError> {
+        if let ProgramOrigin::Il(il) = &self.origin {
+            return self.translate_il(il, devices, options, BinaryKind::Object);
+        }
         let ProgramOrigin::Source(source) = &self.origin else {
             return Err(BuildError::Refused("the program has no source"));
         };
@@ -43,6 +47,12 @@ impl Program {
         self.translate(devices, options, |_, parsed| {
             source.translate(|text| clc_frontend::compile(text, headers, parsed))
         })
+    }
+
+    fn translate_il(&self, il: &Arc<Il>, devices: &[usize], options: &str, kind: BinaryKind) -> Result<(), BuildError> {
+        super::saving::save_module(il, options);
+        let specialisations = self.state().specialisations.clone();
+        self.translate(devices, options, |_, parsed| clc_frontend::from_il(il, &specialisations, parsed, kind))
     }
 
     fn translate(
@@ -142,21 +152,13 @@ fn objects_for(device: &Arc<Device>, inputs: &[Arc<Program>]) -> Result<Vec<Bina
     }
 }
 
-/// Every use of the compilers for a program goes through here. They know nothing of `fork`, and fold constants in the
-/// floating-point state of the thread that starts theirs. `work` must not call the application.
-pub(super) fn in_compiler<T>(work: impl FnOnce() -> T) -> T {
-    let _no_fork = fork_gate::hold_in_turn();
-    system::ready_for_compiler_thread();
-    system::with_standard_floats(work)
-}
-
 fn make_build(options: &str, front_end: impl FnOnce() -> Outcome) -> Build {
     let Outcome { product, mut log } = front_end();
     let Some(binary) = product else { return failed_build(options, log) };
     binary.module().inspect(|module| super::debugging::write(module));
     let kernels = match binary.module().map(|module| Kernels::of(module, &mut log)) {
         Some(None) => return failed_build(options, log),
-        kernels => kernels.flatten().map(Arc::new),
+        kernels => kernels.flatten().or_else(|| binary.deferred().map(Kernels::deferred)).map(Arc::new),
     };
     Build { status: BuildStatus::Succeeded, options: options.into(), log, binary: Some(binary), kernels }
 }

@@ -1,18 +1,28 @@
 //! The kernels of an executable. One that is past a limit is refused alone.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use clc_backend::{ArgumentLayout, CompileError, KernelCode, Resources};
-use clc_ir::Module;
+use clc_backend::{ArgumentLayout, CompileError, KernelCode, ProgramVariables, Resources};
+use clc_frontend::{Deferred, Outcome};
+use clc_ir::{AddressSpace, Module};
 use rustc_hash::FxHashMap;
 
+use super::compiler::in_compiler;
 use crate::kernel::DeviceCode;
-use crate::settings;
+use crate::{profile, settings};
+
+type Variables = Result<Option<Arc<ProgramVariables>>, CompileError>;
+
+/// A kernel, or the log of its failed translation.
+type Translated = Result<Arc<DeviceCode>, String>;
 
 pub(super) struct Kernels {
     /// In the order of the source.
-    pub(super) all: Vec<Arc<DeviceCode>>,
-    by_name: FxHashMap<String, usize>,
+    pub(super) names: Vec<Arc<str>>,
+    by_name: FxHashMap<Arc<str>, usize>,
+    codes: Vec<OnceLock<Translated>>,
+    /// What fills the `codes` that the build did not.
+    deferred: Option<(Arc<Deferred>, Variables)>,
     pub(super) variable_bytes: usize,
 }
 
@@ -21,31 +31,59 @@ pub fn refusal_line(kernel: &str, reason: &str) -> String {
     format!("error: kernel `{kernel}`: {reason}\n")
 }
 
+fn device_codes(module: &Arc<Module>, variables: &Variables) -> Vec<Arc<DeviceCode>> {
+    let settings = settings().code;
+    let describe = |(index, code): (usize, Result<KernelCode, CompileError>)| {
+        let resources = code.as_ref().map_or_else(|_| Resources::of(module, index, settings), KernelCode::resources);
+        let (layout, code) = (ArgumentLayout::of(&module.kernels[index]), code.map_err(|error| error.0));
+        Arc::new(DeviceCode { module: module.clone(), index, layout, resources, code })
+    };
+    KernelCode::sharing(module, variables, settings).into_iter().enumerate().map(describe).collect()
+}
+
 impl Kernels {
     /// Adds each refusal to the log. `None` if every kernel is refused.
     pub(super) fn of(module: &Arc<Module>, log: &mut String) -> Option<Self> {
-        let settings = settings().code;
-        let describe = |(index, code): (usize, Result<KernelCode, CompileError>)| {
-            let resources =
-                code.as_ref().map_or_else(|_| Resources::of(module, index, settings), KernelCode::resources);
-            let (layout, code) = (ArgumentLayout::of(&module.kernels[index]), code.map_err(|error| error.0));
-            Arc::new(DeviceCode { module: module.clone(), index, layout, resources, code })
-        };
-        let all: Vec<_> = KernelCode::of_module(module, settings).into_iter().enumerate().map(describe).collect();
+        let all = device_codes(module, &ProgramVariables::of(module));
         for kernel in &all {
             log.extend(kernel.code.as_ref().err().map(|reason| refusal_line(&kernel.declaration().name, reason)));
         }
-        let by_name = module.kernels.iter().enumerate().map(|(index, kernel)| (kernel.name.clone(), index)).collect();
-        let variables = module.globals.values().filter(|global| global.space == clc_ir::AddressSpace::Global);
-        let variable_bytes = variables.map(|global| global.bytes as usize).sum();
-        (all.is_empty() || all.iter().any(|kernel| kernel.code.is_ok())).then_some(Self {
-            all,
-            by_name,
-            variable_bytes,
-        })
+        let names = module.kernels.iter().map(|kernel| kernel.symbol.as_deref().unwrap_or(&kernel.name));
+        (all.is_empty() || all.iter().any(|kernel| kernel.code.is_ok()))
+            .then(|| Self { codes: all.into_iter().map(|code| Ok(code).into()).collect(), ..Self::named(names, module) })
     }
 
-    pub(super) fn find(&self, name: &str) -> Option<&Arc<DeviceCode>> {
-        self.by_name.get(name).map(|&index| &self.all[index])
+    pub(super) fn deferred(program: &Arc<Deferred>) -> Self {
+        let deferred = Some((program.clone(), ProgramVariables::of(program.variables())));
+        Self { deferred, ..Self::named(program.kernel_names(), program.variables()) }
+    }
+
+    fn named<'n>(names: impl Iterator<Item = &'n str>, module: &Module) -> Self {
+        let names = Vec::from_iter(names.map(Arc::from));
+        let variables = module.globals.values().filter(|global| global.space == AddressSpace::Global);
+        Self {
+            by_name: names.iter().cloned().zip(0..).collect(),
+            codes: names.iter().map(|_| OnceLock::new()).collect(),
+            names,
+            deferred: None,
+            variable_bytes: variables.map(|global| global.bytes as usize).sum(),
+        }
+    }
+
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.by_name.contains_key(name)
+    }
+
+    /// This may take as long as a build. Threads that ask at once each do the work, so none waits for one that a `fork` lost.
+    pub(super) fn find(&self, name: &str) -> Option<Translated> {
+        let index = *self.by_name.get(name)?;
+        if let (None, Some((program, variables))) = (self.codes[index].get(), &self.deferred) {
+            let translate = || match program.kernel(index) {
+                Outcome { product: Some(module), .. } => Ok(device_codes(&Arc::new(module), variables).remove(0)),
+                Outcome { log, .. } => Err(log),
+            };
+            in_compiler(|| drop(self.codes[index].set(profile::building(translate))));
+        }
+        self.codes[index].get().cloned()
     }
 }

@@ -1,6 +1,7 @@
 //! A program, and the state of its build for each device.
 
 mod building;
+mod compiler;
 mod debugging;
 mod kernels;
 mod saving;
@@ -8,6 +9,7 @@ mod text;
 
 use std::sync::{Arc, Weak};
 
+use clc_spirv::{Il, Specialisations};
 use system::fork_gate;
 
 pub use clc_frontend::{BinaryError, Program as Binary, ProgramKind as BinaryKind};
@@ -57,6 +59,7 @@ impl Build {
 
 enum ProgramOrigin {
     Source(SourceText),
+    Il(Arc<Il>),
     /// One for each device.
     Binaries(Vec<Binary>),
     Linker,
@@ -69,6 +72,8 @@ struct ProgramState {
     /// One for each device.
     builds: Vec<Build>,
     attachment: Weak<()>,
+    /// For the builds to come.
+    specialisations: Specialisations,
     /// The `fork_gate::generation` that last looked at it.
     generation: u64,
 }
@@ -87,6 +92,10 @@ impl Program {
         Self::new(context.devices().clone(), context, ProgramOrigin::Source(source))
     }
 
+    pub fn from_il(context: Arc<Context>, il: Il) -> Arc<Self> {
+        Self::new(context.devices().clone(), context, ProgramOrigin::Il(Arc::new(il)))
+    }
+
     /// Takes one binary for each device.
     pub fn from_binaries(context: Arc<Context>, devices: Devices, binaries: Vec<Binary>) -> Arc<Self> {
         Self::new(devices, context, ProgramOrigin::Binaries(binaries))
@@ -96,7 +105,7 @@ impl Program {
         let builds =
             (0..devices.len()).map(|device| Build { binary: origin.binary(device), ..Build::default() }).collect();
         let state =
-            INNER.protect(ProgramState { builds, attachment: Weak::new(), generation: fork_gate::generation() });
+            INNER.protect(ProgramState { builds, attachment: Weak::new(), specialisations: Specialisations::new(), generation: fork_gate::generation() });
         Arc::new(Self { identity: Identity::default(), origin, state, users: Users::default(), devices, context })
     }
 
@@ -108,14 +117,28 @@ impl Program {
 
     /// Reads a binary that the application has kept.
     pub fn load_binary(bytes: &[u8]) -> Result<Binary, BinaryError> {
-        building::in_compiler(|| Binary::from_binary(bytes))
+        compiler::in_compiler(|| Binary::from_binary(bytes))
     }
 
     pub fn source(&self) -> Option<&[u8]> {
         match &self.origin {
             ProgramOrigin::Source(source) => Some(source.bytes()),
-            ProgramOrigin::Binaries(_) | ProgramOrigin::Linker => None,
+            ProgramOrigin::Il(_) | ProgramOrigin::Binaries(_) | ProgramOrigin::Linker => None,
         }
+    }
+
+    pub fn il(&self) -> Option<&Il> {
+        if let ProgramOrigin::Il(il) = &self.origin { Some(il) } else { None }
+    }
+
+    /// Of the source or the module that it was made from.
+    pub(crate) fn origin_bytes(&self) -> usize {
+        self.source().map_or(0, <[u8]>::len) + self.il().map_or(0, Il::size)
+    }
+
+    /// Sets a specialisation constant for later builds.
+    pub fn specialise(&self, number: u32, bits: u64) {
+        self.state().specialisations.insert(number, bits);
     }
 
     pub fn device_index(&self, device: &Arc<Device>) -> Option<usize> {
@@ -147,8 +170,8 @@ impl Program {
         let state = self.state();
         let mut executables = state.builds.iter().filter_map(|build| build.kernels.as_ref());
         let first = executables.next()?;
-        let names = first.all.iter().map(|kernel| &kernel.declaration().name);
-        Some(names.filter(|name| executables.clone().all(|kernels| kernels.find(name).is_some())).cloned().collect())
+        let names = first.names.iter().filter(|name| executables.clone().all(|kernels| kernels.has(name)));
+        Some(names.map(|name| name.to_string()).collect())
     }
 
     pub(crate) fn attach_kernel(&self, name: &str) -> Result<(Codes, Attachment), KernelError> {
@@ -157,7 +180,15 @@ impl Program {
         if executables == 0 || state.is_building() {
             return Err(KernelError::NotBuilt);
         }
-        let codes: Vec<_> = self.builds(&state).map(|build| build.kernels.as_ref()?.find(name).cloned()).collect();
+        let all = Vec::from_iter(self.builds(&state).map(|build| build.kernels.clone()));
+        let attachment = state.attachment.upgrade().unwrap_or_default();
+        state.attachment = Arc::downgrade(&attachment);
+        drop(state);
+        let find = |(device, kernels): (usize, Option<Arc<Kernels>>)| {
+            let found = kernels.and_then(|kernels| kernels.find(name)).transpose();
+            found.inspect_err(|log| self.append_to_log(device, log)).map_err(KernelError::NotTranslated)
+        };
+        let codes: Codes = all.into_iter().enumerate().map(find).collect::<Result<_, _>>()?;
         let kinds =
             |kernel: &DeviceCode| kernel.declaration().parameters.iter().map(|parameter| parameter.kind).collect();
         let signatures: Vec<Vec<_>> = codes.iter().flatten().map(|kernel| kinds(kernel)).collect();
@@ -165,8 +196,6 @@ impl Program {
         if signatures.len() != executables || signatures.iter().any(|signature| signature != first) {
             return Err(KernelError::DefinitionsDiffer);
         }
-        let attachment = state.attachment.upgrade().unwrap_or_default();
-        state.attachment = Arc::downgrade(&attachment);
         Ok((codes, attachment))
     }
 
@@ -182,7 +211,7 @@ impl ProgramOrigin {
     fn binary(&self, device: usize) -> Option<Binary> {
         match self {
             Self::Binaries(binaries) => binaries.get(device).cloned(),
-            Self::Source(_) | Self::Linker => None,
+            Self::Source(_) | Self::Il(_) | Self::Linker => None,
         }
     }
 }
@@ -222,7 +251,7 @@ impl Object for Program {
     }
 
     fn abandoned(&self, _dies_now: bool) {
-        self.users.leave(|| NOMINAL_BYTES + self.source().map_or(0, <[u8]>::len));
+        self.users.leave(|| NOMINAL_BYTES + self.origin_bytes());
     }
 }
 
@@ -234,7 +263,7 @@ mod tests {
     fn a_build_is_not_in_progress_in_a_child() {
         let builds =
             [BuildStatus::InProgress, BuildStatus::Succeeded].map(|status| Build { status, ..Build::default() });
-        let mut state = ProgramState { builds: builds.into(), attachment: Weak::new(), generation: 0 };
+        let mut state = ProgramState { builds: builds.into(), attachment: Weak::new(), specialisations: Specialisations::new(), generation: 0 };
         state.enter_generation(0, &ProgramOrigin::Linker);
         assert!(state.is_building());
         state.enter_generation(1, &ProgramOrigin::Linker);

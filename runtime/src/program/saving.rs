@@ -1,8 +1,10 @@
-//! `FERROCL_SAVE_KERNELS`: keeps each source that is built, with a script that builds it again.
+//! `FERROCL_SAVE_KERNELS`: keeps each source or module that is built, with a script that builds it again.
 
 use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use clc_spirv::Il;
 
 use super::Header;
 use crate::{settings, warn};
@@ -15,19 +17,26 @@ pub(super) fn save(source: &[u8], options: &str, headers: &[Header]) {
     }
 }
 
+pub(super) fn save_module(il: &Il, options: &str) {
+    if settings().saved_kernels.is_some() {
+        save(&il.bytes(), options, &[]);
+    }
+}
+
 fn write(folder: &Path, source: &[u8], options: &str, headers: &[Header]) -> io::Result<()> {
     static COUNT: AtomicU64 = AtomicU64::new(1);
     std::fs::create_dir_all(folder)?;
+    let kind = if Il::is_module(source) { "spv" } else { "cl" };
     // Another run's process may have had the same id.
     let (name, mut file) = loop {
         let name = format!("{}-{}", std::process::id(), COUNT.fetch_add(1, Relaxed));
-        match std::fs::File::create_new(folder.join(format!("{name}.cl"))) {
+        match std::fs::File::create_new(folder.join(format!("{name}.{kind}"))) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
             file => break (name, file?),
         }
     };
     io::Write::write_all(&mut file, source)?;
-    let mut words = vec!["build".into(), folder.join(format!("{name}.cl")).display().to_string()];
+    let mut words = vec!["build".into(), folder.join(format!("{name}.{kind}")).display().to_string()];
     // A header's name may be any path, which must not lead out of the folder.
     let is_inside = |header: &&Header| {
         Path::new(header.name).components().all(|part| matches!(part, std::path::Component::Normal(_)))

@@ -31,6 +31,7 @@ fn a_build_can_tell_which_kernels_are_too_large() {
     let mut module = parse_module(&text).unwrap();
     module.kernels.extend((0..3).map(|index| Kernel {
         name: String::new(),
+        symbol: None,
         function: FuncId::from_u32(index),
         parameters: Vec::new(),
         required_group_size: None,

@@ -83,6 +83,7 @@ const SUITES: &[(&str, &str, &[&str])] = &[
     ("profiling", "profiling/test_profiling", ALL),
     ("relationals", "relationals/test_relationals", ALL),
     ("select", "select/test_select -w", ALL),
+    ("spirv_new", "spirv_new/test_spirv_new", ALL),
     ("subgroups", "subgroups/test_subgroups", ALL),
     ("SVM", "SVM/test_svm", ALL),
     ("thread_dimensions", "thread_dimensions/test_thread_dimensions", &["quick*"]),

@@ -34,6 +34,9 @@ pub struct Options {
     /// Try the driver instead, through the OpenCL API
     #[arg(long, conflicts_with_all = ["backend", "width"])]
     driver: bool,
+    /// Try SPIR-V instead, made by the programs that CLANG and LLVM_SPIRV name [default: clang-15 and llvm-spirv-15]
+    #[arg(long, conflicts_with_all = ["driver", "checked", "racing", "width"])]
+    spirv: bool,
     /// Try checked code instead, which must find nothing
     #[arg(long, conflicts_with_all = ["driver", "width"])]
     checked: bool,
@@ -76,6 +79,7 @@ impl Options {
     fn variants(&self, seed: u64) -> Vec<Variant> {
         match (self.backend, self.width) {
             _ if self.driver => vec![Variant::Driver],
+            (backend, _) if self.spirv => vec![Variant::Module(backend.unwrap_or_else(Backend::best))],
             (backend, _) if self.checked => vec![Variant::Checked(backend.unwrap_or_else(Backend::best))],
             (None, None) => Variant::for_seed(seed),
             (Some(Backend::Scalar), _) => vec![Variant::Compiled(Backend::Scalar, None)],

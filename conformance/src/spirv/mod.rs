@@ -1,0 +1,7 @@
+//! Ways to make SPIR-V modules.
+
+mod assembler;
+mod clang;
+
+pub use assembler::assemble;
+pub use clang::compile;
