@@ -118,10 +118,8 @@ impl RandomKernel {
         let buffers = self.plan.buffers();
         let in_reference = |problem| format!("unoptimised scalar code: {problem}");
         let (plan, is_exact) = (&self.plan, self.is_exact());
-        let run = |program, backend, width, checks| {
-            let settings = Settings { backend, width, measuring: Measuring::Never, checks, perf_map: false };
-            run::compiled(plan, &buffers, program, settings)
-        };
+        let settings = |backend, width, checks| Settings { backend, width, measuring: Measuring::Never, checks, perf_map: false };
+        let run = |program, backend, width, checks| run::compiled(plan, &buffers, program, settings(backend, width, checks));
         let plain = run::build(plan, &self.source, false).map_err(in_reference)?;
         let expected =
             is_exact.then(|| run(&plain, Backend::Scalar, None, CheckKinds::NONE)).transpose().map_err(in_reference)?;
@@ -131,7 +129,6 @@ impl RandomKernel {
         let optimised = plan.is_optimised.then(|| run::build(plan, &self.source, true)).transpose()?;
         let program = optimised.as_ref().unwrap_or(&plain);
         for &variant in variants {
-            let module;
             let outcomes = match variant {
                 Variant::Candidates(backend) => {
                     let settings = Settings {
@@ -148,12 +145,12 @@ impl RandomKernel {
                 Variant::Checked(backend) => run(program, backend, None, plan.checks()),
                 Variant::Module(backend) => {
                     let source = [oracle::PRELUDE, &self.source].concat();
-                    module = is_exact.then(|| run::build_module(&source)).transpose()?.flatten();
+                    let module = is_exact.then(|| run::build_module(&source)).transpose()?.flatten();
                     let Some(module) = &module else {
                         println!("seed {}: left out, as it is inexact or clang makes no module of it", self.seed);
                         continue;
                     };
-                    run(module, backend, None, CheckKinds::NONE)
+                    run::compiled(plan, &buffers, module, settings(backend, None, CheckKinds::NONE))
                 }
                 Variant::Driver => run::through_driver(plan, &buffers, &self.source).map_err(|error| error.to_string()),
             };
