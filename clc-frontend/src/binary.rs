@@ -169,7 +169,12 @@ pub fn read(bytes: &[u8], session: &mut Session) -> Result<Contents, BinaryError
         return Err(BinaryError::Newer);
     }
     let kind = *KINDS.get(reader.number::<usize>()?).ok_or(BinaryError::Damaged)?;
-    let mut contents = Contents { kind, enable_link_options: reader.number::<u64>()? & 1 != 0, units: Vec::new(), modules: Vec::new() };
+    let mut contents = Contents {
+        kind,
+        enable_link_options: reader.number::<u64>()? & 1 != 0,
+        units: Vec::new(),
+        modules: Vec::new(),
+    };
     let mut tables = Tables::default();
     while !reader.0.is_empty() {
         let tag = reader.number()?;

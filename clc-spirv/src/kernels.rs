@@ -52,7 +52,10 @@ impl Unit {
             Some(ExecutionMode::SubgroupSize) => {
                 let asked = number(0)?;
                 kernel.required_sub_group_size = SUB_GROUP_SIZES.into_iter().find(|&size| u32::from(size) == asked);
-                require!(kernel.required_sub_group_size.is_some(), "sub-groups have one of the sizes {SUB_GROUP_SIZES:?}");
+                require!(
+                    kernel.required_sub_group_size.is_some(),
+                    "sub-groups have one of the sizes {SUB_GROUP_SIZES:?}"
+                );
             }
             Some(mode @ (ExecutionMode::Initializer | ExecutionMode::Finalizer)) => {
                 refuse!("the execution mode {mode:?} is not supported")

@@ -1,6 +1,8 @@
 //! What translation needs from outside the unit: the built-in library, and the numbers of things in the program.
 
-use clc_ir::{AccessQualifier, AddressSpace, Builder, FileId, FuncId, GlobalId, HostCallId, ImageKind, Module, Type, Value};
+use clc_ir::{
+    AccessQualifier, AddressSpace, Builder, FileId, FuncId, GlobalId, HostCallId, ImageKind, Module, Type, Value,
+};
 
 use crate::error::Result;
 use crate::instruction::Id;

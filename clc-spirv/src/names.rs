@@ -71,7 +71,8 @@ fn parameter(rest: &mut &str, earlier: &mut Vec<bool>) -> Option<bool> {
             'S' => {
                 let number;
                 (number, *rest) = rest.split_once('_')?;
-                let index = if number.is_empty() { 0 } else { usize::from_str_radix(number, 36).ok()?.checked_add(1)? };
+                let index =
+                    if number.is_empty() { 0 } else { usize::from_str_radix(number, 36).ok()?.checked_add(1)? };
                 break *earlier.get(index)?;
             }
             _ => break !"htjmy".contains(first),

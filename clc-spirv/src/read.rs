@@ -28,7 +28,8 @@ struct Reader<'a> {
 impl Unit {
     pub fn read(il: &Arc<Il>, specialisations: &Specialisations) -> Result<Self> {
         let (definitions, decorations, names, entries, modes, argument_lists, variables, linked) = Default::default();
-        let unit = Self { il: il.clone(), definitions, decorations, names, entries, modes, argument_lists, variables, linked };
+        let unit =
+            Self { il: il.clone(), definitions, decorations, names, entries, modes, argument_lists, variables, linked };
         let mut reader = Reader { unit, specialisations, steps: Steps::for_module(il), has_memory_model: false };
         let mut rest = il.instructions();
         while let Some(next) = rest.next() {
@@ -97,7 +98,9 @@ impl Reader<'_> {
                 require!(model == ExecutionModel::Kernel as u32, "the execution model must be Kernel");
                 unit.entries.push(Entry { name: words.after(2).string()?.0, function });
             }
-            Op::ExecutionMode | Op::ExecutionModeId => unit.modes.entry(words.word(0)?).or_default().push(instruction.at),
+            Op::ExecutionMode | Op::ExecutionModeId => {
+                unit.modes.entry(words.word(0)?).or_default().push(instruction.at)
+            }
             Op::Name => drop(unit.names.insert(words.word(0)?, instruction.at)),
             Op::String => {
                 let (id, (text, _)) = (words.word(0)?, words.after(1).string()?);

@@ -157,7 +157,9 @@ impl Ty {
     pub fn part(&self, index: u64) -> Result<(Id, u32)> {
         let found = match self.shape {
             Shape::Struct(ref members) => members.get(index as usize).copied(),
-            Shape::Array(element, length) if index < length.into() => Some((element, self.bytes / length * index as u32)),
+            Shape::Array(element, length) if index < length.into() => {
+                Some((element, self.bytes / length * index as u32))
+            }
             Shape::Vector(number, lane) if index < number.lanes.into() => {
                 Some((lane, number.holder().scalar.bytes() * index as u32))
             }

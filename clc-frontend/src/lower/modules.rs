@@ -32,12 +32,15 @@ impl Linker<'_> {
     pub(super) fn link_module_kernels(&mut self, wanted: Wanted) {
         let mut names = FxHashSet::from_iter(self.module.kernels.iter().map(|kernel| kernel.name.clone()));
         let units = self.modules.units.iter().enumerate();
-        let kernels = units.flat_map(|(number, module)| module.translator.unit.kernels().enumerate().map(move |kernel| (number, kernel)));
+        let kernels = units.flat_map(|(number, module)| {
+            module.translator.unit.kernels().enumerate().map(move |kernel| (number, kernel))
+        });
         for (place, (module, (index, (name, function)))) in kernels.enumerate() {
             if !matches!(wanted, Wanted::Kernel(_)) && !names.insert(name.to_owned()) {
                 self.session.diagnostics.error(Loc::NONE, format!("multiple definitions of the kernel '{name}'"));
             }
-            if (wanted == Wanted::Everything || wanted == Wanted::Kernel(place)) && !self.session.diagnostics.is_full() {
+            if (wanted == Wanted::Everything || wanted == Wanted::Kernel(place)) && !self.session.diagnostics.is_full()
+            {
                 let kernel = self.module_kernel(module, index, function);
                 let Some(kernel) = self.checked(kernel) else { continue };
                 self.lower_from(kernel.function);
@@ -58,7 +61,8 @@ impl Linker<'_> {
 
     /// Gives a function its body, and gives the calls in it.
     pub(super) fn translate(&mut self, module: usize, id: Id, is_launched: bool, target: FuncId) -> Vec<Call> {
-        let (translator, mut function) = (&self.modules.units[module].translator, self.module.functions[target].clone());
+        let (translator, mut function) =
+            (&self.modules.units[module].translator, self.module.functions[target].clone());
         let made = translator.function(id, is_launched, &mut function, &mut Door { linker: self, module });
         if self.checked(made).is_none() {
             return Vec::new();

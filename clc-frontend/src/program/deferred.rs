@@ -38,6 +38,8 @@ impl Deferred {
 
     /// A module of that kernel alone.
     pub fn kernel(&self, index: usize) -> Outcome<Module> {
-        guarded(|session| translate::translate(session, &[], &self.modules, ProgramKind::Executable, Wanted::Kernel(index)))
+        guarded(|session| {
+            translate::translate(session, &[], &self.modules, ProgramKind::Executable, Wanted::Kernel(index))
+        })
     }
 }

@@ -99,7 +99,12 @@ pub fn compile(source: SourceFile<'_>, headers: &[SourceFile<'_>], options: &Com
 }
 
 /// `clBuildProgram` or `clCompileProgram` on a SPIR-V module.
-pub fn from_il(il: &Arc<Il>, specialisations: &Specialisations, options: &CompileOptions, kind: ProgramKind) -> Outcome {
+pub fn from_il(
+    il: &Arc<Il>,
+    specialisations: &Specialisations,
+    options: &CompileOptions,
+    kind: ProgramKind,
+) -> Outcome {
     let module = IlUnit { il: il.clone(), specialisations: specialisations.clone(), options: options.code };
     let contents = Contents { kind, enable_link_options: false, units: Vec::new(), modules: vec![module] };
     guarded(|session| finish(session, &contents, options.debugs_all))
@@ -121,13 +126,19 @@ pub fn link(inputs: &[&Program], options: &LinkOptions) -> Outcome {
                 texts: texts.clone(),
                 ..unit
             }));
-            modules.extend(contents.modules.into_iter().map(|module| IlUnit {
-                options: CodeOptions::from_bits(module.options.bits() | added),
-                ..module
-            }));
+            modules.extend(
+                contents
+                    .modules
+                    .into_iter()
+                    .map(|module| IlUnit { options: CodeOptions::from_bits(module.options.bits() | added), ..module }),
+            );
         }
         let kind = if options.create_library { ProgramKind::Library } else { ProgramKind::Executable };
-        finish(session, &Contents { kind, enable_link_options: options.enable_link_options, units, modules }, options.debugs_all)
+        finish(
+            session,
+            &Contents { kind, enable_link_options: options.enable_link_options, units, modules },
+            options.debugs_all,
+        )
     })
 }
 
@@ -148,7 +159,11 @@ fn from_source(
     let attempt = |options: &CompileOptions| {
         guarded(|session| {
             let unit = preprocess::unit(session, source, headers, options)?;
-            finish(session, &Contents { kind, enable_link_options: false, units: vec![unit], modules: Vec::new() }, options.debugs_all)
+            finish(
+                session,
+                &Contents { kind, enable_link_options: false, units: vec![unit], modules: Vec::new() },
+                options.debugs_all,
+            )
         })
     };
     let first = attempt(options);

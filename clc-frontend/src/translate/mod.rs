@@ -27,7 +27,13 @@ pub fn read_modules(session: &mut Session, modules: &[IlUnit]) -> Option<Vec<Rea
 }
 
 /// Checks every unit and reports to the session. Only an executable is lowered and has a module.
-pub fn translate(session: &mut Session, units: &[Unit], modules: &[ReadModule], kind: ProgramKind, wanted: Wanted) -> Option<Module> {
+pub fn translate(
+    session: &mut Session,
+    units: &[Unit],
+    modules: &[ReadModule],
+    kind: ProgramKind,
+    wanted: Wanted,
+) -> Option<Module> {
     let mut words = Words::default();
     let trees: Vec<_> = units.iter().map(|unit| parse(session, &mut words, unit, false)).collect();
     if session.diagnostics.has_errors() {

@@ -75,7 +75,8 @@ impl<'u> Body<'_, 'u> {
     fn order(&mut self, semantics: Id) -> Result<Argument> {
         let semantics = self.semantics(semantics)?;
         let orders = [(SEQUENTIAL, 5), (ACQUIRE_RELEASE, 4), (RELEASE, 3), (ACQUIRE, 2)];
-        Ok(self.constant_argument(orders.into_iter().find(|(bit, _)| semantics & bit != 0).map_or(0, |(_, order)| order)))
+        Ok(self
+            .constant_argument(orders.into_iter().find(|(bit, _)| semantics & bit != 0).map_or(0, |(_, order)| order)))
     }
 
     fn update(&mut self, o: Operation<'u>, op: AtomicOp) -> Result<Value> {

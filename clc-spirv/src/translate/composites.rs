@@ -138,7 +138,8 @@ impl<'u> Body<'_, 'u> {
         let [first, second, result] = [a.ty.number()?, b.ty.number()?, o.ty.number()?];
         let is_alike = [first, second].iter().all(|own| (own.class, own.bits) == (result.class, result.bits));
         require!(is_alike && picks.len() == usize::from(result.lanes), "the vectors do not suit the result");
-        if let Some(lane) = picks.iter().find(|&&lane| lane != ANY_LANE && lane >= (first.lanes + second.lanes).into()) {
+        if let Some(lane) = picks.iter().find(|&&lane| lane != ANY_LANE && lane >= (first.lanes + second.lanes).into())
+        {
             refuse!("there is no lane {lane}");
         }
         if first == second && first.lanes > 1 && result.lanes > 1 {
@@ -147,7 +148,8 @@ impl<'u> Body<'_, 'u> {
         }
         let [a, b] = [a.value, b.value].map(|vector| self.held(vector));
         let lanes = [self.lanes(a), self.lanes(b)].concat();
-        let vector = self.out.build(&Vec::from_iter(picks.iter().map(|&lane| *lanes.get(lane as usize).unwrap_or(&lanes[0]))));
+        let vector =
+            self.out.build(&Vec::from_iter(picks.iter().map(|&lane| *lanes.get(lane as usize).unwrap_or(&lanes[0]))));
         Ok(self.unheld(vector, o.ty))
     }
 }

@@ -50,7 +50,8 @@ impl<'u> Body<'_, 'u> {
             Some(&Definition::Variable(variable)) => (self.outer_variable(id, variable)?, unit.ty(variable.ty)?),
             Some(&Definition::Constant(at)) => {
                 let (instruction, is_outermost) = (unit.instruction(at), self.depth == 1);
-                self.constant(instruction).map_err(|error| if is_outermost { error.within(instruction) } else { error })?
+                self.constant(instruction)
+                    .map_err(|error| if is_outermost { error.within(instruction) } else { error })?
             }
             _ => refuse!("%{id} is not a value that is defined before this"),
         };

@@ -15,7 +15,8 @@ impl<'u> Body<'_, 'u> {
     pub fn extended(&mut self, o: Operation<'u>) -> Result<Value> {
         let number = o.args.word(1)?;
         let Some(op) = Std::from_u32(number) else { refuse!("OpenCL.std has no instruction {number}") };
-        self.standard(op, Operation { args: o.args.after(2), ..o }).map_err(|error| error.within(format_args!("{op:?}")))
+        self.standard(op, Operation { args: o.args.after(2), ..o })
+            .map_err(|error| error.within(format_args!("{op:?}")))
     }
 
     fn standard(&mut self, op: Std, o: Operation<'u>) -> Result<Value> {
@@ -25,7 +26,9 @@ impl<'u> Body<'_, 'u> {
             // It is only a hint.
             Std::prefetch => return Ok(self.out.function.undef(Type::I32)),
             _ if spelling.starts_with("vload") || spelling.starts_with("vstore") => return self.transfer(&spelling, o),
-            _ if let Some(number) = o.ty.as_number().filter(|number| number.is_odd()) => return self.odd(op, o, number),
+            _ if let Some(number) = o.ty.as_number().filter(|number| number.is_odd()) => {
+                return self.odd(op, o, number);
+            }
             Std::s_upsample => {
                 let mut args = self.arguments(o.args, Unsigned)?;
                 args.first_mut().into_iter().for_each(|high| *high = self.plain(high.value, Signed));
@@ -61,7 +64,8 @@ impl<'u> Body<'_, 'u> {
         let data = if is_store { self.arg(ids, 0)?.ty.number()? } else { o.ty.number()? };
         if let Some(pointer) = args.last_mut() {
             let own = self.number_argument(pointer.value, data, Unsigned).element;
-            (pointer.element, pointer.lanes) = (if stem.contains("half") { Element::Float { bits: 16 } } else { own }, 1);
+            (pointer.element, pointer.lanes) =
+                (if stem.contains("half") { Element::Float { bits: 16 } } else { own }, 1);
         }
         self.library_result(&format!("{}{width}{mode}", stem.trim_end_matches('n')), &args, o.ty)
     }

@@ -99,12 +99,19 @@ impl<'u> Body<'_, 'u> {
         let ([a, b], number) = self.reals(o)?;
         let rest = self.library_value("fmod", &[self.plain(a, Signed), self.plain(b, Signed)])?;
         let signed = self.library_value("copysign", &[self.plain(rest, Signed), self.plain(b, Signed)])?;
-        let (agree, moved) = (self.out.compare(Comparison::FEq, rest, signed), self.out.binary(BinaryOp::FAdd, rest, b));
+        let (agree, moved) =
+            (self.out.compare(Comparison::FEq, rest, signed), self.out.binary(BinaryOp::FAdd, rest, b));
         let result = self.out.select(agree, signed, moved);
         Ok(self.rounded(result, number))
     }
 
-    fn compare_floats(&mut self, o: Operation<'u>, by: Comparison, is_swapped: bool, is_negated: bool) -> Result<Value> {
+    fn compare_floats(
+        &mut self,
+        o: Operation<'u>,
+        by: Comparison,
+        is_swapped: bool,
+        is_negated: bool,
+    ) -> Result<Value> {
         let (args, _) = self.reals::<2>(o)?;
         let holds = self.out.compare(by, args[usize::from(is_swapped)], args[usize::from(!is_swapped)]);
         Ok(self.verdict(holds, is_negated))

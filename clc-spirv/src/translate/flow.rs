@@ -148,7 +148,8 @@ impl<'u> Body<'_, 'u> {
     fn add_phi(&mut self, target: &mut Target<'u>, words: Operands<'u>) -> Result {
         let [ty, id] = words.first()?;
         let ty = self.unit.ty(ty)?;
-        let value = if ty.is_aggregate() { self.temporary(ty) } else { self.out.function.add_param(target.block, ty.ir()?) };
+        let value =
+            if ty.is_aggregate() { self.temporary(ty) } else { self.out.function.add_param(target.block, ty.ir()?) };
         for &[value, label] in words.after(2).0.as_chunks().0 {
             let values = target.incoming.entry(label).or_default();
             // A switch may be named once for each of its cases.
@@ -197,7 +198,8 @@ impl<'u> Body<'_, 'u> {
             return;
         }
         for &(value, target) in cases {
-            let (matches, next) = (self.out.compare_constant(Comparison::Eq, selector, value), self.out.function.add_block());
+            let (matches, next) =
+                (self.out.compare_constant(Comparison::Eq, selector, value), self.out.function.add_block());
             self.out.branch(matches, target, next);
             self.out.block = next;
         }

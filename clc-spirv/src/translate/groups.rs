@@ -95,7 +95,8 @@ impl<'u> Body<'_, 'u> {
                 self.require_scope(o.args, "sub_group")?;
                 let agree = self.for_each_lane(o, "sub_group_non_uniform_all_equal", o.args.word(1)?, Signed, &[])?;
                 let lanes = self.lanes(agree);
-                let all = lanes[1..].iter().fold(lanes[0], |all, &lane| self.out.binary(clc_ir::BinaryOp::And, all, lane));
+                let all =
+                    lanes[1..].iter().fold(lanes[0], |all, &lane| self.out.binary(clc_ir::BinaryOp::And, all, lane));
                 self.truths(all)
             }
             Op::GroupNonUniformBallotBitCount => {
@@ -109,7 +110,11 @@ impl<'u> Body<'_, 'u> {
                 let (value, by) = (self.arg(o.args, 1)?, self.integer(o.args.word(2)?, Scalar::I32, true)?);
                 let mut args = vec![self.argument(value, Signed)?, self.plain(by, Signed)];
                 args.extend(self.counts(o.args.after(3))?);
-                self.library_result(if args.len() > 2 { "sub_group_clustered_rotate" } else { "sub_group_rotate" }, &args, o.ty)?
+                self.library_result(
+                    if args.len() > 2 { "sub_group_clustered_rotate" } else { "sub_group_rotate" },
+                    &args,
+                    o.ty,
+                )?
             }
             Op::SubgroupShuffleINTEL => self.exchange(o, "intel_sub_group_shuffle", o.args, 1)?,
             Op::SubgroupShuffleXorINTEL => self.exchange(o, "intel_sub_group_shuffle_xor", o.args, 1)?,
@@ -149,7 +154,9 @@ impl<'u> Body<'_, 'u> {
             Ok(self.out.binary_constant(clc_ir::BinaryOp::Mul, count, ty.scalar.bytes().into()))
         });
         let (first, stride) = (self.out.ptr_add(start, own?), stride?);
-        Ok(std::iter::successors(Some(first), |&last| Some(self.out.ptr_add(last, stride))).take(ty.lanes.into()).collect())
+        Ok(std::iter::successors(Some(first), |&last| Some(self.out.ptr_add(last, stride)))
+            .take(ty.lanes.into())
+            .collect())
     }
 
     pub fn write_block(&mut self, words: Operands<'u>) -> Result {
@@ -158,7 +165,9 @@ impl<'u> Body<'_, 'u> {
         if let Ok((space, _)) = target.ty.pointer() {
             require!(!space.is_read_only(), "constant memory cannot be written");
             let data = self.held(data.value);
-            for (address, lane) in self.block_addresses(target.value, number.holder())?.into_iter().zip(self.lanes(data)) {
+            for (address, lane) in
+                self.block_addresses(target.value, number.holder())?.into_iter().zip(self.lanes(data))
+            {
                 self.out.store(address, lane, number.holder().scalar.bytes());
             }
             return Ok(());

@@ -86,7 +86,8 @@ impl<'u> Body<'_, 'u> {
         if number.class == Class::Float {
             return self.library_value(if number.is_half() { "read_imageh" } else { "read_imagef" }, &args);
         }
-        let (signed, unsigned) = (self.library_value("read_imagei", &args)?, self.library_value("read_imageui", &args)?);
+        let (signed, unsigned) =
+            (self.library_value("read_imagei", &args)?, self.library_value("read_imageui", &args)?);
         let is_signed = self.has_signed_channels(args[0])?;
         Ok(self.out.select(is_signed, signed, unsigned))
     }
@@ -99,7 +100,11 @@ impl<'u> Body<'_, 'u> {
             this.library_value(name, &[&pixel[..], &[colour]].concat()).map(drop)
         };
         if let Number { class: Class::Float, .. } = number {
-            return write(self, if number.holder().scalar == Scalar::I16 { "write_imageh" } else { "write_imagef" }, Signed);
+            return write(
+                self,
+                if number.holder().scalar == Scalar::I16 { "write_imageh" } else { "write_imagef" },
+                Signed,
+            );
         }
         let is_signed = self.has_signed_channels(pixel[0])?;
         let [signed, unsigned, done] = [(); 3].map(|()| self.out.function.add_block());

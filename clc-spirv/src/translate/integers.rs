@@ -35,8 +35,12 @@ impl<'u> Body<'_, 'u> {
             Op::INotEqual => self.compare_integers(o, Ne, false)?,
             Op::ULessThan | Op::UGreaterThan => self.compare_integers(o, ULt, o.op == Op::UGreaterThan)?,
             Op::SLessThan | Op::SGreaterThan => self.compare_integers(o, SLt, o.op == Op::SGreaterThan)?,
-            Op::ULessThanEqual | Op::UGreaterThanEqual => self.compare_integers(o, ULe, o.op == Op::UGreaterThanEqual)?,
-            Op::SLessThanEqual | Op::SGreaterThanEqual => self.compare_integers(o, SLe, o.op == Op::SGreaterThanEqual)?,
+            Op::ULessThanEqual | Op::UGreaterThanEqual => {
+                self.compare_integers(o, ULe, o.op == Op::UGreaterThanEqual)?
+            }
+            Op::SLessThanEqual | Op::SGreaterThanEqual => {
+                self.compare_integers(o, SLe, o.op == Op::SGreaterThanEqual)?
+            }
             Op::LogicalAnd => self.logic(o, And)?,
             Op::LogicalOr => self.logic(o, Or)?,
             Op::LogicalEqual | Op::LogicalNotEqual => self.logic(o, Xor)?,
@@ -136,7 +140,8 @@ impl<'u> Body<'_, 'u> {
         let mut args = Vec::new();
         for index in 0..values + 2 {
             let id = o.args.word(index)?;
-            let value = if index < values { self.operand_like(id, o.ty)? } else { self.integer(id, Scalar::I32, false)? };
+            let value =
+                if index < values { self.operand_like(id, o.ty)? } else { self.integer(id, Scalar::I32, false)? };
             args.push(self.plain(value, Unsigned));
         }
         let number = o.ty.of_class(Class::Int)?;

@@ -16,7 +16,9 @@ pub enum Sign {
 }
 
 pub fn rounding_suffix(mode: u32) -> Result<&'static str> {
-    let Some(suffix) = ["_rte", "_rtz", "_rtp", "_rtn"].get(mode as usize) else { refuse!("the rounding mode is unknown") };
+    let Some(suffix) = ["_rte", "_rtz", "_rtp", "_rtn"].get(mode as usize) else {
+        refuse!("the rounding mode is unknown")
+    };
     Ok(suffix)
 }
 
@@ -46,7 +48,8 @@ impl<'u> Body<'_, 'u> {
 
     /// A truth becomes an `int`.
     pub fn argument(&mut self, Operand { value, ty }: Operand<'u>, sign: Sign) -> Result<Argument> {
-        let (space, ty) = ty.pointer().map_or(Ok((None, ty)), |(space, target)| Ok((Some(space), self.unit.ty(target)?)))?;
+        let (space, ty) =
+            ty.pointer().map_or(Ok((None, ty)), |(space, target)| Ok((Some(space), self.unit.ty(target)?)))?;
         let (element, lanes) = match ty.shape {
             Shape::Image(kind, access) => (Element::Image(kind, access), 1),
             Shape::Sampler => (Element::Sampler, 1),

@@ -63,7 +63,8 @@ impl<'u> Body<'_, 'u> {
             None => self.out.push_with(Ir::Load(access), &[address], holder, flags(is_volatile)),
             Some(pieces) => pieces.fold(self.out.constant(holder, 0), |whole, (offset, piece)| {
                 let address = self.out.ptr_offset(address, offset.into());
-                let piece = self.out.push_with(Ir::Load(access.at_offset(offset)), &[address], piece, flags(is_volatile));
+                let piece =
+                    self.out.push_with(Ir::Load(access.at_offset(offset)), &[address], piece, flags(is_volatile));
                 let piece = self.out.resize(piece, holder.scalar, false);
                 let piece = self.out.binary_constant(BinaryOp::Shl, piece, (8 * offset).into());
                 self.out.binary(BinaryOp::Or, whole, piece)

@@ -65,7 +65,9 @@ impl<'u> Body<'_, 'u> {
 
     /// An operation that a constant can be made of. It has no effect, and makes no block.
     pub fn calculation(&mut self, o: Operation<'u>) -> Result<Option<Value>> {
-        for subject in [Self::integer_operation, Self::address, Self::composite, Self::float_operation, Self::conversion] {
+        for subject in
+            [Self::integer_operation, Self::address, Self::composite, Self::float_operation, Self::conversion]
+        {
             if let Some(value) = subject(self, o)? {
                 return Ok(Some(value));
             }

@@ -118,8 +118,10 @@ impl RandomKernel {
         let buffers = self.plan.buffers();
         let in_reference = |problem| format!("unoptimised scalar code: {problem}");
         let (plan, is_exact) = (&self.plan, self.is_exact());
-        let settings = |backend, width, checks| Settings { backend, width, measuring: Measuring::Never, checks, perf_map: false };
-        let run = |program, backend, width, checks| run::compiled(plan, &buffers, program, settings(backend, width, checks));
+        let settings =
+            |backend, width, checks| Settings { backend, width, measuring: Measuring::Never, checks, perf_map: false };
+        let run =
+            |program, backend, width, checks| run::compiled(plan, &buffers, program, settings(backend, width, checks));
         let plain = run::build(plan, &self.source, false).map_err(in_reference)?;
         let expected =
             is_exact.then(|| run(&plain, Backend::Scalar, None, CheckKinds::NONE)).transpose().map_err(in_reference)?;

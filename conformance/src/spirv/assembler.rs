@@ -22,7 +22,8 @@ static OPS: LazyLock<Names> = LazyLock::new(|| names(Op::from_u32).collect());
 /// By the start of an instruction's name: the words that its operands may be.
 static WORDS: LazyLock<Vec<(&str, Names)>> = LazyLock::new(|| {
     let decorations = names(BuiltIn::from_u32).chain(names(LinkageType::from_u32));
-    let decorations = decorations.chain(names(FunctionParameterAttribute::from_u32)).chain(names(FPRoundingMode::from_u32));
+    let decorations =
+        decorations.chain(names(FunctionParameterAttribute::from_u32)).chain(names(FPRoundingMode::from_u32));
     let masks = [("None", 0), ("Volatile", 1), ("Aligned", 2)].map(|(name, bits)| (name.to_owned(), bits));
     vec![
         ("Capability", names(Capability::from_u32).collect()),
@@ -44,7 +45,8 @@ pub fn assemble(text: &str) -> Vec<u8> {
         let mut tokens = Vec::from_iter(line.split_whitespace());
         if tokens.get(1) == Some(&"=") {
             let result = tokens.drain(..2).next().expect("a result");
-            let has_type = !["OpType", "OpLabel", "OpString", "OpExtInstImport"].iter().any(|op| tokens[0].starts_with(op));
+            let has_type =
+                !["OpType", "OpLabel", "OpString", "OpExtInstImport"].iter().any(|op| tokens[0].starts_with(op));
             tokens.insert(1 + usize::from(has_type), result);
         }
         let (name, start) = (tokens[0].trim_start_matches("Op"), words.len());

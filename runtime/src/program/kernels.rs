@@ -49,8 +49,10 @@ impl Kernels {
             log.extend(kernel.code.as_ref().err().map(|reason| refusal_line(&kernel.declaration().name, reason)));
         }
         let names = module.kernels.iter().map(|kernel| kernel.symbol.as_deref().unwrap_or(&kernel.name));
-        (all.is_empty() || all.iter().any(|kernel| kernel.code.is_ok()))
-            .then(|| Self { codes: all.into_iter().map(|code| Ok(code).into()).collect(), ..Self::named(names, module) })
+        (all.is_empty() || all.iter().any(|kernel| kernel.code.is_ok())).then(|| Self {
+            codes: all.into_iter().map(|code| Ok(code).into()).collect(),
+            ..Self::named(names, module)
+        })
     }
 
     pub(super) fn deferred(program: &Arc<Deferred>) -> Self {

@@ -104,8 +104,12 @@ impl Program {
     fn new(devices: Devices, context: Arc<Context>, origin: ProgramOrigin) -> Arc<Self> {
         let builds =
             (0..devices.len()).map(|device| Build { binary: origin.binary(device), ..Build::default() }).collect();
-        let state =
-            INNER.protect(ProgramState { builds, attachment: Weak::new(), specialisations: Specialisations::new(), generation: fork_gate::generation() });
+        let state = INNER.protect(ProgramState {
+            builds,
+            attachment: Weak::new(),
+            specialisations: Specialisations::new(),
+            generation: fork_gate::generation(),
+        });
         Arc::new(Self { identity: Identity::default(), origin, state, users: Users::default(), devices, context })
     }
 
@@ -263,7 +267,12 @@ mod tests {
     fn a_build_is_not_in_progress_in_a_child() {
         let builds =
             [BuildStatus::InProgress, BuildStatus::Succeeded].map(|status| Build { status, ..Build::default() });
-        let mut state = ProgramState { builds: builds.into(), attachment: Weak::new(), specialisations: Specialisations::new(), generation: 0 };
+        let mut state = ProgramState {
+            builds: builds.into(),
+            attachment: Weak::new(),
+            specialisations: Specialisations::new(),
+            generation: 0,
+        };
         state.enter_generation(0, &ProgramOrigin::Linker);
         assert!(state.is_building());
         state.enter_generation(1, &ProgramOrigin::Linker);
