@@ -93,7 +93,7 @@ impl Unit {
             };
             Ok(Parameter {
                 kind,
-                name: self.name(id).unwrap_or_default(),
+                name: self.name(id).unwrap_or_else(|| format!("arg{index}")),
                 type_name: type_names.as_ref().map_or_else(|| self.type_name(ty_id, copied), |all| all[index].into()),
                 is_const: has(Mark::NeverWritten, "const") || kind == ParameterKind::Pointer(AddressSpace::Constant),
                 is_volatile: has(Mark::Volatile, "volatile"),

@@ -147,6 +147,6 @@ fn reason_for(source: &KernelSource, variant: &Variant, choice: &Choice) -> Stri
 fn place(module: &Module, position: Position) -> String {
     match module.files.get(usize::from(position.file)) {
         Some(file) if position.line > 0 => format!("{file}:{}", position.line),
-        _ => "a built-in function".into(),
+        _ => "code with no source line".into(),
     }
 }

@@ -138,8 +138,9 @@ impl<'u> Body<'_, 'u> {
     fn target(&mut self, start: usize) -> Result<Target<'u>> {
         let (unit, block) = (self.unit, self.out.function.add_block());
         let mut target = Target { block, phis: Vec::new(), incoming: FxHashMap::default() };
-        let may_lead = |next: &Instruction| [Op::Phi, Op::Line, Op::NoLine, Op::ExtInst].iter().any(|&op| next.is(op));
-        for phi in unit.il.instructions_from(start).take_while(may_lead).filter(|next| next.is(Op::Phi)) {
+        // They should lead the block, but `llvm-spirv` puts other instructions among them.
+        let is_inside = |next: &Instruction| !next.is(Op::Label) && !next.is(Op::FunctionEnd);
+        for phi in unit.il.instructions_from(start).take_while(is_inside).filter(|next| next.is(Op::Phi)) {
             self.add_phi(&mut target, phi.operands).map_err(|error| error.within(phi))?;
         }
         Ok(target)

@@ -4,7 +4,7 @@ use clc_ir::{Position, Value};
 use spirv::Op;
 
 use super::body::{Body, Operation};
-use crate::error::{Result, refuse, require};
+use crate::error::{Result, refuse};
 use crate::instruction::{Id, Operands};
 use crate::support::InstructionSet;
 use crate::types::Shape;
@@ -16,8 +16,8 @@ impl<'u> Body<'_, 'u> {
     pub fn instruction(&mut self, op: Op, words: Operands<'u>) -> Result {
         match op {
             Op::Nop | Op::SelectionMerge | Op::LoopControlINTEL | Op::LifetimeStart | Op::LifetimeStop => {}
-            Op::AssumeTrueKHR => {}
-            Op::Phi => require!(self.values.contains_key(&words.word(1)?), "it does not lead its block"),
+            // A phi got its value at the start of its block.
+            Op::Phi | Op::AssumeTrueKHR => {}
             Op::Line => {
                 let [file, line, column] = words.first()?;
                 self.locate(file, line, column)?;

@@ -11,4 +11,5 @@ mod printf;
 mod random_kernels;
 mod runtime;
 mod version3;
+mod spirv;
 mod widening;

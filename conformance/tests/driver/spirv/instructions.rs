@@ -1,0 +1,206 @@
+//! What optimisers leave in modules, and the instructions that compilers of OpenCL C rarely make.
+
+use super::*;
+
+#[test]
+fn odd_integers_wrap_and_keep_their_signs() {
+    let narrow = |operation: &str, pairs| {
+        let body = format!(
+            "%x = OpUConvert %i5 %a
+            %y = OpUConvert %i5 %b
+            %z = {operation} %x %y
+            %result = OpSConvert %i64 %z"
+        );
+        results("%i5 = OpTypeInt 5 0", &body, pairs)
+    };
+    assert_eq!(narrow("OpIAdd %i5", [(15, 1), (-1, 35)]), [-16, 2]);
+    assert_eq!(narrow("OpSDiv %i5", [(-9, 2), (9, -3)]), [-4, -3]);
+    assert_eq!(narrow("OpUDiv %i5", [(-9, 2), (9, -3)]), [11, 0]);
+    assert_eq!(narrow("OpSMod %i5", [(-9, 4), (9, -4)]), [3, -3]);
+    assert_eq!(narrow("OpShiftRightArithmetic %i5", [(-16, 2), (12, 2)]), [-4, 3]);
+    assert_eq!(narrow("OpExtInst %i5 %std s_min", [(-1, 3), (4, 3)]), [-1, 3]);
+}
+
+#[test]
+fn an_odd_integer_touches_only_its_own_bytes() {
+    let declarations = "%i24 = OpTypeInt 24 0
+        %to_i24 = OpTypePointer CrossWorkgroup %i24";
+    let body = "OpStore %out %a
+        %start = OpBitcast %to_i24 %out
+        %old = OpLoad %i24 %start
+        %step = OpUConvert %i24 %b
+        %new = OpIAdd %i24 %old %step
+        OpStore %start %new
+        %result = OpLoad %i64 %out";
+    assert_eq!(results(declarations, body, [(0x1122_3344_55ff_ffff, 0x1_0003)]), [0x1122_3344_5501_0002]);
+}
+
+#[test]
+fn truths_of_a_vector_become_bits() {
+    let declarations = "%i8x8 = OpTypeVector %i8 8
+        %boolx8 = OpTypeVector %bool 8";
+    let body = "%x = OpBitcast %i8x8 %a
+        %y = OpBitcast %i8x8 %b
+        %less = OpSLessThan %boolx8 %x %y
+        %bits = OpBitcast %i8 %less
+        %result = OpUConvert %i64 %bits";
+    assert_eq!(results(declarations, body, [(0x00ff_0000_0300_0001, 0x0100_0000_0200_0002)]), [0b1100_0001]);
+}
+
+#[test]
+fn a_vector_may_have_five_lanes() {
+    let body = "%whole = OpCompositeConstruct %i64x5 %a %one %zero %a %one
+        %changed = OpVectorInsertDynamic %i64x5 %whole %b %b
+        %sizes = OpExtInst %i64x5 %std s_abs %changed
+        %turned = OpVectorShuffle %i64x5 %sizes %whole 4 3 2 1 5
+        %result = OpVectorExtractDynamic %i64 %turned %b";
+    assert_eq!(results("%i64x5 = OpTypeVector %i64 5", body, [(-7, 1), (-7, 2), (-7, 4)]), [7, 2, -7]);
+}
+
+#[test]
+fn aggregates_change_places_in_a_loop() {
+    let declarations = "%pair = OpTypeStruct %i8 %i64
+        %blank = OpConstantNull %pair
+        %thousand = OpConstant %i64 1000";
+    let body = "%first = OpCompositeInsert %pair %a %blank 1
+        OpBranch %loop
+        %loop = OpLabel
+        %x = OpPhi %pair %first %entry %y %loop
+        %y = OpPhi %pair %blank %entry %x %loop
+        %count = OpPhi %i64 %zero %entry %next %loop
+        %next = OpIAdd %i64 %count %one
+        %more = OpULessThan %bool %count %b
+        OpBranchConditional %more %loop %done
+        %done = OpLabel
+        %high = OpCompositeExtract %i64 %x 1
+        %low = OpCompositeExtract %i64 %y 1
+        %raised = OpIMul %i64 %high %thousand
+        %result = OpIAdd %i64 %raised %low";
+    assert_eq!(results(declarations, body, [(5, 0), (5, 1), (5, 6), (5, 7)]), [5000, 5, 5000, 5]);
+}
+
+#[test]
+fn a_loop_may_have_two_entries_and_its_blocks_any_order() {
+    let body = "OpSwitch %a %done 1 0 %add 0 1 %double
+        %done = OpLabel
+        %result = OpPhi %i64 %zero %entry %doubled %double
+        OpBranch %end
+        %double = OpLabel
+        %y = OpPhi %i64 %b %entry %sum %add
+        %doubled = OpIAdd %i64 %y %y
+        %more = OpULessThan %bool %doubled %limit
+        OpBranchConditional %more %add %done
+        %add = OpLabel
+        %x = OpPhi %i64 %b %entry %doubled %double
+        %sum = OpIAdd %i64 %x %one
+        OpBranch %double
+        %end = OpLabel";
+    assert_eq!(results("%limit = OpConstant %i64 20", body, [(1, 1), (1 << 32, 1), (0, 1)]), [22, 30, 0]);
+}
+
+#[test]
+fn each_comparison_of_floats_treats_a_nan_as_its_name_says() {
+    let pairs = [(1.0, 2.0), (2.0, 2.0), (3.0, 2.0), (f32::NAN, 2.0)];
+    let pairs = pairs.map(|(a, b): (f32, f32)| (a.to_bits().into(), b.to_bits().into()));
+    for (relation, [less, equal, greater]) in [
+        ("Equal", [0, 1, 0]),
+        ("NotEqual", [1, 0, 1]),
+        ("LessThan", [1, 0, 0]),
+        ("LessThanEqual", [1, 1, 0]),
+        ("GreaterThan", [0, 0, 1]),
+        ("GreaterThanEqual", [0, 1, 1]),
+    ] {
+        for (kind, unordered) in [("Ord", 0), ("Unord", 1)] {
+            let body = format!(
+                "%p = OpUConvert %i32 %a
+                %q = OpUConvert %i32 %b
+                %x = OpBitcast %f32 %p
+                %y = OpBitcast %f32 %q
+                %holds = OpF{kind}{relation} %bool %x %y
+                %result = OpSelect %i64 %holds %one %zero"
+            );
+            assert_eq!(results("", &body, pairs), [less, equal, greater, unordered], "{kind}{relation}");
+        }
+    }
+}
+
+#[test]
+fn a_mangled_name_chooses_the_overload() {
+    let declarations = |name| {
+        format!(
+            "OpDecorate %max LinkageAttributes \"{name}\" Import
+            %binary = OpTypeFunction %i64 %i64 %i64
+            %max = OpFunction %i64 None %binary
+            %p = OpFunctionParameter %i64
+            %q = OpFunctionParameter %i64
+            OpFunctionEnd"
+        )
+    };
+    let body = "%result = OpFunctionCall %i64 %max %a %b";
+    assert_eq!(["_Z3maxll", "_Z3maxmm"].map(|name| results(&declarations(name), body, [(-1, 4)])), [[4], [-1]]);
+}
+
+#[test]
+fn constants_are_worked_out_for_types_and_for_memory() {
+    let declarations = "%two = OpSpecConstantOp %i64 IAdd %one %one
+        %three = OpSpecConstantOp %i64 IAdd %two %one
+        %row = OpTypeArray %i64 %three
+        %to_row = OpTypePointer CrossWorkgroup %row
+        %to_pointer = OpTypePointer CrossWorkgroup %to_i64
+        %nine = OpSpecConstantOp %i64 IMul %three %three
+        %numbers = OpSpecConstantComposite %row %one %two %nine
+        %table = OpVariable %to_row CrossWorkgroup %numbers
+        %second = OpSpecConstantOp %to_i64 InBoundsPtrAccessChain %table %zero %one
+        %kept = OpVariable %to_pointer CrossWorkgroup %second";
+    let body = "%start = OpLoad %to_i64 %kept
+        %place = OpPtrAccessChain %to_i64 %start %a
+        %result = OpLoad %i64 %place";
+    assert_eq!(results(declarations, body, [(-1, 0), (0, 0), (1, 0)]), [1, 2, 9]);
+}
+
+#[test]
+fn a_generic_pointer_keeps_its_space_through_an_integer() {
+    let declarations = "%own_i64 = OpTypePointer Function %i64
+        %any_i64 = OpTypePointer Generic %i64";
+    let body = "%own = OpVariable %own_i64 Function %one
+        OpStore %out %b
+        %near = OpPtrCastToGeneric %any_i64 %own
+        %far = OpPtrCastToGeneric %any_i64 %out
+        %is_near = OpIEqual %bool %a %zero
+        %chosen = OpSelect %any_i64 %is_near %near %far
+        %number = OpConvertPtrToU %i64 %chosen
+        %back = OpConvertUToPtr %any_i64 %number
+        %result = OpLoad %i64 %back";
+    assert_eq!(results(declarations, body, [(0, 8), (1, 8)]), [1, 8]);
+}
+
+#[test]
+fn a_copy_may_have_any_length() {
+    let body = "%own = OpVariable %own_i64 Function
+        OpStore %own %a
+        OpCopyMemorySized %out %own %b
+        %result = OpLoad %i64 %out";
+    let own = "%own_i64 = OpTypePointer Function %i64";
+    assert_eq!(results(own, body, [(-1, 0), (-1, 3), (-1, 8)]), [0, 0xff_ffff, -1]);
+}
+
+#[test]
+fn wide_operations_give_their_high_parts() {
+    let high = |operation: &str, pairs| {
+        let body = format!("%both = {operation} %pair %a %b\n%result = OpCompositeExtract %i64 %both 1");
+        results("%pair = OpTypeStruct %i64 %i64", &body, pairs)
+    };
+    assert_eq!(high("OpIAddCarry", [(-1, 1), (-2, 1)]), [1, 0]);
+    assert_eq!(high("OpISubBorrow", [(1, 2), (2, 2)]), [1, 0]);
+    assert_eq!(high("OpUMulExtended", [(-1, 4), (1 << 62, 8)]), [3, 2]);
+    assert_eq!(high("OpSMulExtended", [(-1, 4), (1 << 62, 8)]), [-1, 2]);
+}
+
+#[test]
+fn packed_bytes_have_dot_products() {
+    let dot = |operation: &str| {
+        let body = format!("%x = OpUConvert %i32 %a\n%y = OpUConvert %i32 %b\n%result = {operation} %i64 %x %y 0");
+        results("", &body, [(0xff00_0002, 0xfe00_0003)])[0]
+    };
+    assert_eq!(["OpSDot", "OpUDot", "OpSUDot"].map(dot), [2 + 6, 255 * 254 + 6, -254 + 6]);
+}
