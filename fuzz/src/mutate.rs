@@ -12,7 +12,9 @@ pub fn mutate(target: Target, input: &mut Vec<u8>, other: &[u8], random: &mut Rn
     let pieces = |bytes| match target {
         Target::Module => instructions(bytes),
         Target::Binary => Vec::from_iter(<[u8]>::chunks(bytes, 1)),
-        Target::Source => bytes.chunk_by(|a, b| [a, b].iter().all(|c| c.is_ascii_alphanumeric() || **c == b'_')).collect(),
+        Target::Source => {
+            bytes.chunk_by(|a, b| [a, b].iter().all(|c| c.is_ascii_alphanumeric() || **c == b'_')).collect()
+        }
     };
     let (mut own, foreign) = (pieces(input), pieces(other));
     if own.is_empty() || foreign.is_empty() {
@@ -30,13 +32,21 @@ pub fn mutate(target: Target, input: &mut Vec<u8>, other: &[u8], random: &mut Rn
             own[at] = &changed;
         }
         4 => {
-            changed = if target == Target::Source { LIMITS[from % LIMITS.len()].to_string().into() } else { vec![random.u8(..)] };
+            changed = if target == Target::Source {
+                LIMITS[from % LIMITS.len()].to_string().into()
+            } else {
+                vec![random.u8(..)]
+            };
             own[at] = &changed;
         }
-        5 => drop(own.splice(at..at, foreign[random.usize(..foreign.len())..].iter().copied().take(random.usize(..40)))),
+        5 => {
+            drop(own.splice(at..at, foreign[random.usize(..foreign.len())..].iter().copied().take(random.usize(..40))))
+        }
         // A piece of the same sort is the likeliest to leave a program that builds.
         _ => {
-            let sort = |piece: &[u8]| (piece[0].is_ascii_alphabetic(), piece[0].is_ascii_digit(), piece[0].is_ascii_whitespace());
+            let sort = |piece: &[u8]| {
+                (piece[0].is_ascii_alphabetic(), piece[0].is_ascii_digit(), piece[0].is_ascii_whitespace())
+            };
             own[at] = own[from..].iter().find(|piece| sort(piece) == sort(own[at])).unwrap_or(&own[from]);
         }
     }

@@ -58,7 +58,7 @@ fn sealed(binary: &[u8]) -> Vec<u8> {
 fn generate(program: &Program, choice: usize) {
     let backends = Vec::from_iter(Backend::ALL.into_iter().filter(|backend| backend.is_available()));
     let (backend, choice) = (backends[choice % backends.len()], choice / backends.len());
-    let checks = if choice % 8 == 0 { CheckKinds::ALL } else { CheckKinds::NONE };
+    let checks = if choice.is_multiple_of(8) { "all".parse().expect("a kind") } else { CheckKinds::NONE };
     let settings = Settings { backend, width: None, measuring: Measuring::Never, checks, perf_map: false };
     let late = program.deferred().and_then(|all| all.kernel(choice / 8 % all.kernel_names().count()).product);
     let Some(module) = late.map(Arc::new).or_else(|| program.module().cloned()) else { return };

@@ -1,8 +1,8 @@
 // Each kernel keeps results that must be the same from source and from SPIR-V.
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #pragma OPENCL FP_CONTRACT OFF
-#define TEST(name) kernel void name(global long *all, global atomic_int *counters)
-#define START int id = get_global_id(0), x = id * 7919 % 257 - 128; global long *out = all + 64 * id
+#define TEST(name) kernel void name(global long *results, global atomic_int *counters)
+#define START int id = get_global_id(0), x = id * 7919 % 257 - 128; global long *out = results + 64 * id
 #define KEEP(...) *out++ = (__VA_ARGS__)
 #define KEEP_FLOAT(...) KEEP(as_int(__VA_ARGS__))
 
@@ -39,7 +39,7 @@ TEST(work_groups) {
     KEEP(work_group_scan_exclusive_add((long)x)); KEEP(work_group_broadcast(x, 5)); KEEP(work_group_any(x == -128) != 0);
     KEEP_FLOAT(work_group_reduce_max((float)x)); KEEP(get_local_linear_id()); KEEP(get_enqueued_local_size(0));
     work_group_barrier(CLK_GLOBAL_MEM_FENCE);
-    event_t copied = async_work_group_strided_copy(copy, all + 64 * 48 * get_group_id(0) + 2, 48, 64, 0);
+    event_t copied = async_work_group_strided_copy(copy, results + 64 * 48 * get_group_id(0) + 2, 48, 64, 0);
     wait_group_events(1, &copied);
     KEEP(copy[47 - get_local_id(0)]);
 }

@@ -31,13 +31,15 @@ fn a_refusal_names_its_cause() {
     assert_refused("%wide = OpTypeInt 128 0", "%x = OpUConvert %wide %a", "more than 64 bits");
     assert_refused("%many = OpConstant %i64 0x10000000\n%row = OpTypeArray %i64 %many", NOTHING, "limit of 2 GiB");
     assert_refused("", &format!("%x = OpFunctionCall %void %run %out %a %b\n{NOTHING}"), "recursion");
-    let import = "OpDecorate %f LinkageAttributes \"_Z6absentv\" Import\n%f = OpFunction %i64 None %kernel\nOpFunctionEnd";
+    let import =
+        "OpDecorate %f LinkageAttributes \"_Z6absentv\" Import\n%f = OpFunction %i64 None %kernel\nOpFunctionEnd";
     assert_refused(import, "%result = OpFunctionCall %i64 %f", "undefined reference to function 'absent'");
 }
 
 #[test]
 fn constants_cannot_grow_without_bound() {
-    let mut doubling = "%t0 = OpTypeStruct %i8\n%byte = OpConstant %i8 1\n%c0 = OpConstantComposite %t0 %byte\n".to_owned();
+    let mut doubling =
+        "%t0 = OpTypeStruct %i8\n%byte = OpConstant %i8 1\n%c0 = OpConstantComposite %t0 %byte\n".to_owned();
     let mut chain = "%s0 = OpSpecConstant %i64 1\n".to_owned();
     for (last, next) in (0..30).zip(1..) {
         doubling += &format!("%t{next} = OpTypeStruct %t{last} %t{last}\n");
