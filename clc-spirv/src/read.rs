@@ -140,6 +140,7 @@ impl Reader<'_> {
     fn variable(&mut self, words: Operands<'_>) -> Result {
         let [ty, id] = words.first()?;
         match self.unit.ty(ty)?.pointer()?.0 {
+            _ if self.unit.decorations(id).built_in.is_some() => {}
             AddressSpace::Global | AddressSpace::Constant => self.unit.variables.push(id),
             AddressSpace::Generic => refuse!("a variable cannot have the storage class Generic"),
             AddressSpace::Private | AddressSpace::Local => {}

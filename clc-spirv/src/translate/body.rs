@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use clc_ir::{BinaryOp, Builder, CastOp, Comparison, FileId, Flags, Function, Scalar, Type, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::Op;
 
 use crate::error::{Result, refuse, require};
@@ -55,6 +55,8 @@ pub struct Body<'a, 'u> {
     pub values: FxHashMap<Id, Operand<'u>>,
     /// The image and the sampler of each sampled image.
     pub sampled: FxHashMap<Id, [Operand<'u>; 2]>,
+    /// Addresses in the copies of built-in variables. They are private, though some compilers declare them global.
+    pub inputs: FxHashSet<Value>,
     pub files: FxHashMap<Id, FileId>,
     /// How many constants are being made, each for the one before.
     pub depth: usize,
@@ -67,9 +69,9 @@ impl<'a, 'u> Body<'a, 'u> {
         function: &'a mut Function,
         linker: Option<&'a mut (dyn Linker + '_)>,
     ) -> Self {
-        let (entry, (values, sampled, files)) = (function.entry, Default::default());
+        let (entry, (values, sampled, inputs, files)) = (function.entry, Default::default());
         let (out, linker) = (Builder::new(function, entry), linker.map(|linker| linker as &mut dyn Linker));
-        Self { unit, steps, linker, out, float_flags: Flags::NONE, values, sampled, files, depth: 0 }
+        Self { unit, steps, linker, out, float_flags: Flags::NONE, values, sampled, inputs, files, depth: 0 }
     }
 
     pub fn linker(&mut self) -> Result<(&mut dyn Linker, &mut Builder<'a>)> {
@@ -79,7 +81,8 @@ impl<'a, 'u> Body<'a, 'u> {
 
     pub fn define(&mut self, id: Id, value: Value, ty: &'u Ty) -> Result<Operand<'u>> {
         let (found, declared) = (self.out.ty(value), ty.ir()?);
-        require!(found == declared && found != Type::VOID, "it gives {found}, and its type says {declared}");
+        let fits = found == declared || (declared.scalar.is_ptr() && self.inputs.contains(&value));
+        require!(fits && found != Type::VOID, "it gives {found}, and its type says {declared}");
         require!(self.values.insert(id, Operand { value, ty }).is_none(), "%{id} is defined twice");
         Ok(Operand { value, ty })
     }

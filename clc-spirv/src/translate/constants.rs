@@ -110,6 +110,7 @@ impl<'u> Body<'_, 'u> {
         let ty = self.unit.ty(target)?;
         if let Some(built_in) = self.unit.decorations(id).built_in {
             let (slot, value) = (self.temporary(ty), self.built_in_variable(built_in, ty)?);
+            self.inputs.insert(slot);
             return self.store(slot, value, ty, ty.align, false).map(|()| slot);
         }
         if space == AddressSpace::Private {

@@ -93,7 +93,8 @@ impl<'u> Body<'_, 'u> {
         if let (Shape::Pointer(own, _), &Shape::Pointer(space, _)) = (&operand.ty.shape, &to.shape)
             && (*own == space || [*own, space].contains(&AddressSpace::Generic))
         {
-            return Ok(self.out.cast(CastOp::Bitcast, operand.value, Type::ptr(space)));
+            let ty = if *own == space { self.out.ty(operand.value) } else { Type::ptr(space) };
+            return Ok(self.out.cast(CastOp::Bitcast, operand.value, ty));
         }
         let (from, number) = (bits_of(operand.ty)?, bits_of(to)?);
         let [size, wanted] = [from, number].map(|side| side.bits * u32::from(side.lanes));

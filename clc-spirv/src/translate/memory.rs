@@ -214,6 +214,9 @@ impl<'u> Body<'_, 'u> {
                 }
             };
         }
+        if self.inputs.contains(&base.value) {
+            self.inputs.insert(address);
+        }
         Ok(address)
     }
 

@@ -175,6 +175,18 @@ fn a_generic_pointer_keeps_its_space_through_an_integer() {
 }
 
 #[test]
+fn a_built_in_variable_may_be_declared_global() {
+    let declarations = "OpDecorate %sizes BuiltIn GlobalSize
+        %i64x3 = OpTypeVector %i64 3
+        %to_i64x3 = OpTypePointer CrossWorkgroup %i64x3
+        %sizes = OpVariable %to_i64x3 CrossWorkgroup";
+    let body = "%first = OpBitcast %to_i64 %sizes
+        %place = OpInBoundsPtrAccessChain %to_i64 %first %a
+        %result = OpLoad %i64 %place";
+    assert_eq!(results(declarations, body, [(0, 0), (2, 0)]), [1, 1]);
+}
+
+#[test]
 fn a_copy_may_have_any_length() {
     let body = "%own = OpVariable %own_i64 Function
         OpStore %own %a
