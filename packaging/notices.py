@@ -43,7 +43,8 @@ def notices_of(crate: dict[str, Any]) -> Iterator[str]:
         files = [path for path in files if "APACHE" not in path.name.upper()]
     yield from (path.read_text(encoding="utf-8") for path in files)
     if not files:
-        holders = re.findall(r"^// (Copyright .*)", (folder / "src/lib.rs").read_text(encoding="utf-8"), re.MULTILINE)
+        root = next(Path(target["src_path"]) for target in crate["targets"] if "lib" in target["kind"])
+        holders = re.findall(r"^// (Copyright .*)", root.read_text(encoding="utf-8"), re.MULTILINE)
         yield "\n".join([*holders, f"Licensed under {crate['license']}, whose text is elsewhere in this file."])
 
 

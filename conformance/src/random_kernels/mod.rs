@@ -147,7 +147,7 @@ impl RandomKernel {
                 Variant::Checked(backend) => run(program, backend, None, plan.checks()),
                 Variant::Module(backend) => {
                     let source = [oracle::PRELUDE, &self.source].concat();
-                    let module = is_exact.then(|| run::build_module(&source)).transpose()?.flatten();
+                    let module = is_exact.then(|| run::build_module(plan, &source)).transpose()?.flatten();
                     let Some(module) = &module else {
                         println!("seed {}: left out, as it is inexact or clang makes no module of it", self.seed);
                         continue;

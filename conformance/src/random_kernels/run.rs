@@ -31,10 +31,10 @@ pub(super) fn build(plan: &Plan, source: &str, optimise: bool) -> Result<Program
 }
 
 /// By way of clang's optimiser and SPIR-V. `None` if those cannot make a module of it.
-pub(super) fn build_module(source: &str) -> Result<Option<Program>, String> {
+pub(super) fn build_module(plan: &Plan, source: &str) -> Result<Option<Program>, String> {
+    let language = if plan.features.any() { LATER } else { "-cl-std=CL1.2" };
     // The kernels let pointers stray and alias, and numbers overflow, as programs do.
-    let compile =
-        |level| crate::spirv::compile(source, &format!("-cl-std=CL1.2 {level} -w -fno-strict-aliasing -fwrapv"));
+    let compile = |level| crate::spirv::compile(source, &format!("{language} {level} -w -fno-strict-aliasing -fwrapv"));
     // `llvm-spirv` cannot translate all that the optimiser makes.
     let Ok(module) = compile("-O2").or_else(|_| compile("-O0")) else { return Ok(None) };
     let il = clc_spirv::Il::new(&module).map_err(|error| error.to_string())?;

@@ -10,6 +10,6 @@ mod optimiser;
 mod printf;
 mod random_kernels;
 mod runtime;
-mod version3;
 mod spirv;
+mod version3;
 mod widening;
