@@ -1,6 +1,9 @@
 // Each kernel keeps results that must be the same from source and from SPIR-V.
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #pragma OPENCL FP_CONTRACT OFF
+#ifdef __SPIR__
+int __attribute__((overloadable, convergent)) intel_sub_group_shuffle_down(int, int, uint);
+#endif
 #define TEST(name) kernel void name(global long *results, global atomic_int *counters)
 #define START int id = get_global_id(0), x = id * 7919 % 257 - 128; global long *out = results + 64 * id
 #define KEEP(...) *out++ = (__VA_ARGS__)
@@ -27,8 +30,9 @@ TEST(reals) {
     KEEP(as_long(isless((float2)(real, NAN), (float2)1))); KEEP(signbit(real)); KEEP(isinf(1 / real));
     KEEP(as_short(small)); KEEP(as_short((half)-small)); KEEP(small < 1); KEEP(as_short(exp(small))); KEEP((int)small);
     KEEP(as_long(sqrt(fabs((double)real)))); KEEP_FLOAT(length((float3)(real, 1, 2)));
-    vstore_half4_rtn((float4)real / 3, 0, (global half *)out++);
-    KEEP_FLOAT(vload_half(1, (global half *)(out - 1)));
+    vstore_half4_rtn((float4)real / 3, 0, (global half *)out);
+    const global half *stored = (global half *)out++;
+    KEEP_FLOAT(vload_half(1, stored));
     vstore2((int2)(x, id), 0, (global int *)out++);
 }
 
