@@ -27,9 +27,18 @@ struct Reader<'a> {
 
 impl Unit {
     pub fn read(il: &Arc<Il>, specialisations: &Specialisations) -> Result<Self> {
-        let (definitions, decorations, names, entries, modes, argument_lists, variables, linked) = Default::default();
-        let unit =
-            Self { il: il.clone(), definitions, decorations, names, entries, modes, argument_lists, variables, linked };
+        let (definitions, decorations, names, entries, modes, argument_lists, variables, exports) = Default::default();
+        let unit = Self {
+            il: il.clone(),
+            definitions,
+            decorations,
+            names,
+            entries,
+            modes,
+            argument_lists,
+            variables,
+            exports,
+        };
         let mut reader = Reader { unit, specialisations, steps: Steps::for_module(il), has_memory_model: false };
         let mut rest = il.instructions();
         while let Some(next) = rest.next() {
@@ -48,15 +57,21 @@ impl Unit {
 impl Reader<'_> {
     fn define(&mut self, id: Id, definition: Definition) -> Result {
         let can_link = matches!(definition, Definition::Function(_) | Definition::Variable(_));
-        if can_link && self.unit.link_name(id).is_some() {
-            self.unit.linked.push(id);
-        }
         let is_pointer = matches!(definition, Definition::Type(Ty { shape: Shape::Pointer(..), .. }));
         match self.unit.definitions.insert(id, definition) {
-            Some(Definition::Type(Ty { shape: Shape::Pointer(_, UNKNOWN), .. })) if is_pointer => Ok(()),
-            None if id != UNKNOWN => Ok(()),
+            Some(Definition::Type(Ty { shape: Shape::Pointer(_, UNKNOWN), .. })) if is_pointer => {}
+            None if id != UNKNOWN => {}
             _ => refuse!("%{id} cannot be defined here"),
         }
+        let decorations = self.unit.decorations(id);
+        if can_link
+            && !self.unit.is_imported(id)
+            && decorations.built_in.is_none()
+            && let Some((name, _)) = decorations.linkage.clone()
+        {
+            require!(self.unit.exports.insert(name.clone(), id).is_none(), "multiple definitions of '{name}'");
+        }
+        Ok(())
     }
 
     fn function<'w>(&mut self, head: Instruction<'w>, rest: impl Iterator<Item = Instruction<'w>>) -> Result {

@@ -1,5 +1,6 @@
 //! A module whose declarations have been read.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use clc_ir::{AddressSpace, Function, Global, Type};
@@ -55,8 +56,8 @@ pub struct Entry {
 }
 
 /// Something that other units can use.
-pub struct Export<'u> {
-    pub name: &'u str,
+#[derive(Clone, Copy)]
+pub struct Export {
     pub id: Id,
     pub is_function: bool,
     /// Other units may define the same.
@@ -77,14 +78,17 @@ pub struct Unit {
     pub(crate) argument_lists: FxHashMap<String, Id>,
     /// Those in `global` and `constant` memory.
     pub(crate) variables: Vec<Id>,
-    /// Those with a name for the linker.
-    pub(crate) linked: Vec<Id>,
+    /// What other units can use, by name.
+    pub(crate) exports: BTreeMap<Arc<str>, Id>,
 }
 
 impl Unit {
-    /// Each kernel's name and function.
-    pub fn kernels(&self) -> impl ExactSizeIterator<Item = (&str, Id)> {
-        self.entries.iter().map(|entry| (entry.name.as_str(), entry.function))
+    pub fn kernel_names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.entries.iter().map(|entry| entry.name.as_str())
+    }
+
+    pub fn kernel_function(&self, index: usize) -> Id {
+        self.entries[index].function
     }
 
     /// The variables that it defines in `global` and `constant` memory.
@@ -102,12 +106,14 @@ impl Unit {
         self.il.size()
     }
 
-    pub fn exports(&self) -> impl Iterator<Item = Export<'_>> {
-        self.linked.iter().filter(|&&id| !self.is_imported(id)).filter_map(|&id| {
-            let (name, kind) = self.decorations(id).linkage.as_ref()?;
-            let is_function = self.signature(id).is_ok();
-            Some(Export { name, id, is_function, is_shared: *kind == LinkageType::LinkOnceODR })
-        })
+    pub fn exported_names(&self) -> impl Iterator<Item = &str> {
+        self.exports.keys().map(|name| &**name)
+    }
+
+    pub fn export(&self, name: &str) -> Option<Export> {
+        let id = *self.exports.get(name)?;
+        let is_shared = matches!(self.decorations(id).linkage, Some((_, LinkageType::LinkOnceODR)));
+        Some(Export { id, is_function: self.signature(id).is_ok(), is_shared })
     }
 
     pub fn link_name(&self, id: Id) -> Option<&str> {

@@ -22,7 +22,7 @@ pub fn mutate(target: Target, input: &mut Vec<u8>, other: &[u8], random: &mut Rn
     }
     let (at, from, changed);
     (at, from) = (random.usize(..own.len()), random.usize(..own.len()));
-    match random.u8(..12) {
+    match random.u8(..24) {
         0 => drop(own.remove(at)),
         1 => own.swap(at, from),
         2 => own.insert(at, own[from]),
@@ -63,15 +63,21 @@ fn instructions(mut rest: &[u8]) -> Vec<&[u8]> {
     all
 }
 
+/// A word from a like instruction close by is the likeliest to leave a module that builds.
 fn with_other_word(instruction: &[u8], all: &[&[u8]], at: usize, random: &mut Rng) -> Vec<u8> {
     let words = |bytes: &[u8]| Vec::from_iter(bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes));
-    let (mut own, near) = (words(instruction), words(all[at.saturating_sub(random.usize(..16))]));
-    let (index, limit) = (random.usize(..own.len()), LIMITS[random.usize(..LIMITS.len())]);
-    let word = match random.u8(..8) {
-        0 => limit,
-        1..=3 => own[index].wrapping_add_signed(random.i32(-6..=6)),
-        4 => random.u32(..400),
-        _ => near[index.min(near.len() - 1)],
+    let mut own = words(instruction);
+    let earlier = all[..at].iter().rev().take(200).map(|bytes| words(bytes));
+    let of_same_type = earlier.filter(|other| other.len() > 2 && other.get(1) == own.get(1));
+    let like = of_same_type.take(1 + random.usize(..8)).last().unwrap_or_else(|| own.clone());
+    let operand = random.usize(3.min(own.len() - 1)..own.len());
+    let (index, word) = match random.u8(..10) {
+        0 => (random.usize(..own.len()), LIMITS[random.usize(..LIMITS.len())]),
+        1 => (random.usize(..own.len()), random.u32(..400)),
+        2 | 3 => (0, own[0].wrapping_add_signed(random.i32(-6..=6))),
+        4 | 5 => (operand, own[operand].wrapping_add_signed(random.i32(-6..=6))),
+        6 => (operand, like[operand.min(like.len() - 1)]),
+        _ => (operand, like[2.min(like.len() - 1)]),
     };
     own[index] = if index == 0 { own[0] & !0xffff | word & 0xffff } else { word };
     own.into_iter().flat_map(u32::to_le_bytes).collect()

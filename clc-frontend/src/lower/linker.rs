@@ -3,7 +3,7 @@
 use std::collections::hash_map::Entry;
 
 use clc_ir::{AddressSpace, FuncId, Function, GlobalId, HostCall, HostCallId, Module, PrimaryMap, Type};
-use clc_spirv::{Export, Id, Translator};
+use clc_spirv::{Id, Translator};
 use rustc_hash::FxHashMap;
 
 use super::debugging::Debugging;
@@ -58,8 +58,8 @@ pub struct LinkedModule<'a> {
 #[derive(Default)]
 pub(super) struct Modules<'a> {
     pub units: &'a [LinkedModule<'a>],
-    pub exports: FxHashMap<&'a str, (usize, Export<'a>)>,
-    pub variables: FxHashMap<(usize, Id), GlobalId>,
+    /// With whether something has led to it. Only then does it get its contents.
+    pub variables: FxHashMap<(usize, Id), (GlobalId, bool)>,
     pub unfilled: Vec<(usize, Id, GlobalId)>,
 }
 
@@ -159,7 +159,6 @@ impl<'a> Linker<'a> {
         if trees.len() + modules.len() > 1 || trees.iter().any(has_label) {
             (0..trees.len()).for_each(|unit| linker.export(unit));
         }
-        linker.export_modules();
         linker
     }
 

@@ -1,7 +1,10 @@
 //! Resolves names between SPIR-V modules, and between those and units of source.
 
+use std::collections::hash_map::Entry;
+
 use clc_ir::{AddressSpace, FuncId, Function, GlobalId};
-use clc_spirv::{Export, Id, Result};
+use clc_spirv::{Id, Result};
+use rustc_hash::FxHashSet;
 
 use super::linker::{Linker, Origin, declare};
 use crate::interner::Symbol;
@@ -9,28 +12,33 @@ use crate::source::Loc;
 use crate::tree::{FunctionId, Tree};
 
 impl Linker<'_> {
-    /// Follows the exports of the units of source.
-    pub(super) fn export_modules(&mut self) {
-        for (number, module) in self.modules.units.iter().enumerate() {
-            for export in module.translator.unit.exports() {
-                let (name, is_shared) = (export.name, export.is_shared);
-                let is_in_source = !self.trees.is_empty() && {
-                    let name = self.session.interner.intern(name);
-                    self.external_variables.contains_key(&name) || self.external_function(name).is_some()
-                };
-                let earlier = self.modules.exports.get(name).map(|(_, earlier)| earlier.is_shared);
-                if !is_shared && (is_in_source || earlier == Some(false)) {
-                    self.session.diagnostics.error(Loc::NONE, format!("multiple definitions of '{name}'"));
-                } else if !is_in_source && (earlier.is_none() || !is_shared) {
-                    self.modules.exports.insert(name, (number, export));
-                }
-            }
+    /// Reports what is defined twice.
+    pub fn check_module_names(&mut self) {
+        let (mut exported, mut kernels, mut clashes) = (FxHashSet::default(), FxHashSet::default(), Vec::new());
+        for unit in self.modules.units.iter().map(|module| module.translator.unit) {
+            let own = unit.exported_names().filter(|name| unit.export(name).is_some_and(|export| !export.is_shared));
+            clashes.extend(own.filter(|&name| !exported.insert(name) || self.is_in_source(name)));
+            clashes.extend(unit.kernel_names().filter(|&name| !kernels.insert(name) || self.is_in_source(name)));
+        }
+        clashes.dedup();
+        for name in clashes {
+            self.session.diagnostics.error(Loc::NONE, format!("multiple definitions of '{name}'"));
         }
     }
 
+    fn is_in_source(&mut self, name: &str) -> bool {
+        !self.trees.is_empty() && {
+            let name = self.session.interner.intern(name);
+            self.external_variables.contains_key(&name) || self.external_function(name).is_some()
+        }
+    }
+
+    /// The first definition that is not one of many.
     fn exported(&self, name: &str, is_function: bool) -> Option<(usize, Id)> {
-        let &(module, Export { id, is_function: own, .. }) = self.modules.exports.get(name)?;
-        (own == is_function).then_some((module, id))
+        let units = self.modules.units.iter().enumerate();
+        let all = units.filter_map(|(number, module)| Some((number, module.translator.unit.export(name)?)));
+        let (module, export) = all.min_by_key(|(_, export)| export.is_shared)?;
+        (export.is_function == is_function).then_some((module, export.id))
     }
 
     pub(super) fn module_function(&mut self, module: usize, function: Id, is_launched: bool) -> Result<FuncId> {
@@ -58,26 +66,32 @@ impl Linker<'_> {
 
     /// What a module means by one of its variables.
     pub(super) fn variable_for_module(&mut self, module: usize, id: Id) -> Result<Option<GlobalId>> {
-        let unit = self.modules.units[module].translator.unit;
-        let Some(name) = unit.link_name(id) else {
+        let Some(name) = self.modules.units[module].translator.unit.link_name(id) else {
             return self.module_variable(module, id).map(Some);
         };
-        if let Some((module, id)) = self.exported(name, false) {
-            return self.module_variable(module, id).map(Some);
+        let symbol = self.session.interner.intern(name);
+        if let Some(&(unit, variable)) = self.external_variables.get(&symbol) {
+            return Ok(Some(self.global(self.unit(unit), variable, Loc::NONE)));
         }
-        let name = self.session.interner.intern(name);
-        let in_source = self.external_variables.get(&name).copied();
-        Ok(in_source.map(|(unit, variable)| self.global(self.unit(unit), variable, Loc::NONE)))
+        self.exported(name, false).map(|(module, id)| self.module_variable(module, id)).transpose()
+    }
+
+    /// Gives it a number and a size.
+    pub(super) fn declare_module_variable(&mut self, module: usize, id: Id) -> Result<&mut (GlobalId, bool)> {
+        Ok(match self.modules.variables.entry((module, id)) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let declared = self.modules.units[module].translator.unit.declare_variable(id)?;
+                entry.insert((self.module.globals.push(declared), false))
+            }
+        })
     }
 
     /// It gets its contents later, since variables may point to each other in long chains.
-    fn module_variable(&mut self, module: usize, id: Id) -> Result<GlobalId> {
-        if let Some(&known) = self.modules.variables.get(&(module, id)) {
-            return Ok(known);
-        }
-        let global = self.module.globals.push(self.modules.units[module].translator.unit.declare_variable(id)?);
-        self.modules.variables.insert((module, id), global);
-        self.modules.unfilled.push((module, id, global));
+    pub(super) fn module_variable(&mut self, module: usize, id: Id) -> Result<GlobalId> {
+        let (global, is_reached) = self.declare_module_variable(module, id)?;
+        let (global, was_reached) = (*global, std::mem::replace(is_reached, true));
+        self.modules.unfilled.extend((!was_reached).then_some((module, id, global)));
         Ok(global)
     }
 

@@ -2,7 +2,6 @@
 
 use clc_ir::{FuncId, Kernel};
 use clc_spirv::{Id, Result};
-use rustc_hash::FxHashSet;
 
 use super::door::Door;
 use super::function::Call;
@@ -16,46 +15,45 @@ impl Linker<'_> {
 
     /// A program that has `global` variables owns its constants too. They come first, so that they have the same numbers
     /// whichever kernel is wanted.
-    pub(super) fn define_module_variables(&mut self) {
-        let units = self.modules.units;
-        if units.iter().any(|module| module.translator.unit.has_global_variables()) {
-            for (number, module) in units.iter().enumerate() {
-                for id in module.translator.unit.variables() {
-                    let variable = self.variable_for_module(number, id);
-                    self.checked(variable);
-                }
+    pub(super) fn define_module_variables(&mut self, wanted: Wanted) {
+        let units = self.modules.units.iter().map(|module| module.translator.unit);
+        if units.clone().any(|unit| unit.has_global_variables()) {
+            for (module, id) in
+                units.enumerate().flat_map(|(module, unit)| unit.variables().map(move |id| (module, id)))
+            {
+                let made = match wanted {
+                    Wanted::Kernel(_) => self.declare_module_variable(module, id).map(drop),
+                    Wanted::Everything | Wanted::NoKernel => self.module_variable(module, id).map(drop),
+                };
+                self.checked(made);
             }
-            self.fill_module_variables();
         }
     }
 
     pub(super) fn link_module_kernels(&mut self, wanted: Wanted) {
-        let mut names = FxHashSet::from_iter(self.module.kernels.iter().map(|kernel| kernel.name.clone()));
-        let units = self.modules.units.iter().enumerate();
-        let kernels = units.flat_map(|(number, module)| {
-            module.translator.unit.kernels().enumerate().map(move |kernel| (number, kernel))
-        });
-        for (place, (module, (index, (name, function)))) in kernels.enumerate() {
-            if !matches!(wanted, Wanted::Kernel(_)) && !names.insert(name.to_owned()) {
-                self.session.diagnostics.error(Loc::NONE, format!("multiple definitions of the kernel '{name}'"));
-            }
-            if (wanted == Wanted::Everything || wanted == Wanted::Kernel(place)) && !self.session.diagnostics.is_full()
-            {
-                let kernel = self.module_kernel(module, index, function);
-                let Some(kernel) = self.checked(kernel) else { continue };
+        let counts = self.modules.units.iter().map(|module| module.translator.unit.kernel_names().len());
+        let all = counts.enumerate().flat_map(|(module, count)| (0..count).map(move |index| (module, index)));
+        let (skipped, taken) = match wanted {
+            Wanted::Everything => (0, usize::MAX),
+            Wanted::NoKernel => (0, 0),
+            Wanted::Kernel(place) => (place, 1),
+        };
+        for (module, index) in all.skip(skipped).take(taken) {
+            let kernel = self.module_kernel(module, index);
+            if let Some(kernel) = self.checked(kernel) {
                 self.lower_from(kernel.function);
                 self.module.kernels.push(kernel);
             }
         }
     }
 
-    fn module_kernel(&mut self, module: usize, index: usize, function: Id) -> Result<Kernel> {
+    fn module_kernel(&mut self, module: usize, index: usize) -> Result<Kernel> {
         let (unit, options) = (self.modules.units[module].translator.unit, self.modules.units[module].options);
         Ok(Kernel {
             allows_partial_groups: !options.uniform_groups,
             optimise: !options.opt_disable,
             flush_denormals: options.denorms_are_zero,
-            ..unit.describe_kernel(index, self.module_function(module, function, true)?)?
+            ..unit.describe_kernel(index, self.module_function(module, unit.kernel_function(index), true)?)?
         })
     }
 

@@ -15,7 +15,7 @@ use crate::unit::Unit;
 
 impl Linker<'_> {
     pub fn link(mut self, units: &[Unit], wanted: Wanted) -> Module {
-        self.define_module_variables();
+        self.define_module_variables(wanted);
         for (unit, tree) in self.trees.iter().enumerate() {
             for (id, _) in tree.functions.iter().filter(|(_, function)| function.is_kernel && function.body.is_some()) {
                 let is_launched = tree.signature(id).params.iter().any(|param| param.is_aggregate());

@@ -18,7 +18,7 @@ pub struct Deferred {
 
 impl Deferred {
     pub(super) fn suits(modules: &[ReadModule]) -> bool {
-        modules.iter().map(|module| module.unit.kernels().len()).sum::<usize>() > 1
+        modules.iter().map(|module| module.unit.kernel_names().len()).sum::<usize>() > 1
             && modules.iter().map(|module| module.unit.size()).sum::<usize>() >= LEAST_BYTES
     }
 
@@ -28,7 +28,7 @@ impl Deferred {
 
     /// As `clCreateKernel` takes them.
     pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
-        self.modules.iter().flat_map(|module| module.unit.kernels()).map(|(name, _)| name)
+        self.modules.iter().flat_map(|module| module.unit.kernel_names())
     }
 
     /// It has no kernel. Each kernel's module has these variables too, by the same numbers.

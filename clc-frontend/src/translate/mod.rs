@@ -43,7 +43,10 @@ pub fn translate(
         translator: Translator::new(unit, options.unsafe_math && options.finite_math_only),
         options,
     }));
-    let linker = Linker::new(session, words, &trees, &modules);
+    let mut linker = Linker::new(session, words, &trees, &modules);
+    if !matches!(wanted, Wanted::Kernel(_)) {
+        linker.check_module_names();
+    }
     let module = (kind == ProgramKind::Executable).then(|| linker.link(units, wanted));
     if module.is_some() && !session.diagnostics.has_errors() {
         trees.iter().for_each(|tree| report_recursion(tree, &mut session.diagnostics));

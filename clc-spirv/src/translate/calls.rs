@@ -36,12 +36,21 @@ impl<'u> Body<'_, 'u> {
 
     pub fn call(&mut self, o: Operation<'u>) -> Result<Value> {
         let (unit, id) = (self.unit, o.args.word(0)?);
-        unit.signature(id)?;
+        let signature = unit.signature(id)?;
         let Some(callee) = self.linker()?.0.function(id)? else { return self.call_by_name(o, id) };
         let result_address = o.ty.is_aggregate().then(|| self.temporary(o.ty));
         let mut args = Vec::from_iter(result_address);
-        for &arg in o.args.after(1).0 {
-            let value = self.operand(arg)?.value;
+        for (index, &arg) in o.args.after(1).0.iter().enumerate() {
+            let mut value = self.operand(arg)?.value;
+            // A function of OpenCL C expects its caller to make the copy.
+            if let Some(&(ty, param)) = signature.params.get(index).filter(|_| signature.body.is_none())
+                && let Some(copied) = unit.copied_type(ty, param)?
+                && self.out.ty(value).scalar.is_ptr()
+            {
+                let slot = self.temporary(copied);
+                self.copy(slot, value, copied.bytes, 1, false);
+                value = slot;
+            }
             args.push(self.held(value));
         }
         let (linker, out) = self.linker()?;

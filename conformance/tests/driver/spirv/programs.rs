@@ -48,12 +48,17 @@ fn a_module_and_a_source_use_each_other() -> Result<()> {
         OpDecorate %base LinkageAttributes \"base\" Export
         OpDecorate %in_source LinkageAttributes \"in_source\" Import
         OpDecorate %factor LinkageAttributes \"factor\" Import
+        OpDecorate %p FuncParamAttr ByVal
+        %boxed = OpTypeStruct %i64
+        %own_box = OpTypePointer Function %boxed
+        %own_i64 = OpTypePointer Function %i64
+        %unboxing = OpTypeFunction %i64 %own_box
         %unary = OpTypeFunction %i64 %i64
         %hundred = OpConstant %i64 100
         %base = OpVariable %to_i64 CrossWorkgroup %hundred
         %factor = OpVariable %to_i64 CrossWorkgroup
-        %in_source = OpFunction %i64 None %unary
-        %p = OpFunctionParameter %i64
+        %in_source = OpFunction %i64 None %unboxing
+        %p = OpFunctionParameter %own_box
         OpFunctionEnd
         %triple = OpFunction %i64 None %unary
         %q = OpFunctionParameter %i64
@@ -62,10 +67,16 @@ fn a_module_and_a_source_use_each_other() -> Result<()> {
         %tripled = OpIMul %i64 %q %three
         OpReturnValue %tripled
         OpFunctionEnd";
+    let body = "%box = OpVariable %own_box Function
+        %inside = OpBitcast %own_i64 %box
+        OpStore %inside %a
+        %sum = OpFunctionCall %i64 %in_source %box
+        %unchanged = OpLoad %i64 %inside
+        %result = OpISub %i64 %sum %unchanged";
     let session = session();
-    let module = session.program_of_il(&module(declarations, "%result = OpFunctionCall %i64 %in_source %a"))?;
-    let source = c"global long factor = 3; extern global long base; long triple(long);
-        long in_source(long x) { return triple(x) + base; }";
+    let module = session.program_of_il(&module(declarations, body))?;
+    let source = c"global long factor = 3; extern global long base; long triple(long); typedef struct { long x; } Box;
+        long in_source(Box box) { box.x = triple(box.x); return box.x + base; }";
     let source = create!(clCreateProgramWithSource(session.context(), 1, &mut source.as_ptr(), null())).unwrap();
     let source = owned!(source, clReleaseProgram);
     let inputs = [module.raw(), source.raw()];
@@ -77,7 +88,7 @@ fn a_module_and_a_source_use_each_other() -> Result<()> {
     let mut binary = vec![0; info!(usize, clGetProgramInfo(linked.raw(), CL_PROGRAM_BINARY_SIZES)).unwrap()];
     let mut list = [binary.as_mut_ptr()];
     ok!(clGetProgramInfo(linked.raw(), CL_PROGRAM_BINARIES, size_of_val(&list), list.as_mut_ptr().cast(), null_mut()));
-    assert_eq!(launch(&session, &session.build_binary(&binary, "")?.kernel("run")?, 4, 0)?, 112);
+    assert_eq!(launch(&session, &session.build_binary(&binary, "")?.kernel("run")?, 4, 0)?, 108);
     Ok(())
 }
 
