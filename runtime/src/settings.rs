@@ -179,7 +179,7 @@ impl Reader<'_> {
             code,
             threads,
             device_type: device_type.unwrap_or(DeviceType::Cpu),
-            version: version.unwrap_or(300),
+            version: version.unwrap_or(310),
             reports_measuring,
             log: self.switch("FERROCL_LOG"),
             debugs_all: self.switch("FERROCL_DEBUG"),

@@ -216,7 +216,7 @@ fn kernel_arguments_and_launches() -> Result<()> {
         (1, 8, value, CL_INVALID_ARG_SIZE),
         (1, 4, null_mut(), CL_INVALID_ARG_VALUE),
         (2, 4, value, CL_INVALID_ARG_VALUE),
-        (2, 0, null_mut(), CL_INVALID_ARG_SIZE),
+        (2, 0, null_mut(), CL_SUCCESS),
     ] {
         assert_eq!(cl!(clSetKernelArg(kernel.raw(), index, size, value)), code, "argument {index} of {size} bytes");
     }

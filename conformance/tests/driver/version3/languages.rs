@@ -56,6 +56,25 @@ fn a_feature_that_the_device_lacks_is_named() {
 }
 
 #[test]
+fn only_the_3_1_device_has_that_language() {
+    fn versions(options: &str) -> Result<Vec<i32>> {
+        let source = "kernel void run(global int2 *out) { *out = (int2)(__OPENCL_VERSION__, __OPENCL_C_VERSION__); }";
+        let session = session();
+        let out = session.zeroed::<i32>(2)?;
+        session.run(&session.build(source, options)?.kernel("run")?, 1, &[&out])?;
+        session.read(&out)
+    }
+    assert_eq!(versions("-cl-std=CL3.1").unwrap(), [310, 310]);
+    let body = || {
+        assert!(versions("-cl-std=CL3.1").is_err());
+        assert_eq!(versions(CL3).unwrap(), [300, 300]);
+        let kernel = session().kernel("kernel void run(local int *tile) {}", "run").unwrap();
+        assert_eq!(kernel.set_argument(0, &Local(0)).map_err(|error| error.code), Err(CL_INVALID_ARG_SIZE));
+    };
+    in_child(&[("FERROCL_API_VERSION", "3.0")], body).passed();
+}
+
+#[test]
 fn a_device_set_to_1_2_refuses_the_later_language() {
     let body = || {
         let session = session();
