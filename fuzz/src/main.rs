@@ -41,8 +41,8 @@ struct Options {
 struct Fuzzer {
     options: Options,
     coverage: Coverage,
-    /// Each input, and the time that it took.
-    corpus: Vec<(Vec<u8>, Duration)>,
+    /// The inputs that are refused and those that build, each with the time that it took.
+    corpus: [Vec<(Vec<u8>, Duration)>; 2],
     panics: HashSet<String>,
     heartbeat: Sender<()>,
     runs: u64,
@@ -55,7 +55,8 @@ impl Fuzzer {
         std::fs::write(folder.join("current"), &input)?;
         self.heartbeat.send(())?;
         let (start, target) = (Instant::now(), self.options.target);
-        self.builds += u64::from(std::panic::catch_unwind(|| target.run(&input)).unwrap_or(false));
+        let is_built = std::panic::catch_unwind(|| target.run(&input)).unwrap_or(false);
+        self.builds += u64::from(is_built);
         self.runs += 1;
         let (time, has_grown) = (start.elapsed(), self.coverage.has_grown());
         match PANIC.lock()?.take() {
@@ -65,7 +66,7 @@ impl Fuzzer {
             }
             None if has_grown && input.len() <= MAX_INPUT_BYTES => {
                 std::fs::write(folder.join("corpus").join(name), &input)?;
-                self.corpus.push((input, time));
+                self.corpus[usize::from(is_built)].push((input, time));
             }
             _ => {}
         }
@@ -75,8 +76,10 @@ impl Fuzzer {
     fn fuzz(&mut self) -> Result {
         let (start, mut random) = (Instant::now(), fastrand::Rng::new());
         while start.elapsed().as_secs() < self.options.seconds {
-            // The quicker of two is changed.
-            let mut pair = [(); 2].map(|()| &self.corpus[random.usize(..self.corpus.len())]);
+            // A change seldom mends an input, so those that build get most of the time. The quicker of two is changed.
+            let [refused, built] = &self.corpus;
+            let part = if built.is_empty() || (!refused.is_empty() && random.u8(..10) == 0) { refused } else { built };
+            let mut pair = [(); 2].map(|()| &part[random.usize(..part.len())]);
             pair.sort_by_key(|(_, time)| *time);
             let mut input = pair[0].0.clone();
             for _ in 0..[1, 1, 1, 2, 4][random.usize(..5)] {
@@ -118,13 +121,13 @@ fn main() -> Result<ExitCode> {
         let seed = fuzzer.options.target.seed(std::fs::read(file)?);
         seed.map_or(Ok(()), |seed| fuzzer.try_input(seed))?;
     }
-    if fuzzer.corpus.is_empty() {
+    if fuzzer.corpus.iter().all(Vec::is_empty) {
         return Err("there is no input to start from".into());
     }
     fuzzer.fuzz()?;
     let Fuzzer { options, coverage, corpus, panics, runs, builds, .. } = fuzzer;
     std::fs::remove_file(options.folder.join("current"))?;
-    let (edges, kept) = (coverage.edges(), corpus.len());
+    let (edges, kept) = (coverage.edges(), corpus[0].len() + corpus[1].len());
     println!("{runs} inputs, {builds} built, {kept} kept; {edges} edges; {} panics", panics.len());
     Ok(if panics.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
