@@ -111,6 +111,7 @@ impl Reader<'_> {
             Op::EntryPoint => {
                 let [model, function] = words.first()?;
                 require!(model == ExecutionModel::Kernel as u32, "the execution model must be Kernel");
+                unit.names.entry(function).or_insert(instruction.at);
                 unit.entries.push(Entry { name: words.after(2).string()?.0, function });
             }
             Op::ExecutionMode | Op::ExecutionModeId => {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use clc_ir::{AddressSpace, Function, Global, Type};
 use rustc_hash::FxHashMap;
-use spirv::LinkageType;
+use spirv::{LinkageType, Op};
 
 use crate::decorations::{Decorations, Mark, check_align};
 use crate::error::{Result, refuse, require};
@@ -69,7 +69,7 @@ pub struct Unit {
     pub(crate) il: Arc<Il>,
     pub(crate) definitions: FxHashMap<Id, Definition>,
     pub(crate) decorations: FxHashMap<Id, Decorations>,
-    /// The place of each `OpName`.
+    /// The place of each `OpName`, or of the `OpEntryPoint` of a kernel that has none.
     pub(crate) names: FxHashMap<Id, usize>,
     pub(crate) entries: Vec<Entry>,
     /// The places of each entry point's execution modes.
@@ -186,7 +186,8 @@ impl Unit {
     }
 
     pub(crate) fn name(&self, id: Id) -> Option<String> {
-        Some(self.instruction(*self.names.get(&id)?).operands.after(1).string().ok()?.0)
+        let naming = self.instruction(*self.names.get(&id)?);
+        Some(naming.operands.after(if naming.is(Op::Name) { 1 } else { 2 }).string().ok()?.0)
     }
 
     /// For messages.

@@ -56,7 +56,9 @@ impl<'u> Body<'_, 'u> {
                 let numbers = self.out.function.constant_lanes(Scalar::I32, &Vec::from_iter(0..lanes.into()));
                 let [lane, index] = [lane, index].map(|scalar| self.out.splat(scalar, lanes));
                 let is_chosen = self.out.compare(Comparison::Eq, index, numbers);
-                self.out.select(is_chosen, lane, vector)
+                let vector = self.held(vector);
+                let changed = self.out.select(is_chosen, lane, vector);
+                self.unheld(changed, o.ty)
             }
             _ => return Ok(None),
         }))

@@ -25,7 +25,7 @@ fn a_refusal_names_its_cause() {
     assert_refused("OpCapability Pipes", NOTHING, "the capability Pipes is not supported");
     assert_refused("OpExtension \"SPV_KHR_ray_query\"", NOTHING, "\"SPV_KHR_ray_query\" is not supported");
     assert_refused("%glsl = OpExtInstImport \"GLSL.std.450\"", NOTHING, "\"GLSL.std.450\" is not supported");
-    assert_refused("", "%result = OpDPdx %i64 %a", "OpDPdx at byte");
+    assert_refused("", "%result = OpDPdx %i64 %a", "in the function 'run': OpDPdx at byte");
     assert_refused("", "%result = OpFAdd %i64 %a %b", "OpFAdd at byte");
     assert_refused("", "%result = OpIAdd %i64 %a %later", "is not a value");
     assert_refused("%wide = OpTypeInt 128 0", "%x = OpUConvert %wide %a", "more than 64 bits");

@@ -58,6 +58,42 @@ fn a_vector_may_have_five_lanes() {
 }
 
 #[test]
+fn vectors_of_any_length_keep_their_padding_in_memory() -> Result<()> {
+    const ITEMS: usize = 70;
+    let session = session();
+    for lanes in [1usize, 3, 5, 6, 12, 32, 64] {
+        let declarations = format!(
+            "OpDecorate %ids BuiltIn GlobalLinearId
+            %input = OpTypePointer Input %i64
+            %ids = OpVariable %input Input
+            %row = OpTypeVector %i8 {lanes}
+            %truths = OpTypeVector %bool {lanes}
+            %to_row = OpTypePointer CrossWorkgroup %row"
+        );
+        let body = "%result = OpLoad %i64 %out
+            %id = OpLoad %i64 %ids
+            %rows = OpBitcast %to_row %out
+            %place = OpPtrAccessChain %to_row %rows %id
+            %x = OpLoad %row %place
+            %square = OpIMul %row %x %x
+            %has_shrunk = OpULessThan %truths %square %x
+            %y = OpSelect %row %has_shrunk %square %x
+            OpStore %place %y";
+        // Only zeros, which stay as they are, lie where every work-item stores its result.
+        let stride = lanes.next_power_of_two();
+        let before = Vec::from_iter((0..ITEMS * stride).map(|at| if at < 8 { 0 } else { (at * 37) as u8 }));
+        let changed = |(at, &x): (usize, &u8)| if at % stride < lanes { x.wrapping_mul(x).min(x) } else { x };
+        for options in ["", "-cl-opt-disable"] {
+            let program = session.program_of_il(&module(&declarations, body))?.build(options)?;
+            let rows = session.buffer(&before)?;
+            session.run(&program.kernel("run")?, ITEMS, &[&rows, &0i64, &0i64])?;
+            assert_eq!(session.read(&rows)?, Vec::from_iter(before.iter().enumerate().map(changed)), "{lanes} lanes");
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn aggregates_change_places_in_a_loop() {
     let declarations = "%pair = OpTypeStruct %i8 %i64
         %blank = OpConstantNull %pair
