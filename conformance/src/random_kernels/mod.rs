@@ -239,3 +239,13 @@ impl fmt::Display for RandomKernel {
         formatter.write_str(&self.source)
     }
 }
+
+#[test]
+fn a_wrong_scan_is_noticed_though_the_reference_shares_it() {
+    let is_noticed = |mut kernel: RandomKernel| {
+        kernel.source = kernel.source.replace("_scan_inclusive_", "_scan_exclusive_");
+        kernel.check(&[], None).is_err_and(|problem| problem.contains("emulation"))
+    };
+    let has_emulated_scan = |kernel: &RandomKernel| kernel.source.contains("takers[at] && at <= lid");
+    assert!((0..2000).map(RandomKernel::new).filter(has_emulated_scan).any(is_noticed));
+}
