@@ -122,7 +122,7 @@ fn the_hosts_rounding_mode_neither_reaches_a_kernel_nor_changes() {
         /// Downward.
         const MODE: i32 = if cfg!(target_arch = "x86_64") { 0x400 } else { 0x80_0000 };
         let third = || (std::hint::black_box(1.0_f32) / std::hint::black_box(3.0)).to_bits();
-        let nearest = third();
+        let nearest = (1.0_f32 / 3.0).to_bits();
         assert_eq!(fesetround(MODE), 0);
         let session = session();
         let source = "kernel void k(global float *out, float one) { out[0] = one / 3; out[1] = 1.0f / 3; }";
