@@ -178,6 +178,9 @@ impl Plan {
         };
         let (inputs, mut outputs) = ([table(), table()], [table(), table()]);
         let [outputs_overlap, runs_generic_code] = [8, 120].map(|count| random.one_in(count));
+        // That takes 14 variants, and one whose values have so many lanes may need seconds.
+        let is_vast = palette.iter().any(|ty| ty.lanes * features.sub_group_size.unwrap_or(1) > 256);
+        let runs_generic_code = runs_generic_code && !is_vast;
         let huge_buffers = if random.one_in(6) { random.bits() } else { 0 };
         if outputs_overlap {
             outputs[1] = outputs[0];
