@@ -72,8 +72,9 @@ step_aarch64() {
     qemu-aarch64 "$built/ferrocl" demo
     packaging/wheel.sh $aarch64
     packaging/tests/aarch64_wheel.sh
-    # qemu ignores limits on the address space, has threads of its own, and cannot be started by a shell.
-    driver_tests $aarch64 --skip runtime::linux::losses --skip a_small_address_space --skip sigchld
+    # qemu ignores limits on the address space, has threads of its own, cannot be started by a shell, and aborts when the
+    # child of a process with threads starts one.
+    driver_tests $aarch64 --skip runtime::linux::losses --skip a_small_address_space --skip sigchld --skip a_forked_child
     qemu-aarch64 "$built/conformance" random --driver --count 100 --seconds 100 --brief
     qemu-aarch64 "$built/conformance" random --count 100 --seconds 100 --brief
 }
