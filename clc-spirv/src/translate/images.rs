@@ -1,6 +1,6 @@
 //! Reading, writing and asking about images.
 
-use clc_ir::{BinaryOp, Comparison, ImageKind, Scalar, Value};
+use clc_ir::{BinaryOp, Comparison, ImageKind, Scalar, Type, Value};
 use spirv::Op;
 
 use super::body::{Body, Operand, Operation};
@@ -84,7 +84,13 @@ impl<'u> Body<'_, 'u> {
     fn read_image(&mut self, o: Operation<'u>, objects: &[Operand<'u>]) -> Result<Value> {
         let (args, number) = (self.pixel(objects, o.args.word(1)?)?, o.ty.number()?);
         if number.class == Class::Float {
-            return self.library_value(if number.is_half() { "read_imageh" } else { "read_imagef" }, &args);
+            let colour = self.library_value(if number.is_half() { "read_imageh" } else { "read_imagef" }, &args)?;
+            if self.out.ty(colour) != Type::F32 || number.lanes == 1 {
+                return Ok(colour);
+            }
+            // Some compilers read a depth as the first of four channels.
+            let [zero, one] = [0.0, 1.0].map(|channel| self.out.function.float_constant(Type::F32, channel));
+            return Ok(self.out.build(&[colour, zero, zero, one]));
         }
         let (signed, unsigned) =
             (self.library_value("read_imagei", &args)?, self.library_value("read_imageui", &args)?);
