@@ -3,6 +3,7 @@
 //! The files in `cl/` declare them generically, and `catalogue` is their index. `overload` picks the instance that a
 //! call means. That is either a few instructions (`direct`) or OpenCL C for the caller to compile (`text`).
 
+mod caller;
 mod catalogue;
 mod direct;
 mod overload;
@@ -14,30 +15,12 @@ mod ty;
 use smallvec::{SmallVec, smallvec};
 
 use crate::extensions::Language;
+pub use caller::Caller;
 use catalogue::{Family, Overload};
 pub use direct::Direct;
 pub use overload::Mismatch;
 pub use text::Text;
 pub use ty::{Element, Pointer, Ty, space_name};
-
-/// The code in which a call stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Caller {
-    pub language: Language,
-    /// Under `-cl-fast-relaxed-math` or `-cl-unsafe-math-optimizations`.
-    is_relaxed: bool,
-    /// Text that `Text::source` gave. It also sees the names that start with two underscores.
-    is_library: bool,
-}
-
-impl Caller {
-    pub const USER: Self = Self::user(Language::Original, false);
-    pub const LIBRARY: Self = Self { language: Language::Modern, is_relaxed: false, is_library: true };
-
-    pub const fn user(language: Language, is_relaxed: bool) -> Self {
-        Self { language, is_relaxed, is_library: false }
-    }
-}
 
 /// One overload, with every type settled. The caller converts each argument to its parameter's type.
 #[derive(Clone, Debug)]

@@ -3,7 +3,7 @@
 use clc_ir::{AccessQualifier, AddressSpace};
 use smallvec::SmallVec;
 
-use super::Caller;
+use super::caller::Caller;
 use super::catalogue::{Family, Overload};
 use super::ty::{Element, Pointer, Ty};
 

@@ -2,16 +2,26 @@
 
 use std::collections::BTreeMap;
 
-use clc_ir::SourceTypeId;
 use clc_ir::debug::{DebugInfo, Encoding, Member, SourceText, SourceType};
+use clc_ir::{Block, ScopeId, SourceTypeId};
 use rustc_hash::FxHashMap;
 
-use super::linker::Numbered;
+use super::numbered::Numbered;
 use crate::interner::Interner;
 use crate::library::Element;
 use crate::session::Session;
-use crate::tree::Type;
+use crate::tree::{Type, VariableId};
 use crate::unit::{Texts, Unit};
+
+/// Of the function that is being lowered.
+pub struct Notes {
+    pub function: ScopeId,
+    pub scope: ScopeId,
+    /// Takes the notes of the variables, once they are all known.
+    pub head: Block,
+    pub body: Block,
+    pub declared: FxHashMap<VariableId, ScopeId>,
+}
 
 #[derive(Default)]
 pub struct Debugging {

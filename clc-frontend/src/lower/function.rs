@@ -3,9 +3,10 @@
 use clc_ir::{AddressSpace, Block, Builder, EntitySet, Flags, FuncId, Function, Op, SecondaryMap, Terminator, Value};
 use rustc_hash::FxHashMap;
 
-use super::linker::{Linker, Numbered};
+use super::debugging::Notes;
+use super::linker::Linker;
 use super::memory::{Base, Memory};
-use super::notes::Notes;
+use super::numbered::Numbered;
 use crate::source::Loc;
 use crate::tree::{ExprId, FunctionId, Initializer, LabelId, Part, Qualified, Tree, Type, VariableId, evaluate};
 

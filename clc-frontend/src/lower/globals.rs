@@ -2,7 +2,8 @@
 
 use clc_ir::{AddressSpace, Global, GlobalId, Relocation};
 
-use super::linker::{Linker, Numbered, PendingGlobal};
+use super::linker::{Linker, PendingGlobal};
+use super::numbered::Numbered;
 use crate::source::Loc;
 use crate::tree::{Data, Initializer, VariableId};
 

@@ -7,6 +7,7 @@ use clc_spirv::{Id, Translator};
 use rustc_hash::FxHashMap;
 
 use super::debugging::Debugging;
+use super::numbered::Numbered;
 use crate::extensions::Language;
 use crate::interner::{Interner, Symbol};
 use crate::library::{Caller, Instance, Text, Ty, resolve};
@@ -16,13 +17,6 @@ use crate::preprocess::Macros;
 use crate::session::Session;
 use crate::source::Loc;
 use crate::tree::{self, Address, FunctionId, Initializer, Tree, VariableId};
-
-/// A tree with a number of its own. The program's units come first, then one for each built-in that is compiled.
-#[derive(Clone, Copy)]
-pub struct Numbered<'t> {
-    pub tree: &'t Tree,
-    pub number: usize,
-}
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Origin {

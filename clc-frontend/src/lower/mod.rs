@@ -19,6 +19,7 @@ mod memory;
 mod module_names;
 mod modules;
 mod notes;
+mod numbered;
 mod places;
 mod reach;
 mod statements;

@@ -1,22 +1,14 @@
 //! Leaves notes for a debugger in a function's code. Without `-g -cl-opt-disable`, all of this does nothing.
 
 use clc_ir::debug::{Note, Scope, Variable};
-use clc_ir::{Block, HostCall, Op, Query, ScopeId, SourceTypeId, Value};
+use clc_ir::{HostCall, Op, Query, SourceTypeId, Value};
 use rustc_hash::FxHashMap;
 
+use super::debugging::Notes;
 use super::function::Lowering;
 use super::memory::Base;
 use crate::source::Loc;
 use crate::tree::{FunctionId, Type, VariableId};
-
-pub struct Notes {
-    function: ScopeId,
-    scope: ScopeId,
-    /// Takes the notes of the variables, once they are all known.
-    head: Block,
-    body: Block,
-    declared: FxHashMap<VariableId, ScopeId>,
-}
 
 impl Lowering<'_, '_> {
     fn note(&mut self, note: Note, operands: &[Value]) {

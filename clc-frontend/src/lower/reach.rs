@@ -6,7 +6,8 @@ use clc_ir::{AddressSpace, FuncId, Module};
 
 use super::function::{self, Call};
 use super::kernels;
-use super::linker::{Linker, Numbered, Origin, Progress, Wanted, declare};
+use super::linker::{Linker, Origin, Progress, Wanted, declare};
+use super::numbered::Numbered;
 use crate::parse::parse;
 use crate::preprocess;
 use crate::source::Loc;

@@ -5,18 +5,17 @@
 //! Any other becomes a number with its space in the top bits (`tags`), and each access through it branches on those.
 
 mod flow;
+mod instances;
 mod retype;
 mod tags;
 
 use rustc_hash::FxHashMap;
 
 use self::flow::{Flow, Set, is_generic};
+use self::instances::Instances;
 use self::retype::Retyper;
 use crate::analysis::Summaries;
-use crate::{CastOp, FuncId, Function, Module, Op, Type};
-
-/// After this many copies of a function, one more serves all other callers.
-const MAX_COPIES: usize = 27;
+use crate::{CastOp, FuncId, Module, Op};
 
 /// No function may call itself, directly or not.
 pub fn resolve_spaces(module: &mut Module) {
@@ -43,43 +42,5 @@ pub fn resolve_spaces(module: &mut Module) {
         let mut function = instances.originals[&original].clone();
         Retyper::run(&mut function, &flows[&original], &params, &mut instances);
         instances.module.functions[id] = function;
-    }
-}
-
-struct Instances<'a> {
-    module: &'a mut Module,
-    flows: &'a FxHashMap<FuncId, Flow>,
-    /// The spaces of the generic pointers that come from memory or from numbers.
-    stored: Set,
-    /// Some number becomes a generic pointer, so every pointer that becomes a number takes its tag along.
-    tags_numbers: bool,
-    originals: FxHashMap<FuncId, Function>,
-    /// With the spaces of their generic parameters. The first takes the original's place.
-    copies: FxHashMap<FuncId, Vec<(Vec<Set>, FuncId)>>,
-    pending: Vec<(FuncId, FuncId, Vec<Set>)>,
-}
-
-impl Instances<'_> {
-    /// The copy to call, the spaces that its generic parameters have, and the type of its result if that is generic.
-    fn get(&mut self, original: FuncId, mut params: Vec<Set>) -> (FuncId, Vec<Set>, Type) {
-        let copies = self.copies.entry(original).or_default();
-        if copies.len() >= MAX_COPIES && copies.iter().all(|(own, _)| *own != params) {
-            params.fill(Set::ANY);
-        }
-        let id = copies.iter().find(|(own, _)| *own == params).map(|&(_, id)| id).unwrap_or_else(|| {
-            let functions = &mut self.module.functions;
-            let id = if copies.is_empty() {
-                self.originals.insert(original, functions[original].clone());
-                original
-            } else {
-                functions.push(Function::new("", &[], Type::VOID))
-            };
-            self.module.is_built_in[id] = self.module.is_built_in[original];
-            copies.push((params.clone(), id));
-            self.pending.push((original, id, params.clone()));
-            id
-        });
-        let result = self.flows[&original].returns.given(&params, self.stored).ty();
-        (id, params, result)
     }
 }

@@ -1,7 +1,7 @@
 //! Rewrites one copy of a function, once the spaces of its generic parameters are known.
 
-use super::Instances;
 use super::flow::{Flow, Set, is_generic};
+use super::instances::Instances;
 use super::tags::{convert, is_in, untagged};
 use crate::{
     AddressSpace, Args, AtomicOp, BinaryOp, Builder, CastOp, Comparison, FuncId, Function, Inst, Op, SecondaryMap,
