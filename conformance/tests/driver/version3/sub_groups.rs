@@ -51,7 +51,10 @@ fn check_the_basics(size: usize) {
 
 #[test]
 fn every_size_has_its_ids_reductions_scans_and_shuffles() {
-    everywhere(|| [4, 8, USUAL, 32, 64].into_iter().for_each(check_the_basics));
+    // In several children, as one would pass its time limit under an emulator.
+    everywhere(|| [4, 8, USUAL].into_iter().for_each(check_the_basics));
+    everywhere(|| check_the_basics(32));
+    everywhere(|| check_the_basics(64));
 }
 
 #[test]
