@@ -7,7 +7,7 @@ use crate::decorations::Mark;
 use crate::error::{Result, refuse, require};
 use crate::instruction::{Id, Instruction};
 use crate::names::demangled;
-use crate::types::{Class, Number, Shape, Ty};
+use crate::types::{Class, Number, Shape, Ty, width};
 use crate::unit::Unit;
 
 /// A longer name is cut, as a module may give one to any number of parameters.
@@ -135,5 +135,5 @@ fn image_name(kind: clc_ir::ImageKind) -> &'static str {
 
 fn number_name(number: Number) -> String {
     let element = if number.class == Class::Bool { "bool" } else { number.element_name() };
-    if number.lanes == 1 { element.into() } else { format!("{element}{}", number.lanes) }
+    format!("{element}{}", width(number.lanes))
 }

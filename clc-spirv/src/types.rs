@@ -188,6 +188,11 @@ impl Ty {
     }
 }
 
+/// As it ends a name in OpenCL C.
+pub fn width(lanes: u16) -> String {
+    if lanes > 1 { lanes.to_string() } else { String::new() }
+}
+
 fn checked_size(bytes: u64) -> Result<u32> {
     require!(bytes < MAX_BYTES, "the type is larger than the limit of {} GiB", MAX_BYTES >> 30);
     Ok(bytes as u32)

@@ -216,7 +216,7 @@ fn extension_function_named(name: &str) -> Option<Pointer> {
         clSharedMemAllocINTEL true: unified::allocate_on_both
             => fn(Pointer, Pointer, *const u64, usize, u32, *mut cl_int) -> Pointer;
         clMemFreeINTEL true: shared::free => fn(Pointer, Pointer) -> cl_int;
-        clMemBlockingFreeINTEL true: shared::free => fn(Pointer, Pointer) -> cl_int;
+        clMemBlockingFreeINTEL true: shared::free_and_wait => fn(Pointer, Pointer) -> cl_int;
         clGetMemAllocInfoINTEL true: unified::get_info => fn(Pointer, Source, u32, usize, Pointer, *mut usize) -> cl_int;
         clSetKernelArgMemPointerINTEL true: shared::set_argument => fn(Pointer, u32, Source) -> cl_int;
         clEnqueueMemFillINTEL true: unified::fill

@@ -27,6 +27,7 @@ mod scheduler;
 mod settings;
 pub mod shared;
 mod sync;
+mod words;
 pub mod work;
 
 pub use clc_backend::{LOCAL_MEMORY_BYTES, MAX_GROUP_SIZE, Resources, Target};

@@ -9,6 +9,9 @@ use system::Pages;
 use crate::analysis::{MAX_TABLE_BYTES, Variable, VariableAddress};
 use crate::base::{CompileError, ScratchLayout};
 
+/// A few words of a module can ask for any amount.
+const MAX_CONSTANT_BYTES: usize = 1 << 30;
+
 /// Constant data. Code holds addresses into it, so it never moves or changes.
 #[derive(Clone)]
 pub(crate) struct Constants(Arc<Vec<u8>>);
@@ -38,6 +41,7 @@ impl ProgramVariables {
         if variables.is_empty() {
             return Ok(None);
         }
+        check_constants(module.globals.values())?;
         let memory_bytes = room_for(&variables);
         let refusal =
             || CompileError(format!("there is no memory for the {memory_bytes} bytes of the program's variables"));
@@ -65,6 +69,15 @@ impl Homes {
     pub fn new(program: Option<&Arc<ProgramVariables>>, numbers: impl Iterator<Item = (GlobalId, GlobalId)>) -> Self {
         let addresses = numbers.filter_map(|(own, original)| Some((own, *program?.addresses.get(&original)?)));
         Self { program: program.cloned(), addresses: addresses.collect() }
+    }
+}
+
+pub(crate) fn check_constants<'a>(globals: impl Iterator<Item = &'a Global>) -> Result<(), CompileError> {
+    match globals.filter(|global| global.space == AddressSpace::Constant).map(|global| global.bytes as usize).sum() {
+        ..=MAX_CONSTANT_BYTES => Ok(()),
+        bytes => Err(CompileError(format!(
+            "the constant variables are too large: {bytes} bytes, and the limit is {MAX_CONSTANT_BYTES}"
+        ))),
     }
 }
 

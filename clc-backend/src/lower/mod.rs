@@ -17,7 +17,7 @@ mod source;
 pub(crate) use self::anchor::Anchors;
 pub(crate) use self::calls::flatten_vectors;
 pub use self::globals::ProgramVariables;
-pub(crate) use self::globals::{Constants, Homes};
+pub(crate) use self::globals::{Constants, Homes, check_constants};
 pub(crate) use self::ids::{derive_group_ids, swap_axes};
 pub(crate) use self::layout::lay_out;
 pub(crate) use self::private::interleave_private_memory;

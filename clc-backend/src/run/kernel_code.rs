@@ -12,7 +12,7 @@ use super::watch::Checks;
 use super::{Executable, Explanation, Resources, report};
 use crate::analysis::Survey;
 use crate::base::{ArgumentLayout, Backend, CompileError, Facts, Launch, MAX_LANES, Measuring, Settings};
-use crate::lower::{Homes, KernelSource, ProgramVariables, check};
+use crate::lower::{Homes, KernelSource, ProgramVariables, check, check_constants};
 
 /// After this many variants, launches that differ only in their sizes share one.
 const SPECIAL_VARIANTS: usize = 12;
@@ -62,6 +62,7 @@ impl KernelCode {
         let (layout, survey) = (ArgumentLayout::of(kernel), Survey::of(module, kernel));
         let resources = Resources::surveyed(&survey, settings);
         resources.check_limits(&kernel.name)?;
+        check_constants(survey.globals.iter().map(|&id| &module.globals[id]))?;
         // Findings must not depend on the processor, nor on a setting.
         settings.width = settings.checks.follow_accesses().then_some(FOLLOWED_WIDTH).or(settings.width);
         if kernel.is_debugged {

@@ -102,14 +102,11 @@ fn link_name(tree: &Tree, id: FunctionId) -> LinkName {
 
 /// What two units must agree on for one to call the other's function.
 ///
-/// A pointer that names no space is private in 1.2 and generic later. A call `across_versions` converts it, but cannot
-/// convert the pointers that it leads to.
+/// A pointer that names no space is private in 1.2 and generic later. A program that has both takes all for generic.
 fn calling_convention(tree: &Tree, id: FunctionId, across_versions: bool) -> Vec<(Type, u32)> {
     let signature = tree.signature(id);
     let passed = |ty: tree::Type| match tree.types.pointee(ty) {
-        Some(to) if across_versions && to.space() == AddressSpace::Generic && !tree.types.holds_pointer(to.ty) => {
-            Type::ptr(AddressSpace::Private)
-        }
+        Some(to) if across_versions && to.space() == AddressSpace::Generic => Type::ptr(AddressSpace::Private),
         _ => tree.types.ir(ty),
     };
     signature.params.iter().chain([&signature.result]).map(|&ty| (passed(ty), tree.types.bytes(ty))).collect()

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use clc_ir::passes::{Generic, resolve_spaces};
 use clc_ir::{AddressSpace, FuncId, Module};
 
 use super::function::{self, Call};
 use super::kernels;
 use super::linker::{Linker, Origin, Progress, Wanted, declare};
 use super::numbered::Numbered;
+use crate::Language;
 use crate::parse::parse;
 use crate::preprocess;
 use crate::source::Loc;
@@ -43,7 +45,8 @@ impl Linker<'_> {
         }
         self.fill_module_variables();
         if !self.session.diagnostics.has_errors() {
-            clc_ir::passes::resolve_spaces(&mut self.module);
+            let has_old_unit = self.trees.iter().any(|tree| tree.options.language != Language::Modern);
+            resolve_spaces(&mut self.module, if has_old_unit { Generic::PrivateToo } else { Generic::Declared });
         }
         self.module.debug = self.debugging.finish(self.session, units).map(Arc::new);
         self.module.files = self.session.sources.file_names().to_vec();

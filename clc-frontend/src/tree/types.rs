@@ -2,7 +2,7 @@
 
 use clc_ir::{AddressSpace, Scalar};
 use cranelift_entity::{PrimaryMap, entity_impl};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::interner::Symbol;
 use crate::library::{self, Element};
@@ -231,21 +231,6 @@ impl Types {
 
     pub fn pointee(&self, pointer: Type) -> Option<Qualified> {
         if let Type::Pointer(id) = pointer { Some(self.pointees[id]) } else { None }
-    }
-
-    /// Whether it is a pointer, or has one as an element or a field at any depth.
-    pub fn holds_pointer(&self, ty: Type) -> bool {
-        let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
-        while let Some(ty) = pending.pop() {
-            match self.innermost(ty) {
-                Type::Pointer(_) => return true,
-                Type::Record(id) if seen.insert(id) => {
-                    pending.extend(self.records[id].fields.iter().map(|field| field.ty.ty))
-                }
-                _ => {}
-            }
-        }
-        false
     }
 
     /// The caller has checked that the size fits.

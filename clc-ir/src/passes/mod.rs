@@ -45,7 +45,7 @@ pub use rotate_loops::rotate_loops;
 pub use scalarise::scalarise;
 pub use simplify::simplify;
 pub use sink::sink;
-pub use spaces::resolve_spaces;
+pub use spaces::{Generic, resolve_spaces};
 pub use unroll_partly::unroll_partly;
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use super::body::{Body, Operand, Operation};
 use super::library::{Sign, rounding_suffix};
 use crate::decorations::Mark;
 use crate::error::{Result, require};
-use crate::types::{Class, Number, Shape, Ty};
+use crate::types::{Class, Number, Shape, Ty, width};
 
 /// One side of a conversion.
 type Side = (Class, Sign);
@@ -61,10 +61,7 @@ impl<'u> Body<'_, 'u> {
             require!(!to.is_odd(), "it is not supported for integers of {} bits", to.bits);
             let prefix = if to_sign == Sign::Signed { "convert_" } else { "convert_u" };
             let suffixes = [if saturates { "_sat" } else { "" }, decorations.rounding.map_or(Ok(""), rounding_suffix)?];
-            let name = |lanes: u16| {
-                let width = if lanes > 1 { lanes.to_string() } else { String::new() };
-                format!("{prefix}{}{width}{}", to.element_name(), suffixes.concat())
-            };
+            let name = |lanes: u16| format!("{prefix}{}{}{}", to.element_name(), width(lanes), suffixes.concat());
             return self.library_by_width(name, &[self.number_argument(value, from, sign)]);
         }
         let value = self.real(value, from);

@@ -9,7 +9,7 @@ use super::library::rounding_suffix;
 use crate::error::{Result, refuse, require};
 use crate::instruction::Operands;
 use crate::linker::Element;
-use crate::types::{Class, Number};
+use crate::types::{Class, Number, width};
 
 impl<'u> Body<'_, 'u> {
     pub fn extended(&mut self, o: Operation<'u>) -> Result<Value> {
@@ -58,7 +58,6 @@ impl<'u> Body<'_, 'u> {
             None => (spelling, ""),
         };
         let lanes = if is_store { self.arg(ids, 0)?.ty.number()?.lanes } else { o.ty.number()?.lanes };
-        let width = if lanes > 1 { lanes.to_string() } else { String::new() };
         let mut args = self.arguments(ids, Unsigned)?;
         // Without typed pointers in LLVM, a compiler may not know what one leads to.
         let data = if is_store { self.arg(ids, 0)?.ty.number()? } else { o.ty.number()? };
@@ -67,7 +66,7 @@ impl<'u> Body<'_, 'u> {
             (pointer.element, pointer.lanes) =
                 (if stem.contains("half") { Element::Float { bits: 16 } } else { own }, 1);
         }
-        self.library_result(&format!("{}{width}{mode}", stem.trim_end_matches('n')), &args, o.ty)
+        self.library_result(&format!("{}{}{mode}", stem.trim_end_matches('n'), width(lanes)), &args, o.ty)
     }
 
     /// What LLVM makes of plain arithmetic, and so may ask of any width.

@@ -8,7 +8,7 @@ use super::library::Sign::{self, Signed, Unsigned};
 use crate::error::{Result, refuse, require};
 use crate::instruction::{Id, Operands};
 use crate::linker::Argument;
-use crate::types::Class;
+use crate::types::{Class, width};
 
 /// The last word of the function's name, for an instruction that reduces or scans.
 fn combination(op: Op) -> Option<(&'static str, Sign)> {
@@ -48,10 +48,6 @@ fn of_sub_groups(op: Op) -> Option<(&'static str, usize)> {
         Op::GroupNonUniformBallotFindMSB => ("sub_group_ballot_find_msb", 1),
         _ => return None,
     })
-}
-
-fn width(lanes: u16) -> String {
-    if lanes > 1 { lanes.to_string() } else { String::new() }
 }
 
 impl<'u> Body<'_, 'u> {

@@ -63,6 +63,13 @@ impl<T: Copy> In<T> {
     }
 }
 
+impl<T: Copy, const N: usize> In<[T; N]> {
+    /// For where the application gives only one element.
+    pub(crate) fn first(self) -> In<T> {
+        In(self.0.cast())
+    }
+}
+
 impl<T: Copy> Out<T> {
     pub(crate) const NULL: Self = Self(std::ptr::null_mut());
 

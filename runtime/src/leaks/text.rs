@@ -8,6 +8,7 @@ use system::Frame;
 use super::findings::{Birthplace, CallChains, Findings, Leak};
 use super::ledger::{Amount, Growth, Misuse};
 use super::site::CallChain;
+use crate::words::{counted, printable};
 
 /// Of the lines in one list, and of the ways to reach one line.
 const MOST_SHOWN: usize = 5;
@@ -96,12 +97,7 @@ pub(super) fn frame(frame: &Frame) -> String {
         (None, Some((binary, offset))) => format!("{function} ({binary}+{offset:#x})"),
         (None, None) => function.into(),
     };
-    // A file's name must not steer the terminal.
-    text.replace(char::is_control, "\u{fffd}")
-}
-
-fn counted(count: u64, name: &str) -> String {
-    format!("{count} {name}{}", if count == 1 { "" } else { "s" })
+    printable(&text)
 }
 
 fn amount(Amount { bytes, count }: Amount, name: &str) -> String {

@@ -114,6 +114,11 @@ impl History {
         });
     }
 
+    pub(super) fn ungated_users(&self, root: Handle) -> Vec<Arc<Stamp>> {
+        let stamps = self.pending.get(&root).into_iter().flatten().map(|entry| &entry.stamp);
+        stamps.filter(|stamp| !stamp.is_gated).cloned().collect()
+    }
+
     pub(super) fn is_mapped(&self, root: Handle) -> bool {
         self.mappings.contains_key(&root)
     }

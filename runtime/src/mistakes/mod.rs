@@ -17,7 +17,7 @@ use clc_backend::CheckKind;
 use system::fork_gate::{self, Lazy};
 
 use crate::findings::{self, Finding};
-use crate::handles::Object;
+use crate::handles::{Handle, Object};
 use crate::work::{Failure, Pieces, Plan, Subject, Work};
 use crate::{Event, Memory, Queue, Submission, settings, sync};
 pub(crate) use clock::Stamp;
@@ -121,6 +121,13 @@ pub(crate) fn learn(stamp: &Stamp, how: &str) {
 #[inline]
 pub(crate) fn learn_of_event(event: &Event, how: &str) {
     event.stamp.get().inspect(|stamp| learn(stamp, how));
+}
+
+/// The application has waited for the commands on this memory object that no user event holds back.
+pub(crate) fn learn_of_users(memory: Handle, how: &str) {
+    if is_on() {
+        with_state(|state, _| state.history.ungated_users(memory)).iter().for_each(|stamp| learn(stamp, how));
+    }
 }
 
 /// A stamp that follows every command that a queue has now.

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::record::{Record, Row};
+use crate::words::{counted, printable};
 
 /// The heaviest kernels get the back end's remarks, and so many lines of them.
 const KERNELS_EXPLAINED: usize = 3;
@@ -22,10 +23,10 @@ pub(super) fn text(record: &Record) -> Option<String> {
             format!("  {name:width$} {count:>10} {total:>10} {mean:>10} {share:>7} {bandwidth:>11} {building:>10}");
         line.trim_end().to_owned()
     };
-    let (process, builds, front_end) = (std::process::id(), record.builds, duration(record.build_nanoseconds));
-    let noun = if builds == 1 { "build" } else { "builds" };
+    let (process, builds, front_end) =
+        (std::process::id(), counted(record.builds, "build"), duration(record.build_nanoseconds));
     let mut lines = vec![
-        format!("profile of process {process}: {} in commands, and {front_end} in {builds} {noun}", duration(total)),
+        format!("profile of process {process}: {} in commands, and {front_end} in {builds}", duration(total)),
         line(["name", "count", "total", "mean", "share", "bandwidth", "building"]),
     ];
     let mut explained = 0;
@@ -36,8 +37,7 @@ pub(super) fn text(record: &Record) -> Option<String> {
             lines.extend(row.remarks.lines().take(REMARKS_SHOWN).map(|remark| format!("    {remark}")));
         }
     }
-    // Names of files and of kernels must not steer the terminal.
-    Some(Vec::from_iter(lines.iter().map(|line| line.replace(char::is_control, "\u{fffd}"))).join("\n"))
+    Some(Vec::from_iter(lines.iter().map(|line| printable(line))).join("\n"))
 }
 
 fn cells(row: &Row, total: u64) -> [String; 7] {

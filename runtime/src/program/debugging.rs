@@ -1,7 +1,7 @@
 //! Gives a debugger files for the sources that came from strings.
 
 use std::io;
-use std::path::{Component, Path};
+use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -9,6 +9,7 @@ use clc_ir::Module;
 use clc_ir::debug::SourceText;
 use tempfile::TempDir;
 
+use super::saving::stays_inside;
 use crate::warn;
 
 /// With the process that made it.
@@ -17,10 +18,7 @@ static FOLDER: OnceLock<(io::Result<TempDir>, u32)> = OnceLock::new();
 pub(super) fn write(module: &Module) {
     for text in module.debug.iter().flat_map(|info| &info.texts) {
         let name = Path::new(&module.files[usize::from(text.file)]);
-        // A name may be any path, which must not lead out of the folder.
-        let is_inside = name.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-        if is_inside
-            && name.file_name().is_some()
+        if stays_inside(name)
             && !name.exists()
             && let Err(error) = copy(name, text)
         {

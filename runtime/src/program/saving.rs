@@ -1,7 +1,7 @@
 //! `FERROCL_SAVE_KERNELS`: keeps each source or module that is built, with a script that builds it again.
 
 use std::io;
-use std::path::Path;
+use std::path::{Component, Path};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use clc_spirv::Il;
@@ -37,11 +37,7 @@ fn write(folder: &Path, source: &[u8], options: &str, headers: &[Header]) -> io:
     };
     io::Write::write_all(&mut file, source)?;
     let mut words = vec!["build".into(), folder.join(format!("{name}.{kind}")).display().to_string()];
-    // A header's name may be any path, which must not lead out of the folder.
-    let is_inside = |header: &&Header| {
-        Path::new(header.name).components().all(|part| matches!(part, std::path::Component::Normal(_)))
-    };
-    for header in headers.iter().filter(is_inside) {
+    for header in headers.iter().filter(|header| stays_inside(Path::new(header.name))) {
         let path = folder.join(&name).join(header.name);
         path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
         std::fs::write(path, header.text)?;
@@ -51,4 +47,9 @@ fn write(folder: &Path, source: &[u8], options: &str, headers: &[Header]) -> io:
     let (ending, script) = system::children::script(&std::env::current_dir()?, &words);
     std::fs::write(folder.join(format!("{name}.options")), options)?;
     std::fs::write(folder.join(format!("{name}.{ending}")), script)
+}
+
+/// A file's name may be any path, which must not lead out of the folder that it is written to.
+pub(super) fn stays_inside(name: &Path) -> bool {
+    name.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) && name.file_name().is_some()
 }

@@ -63,7 +63,8 @@ pub(crate) fn make_room(queue: &Backlog) {
     unlock(state, Helper::Likely);
 }
 
-fn sleep(mut state: Locked) -> Locked {
+/// Until any command completes.
+pub(super) fn sleep(mut state: Locked) -> Locked {
     state.graph.sleeping_producers += 1;
     let (mut state, wait) = AWAITED.wait_timeout(state, PATIENCE).unwrap_or_else(PoisonError::into_inner);
     state.graph.sleeping_producers -= 1;

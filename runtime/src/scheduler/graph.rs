@@ -45,7 +45,7 @@ pub(super) struct Node {
 
 impl Node {
     /// Whether it cannot complete until the application sets a user event. A command never becomes so after its enqueue.
-    fn is_gated(&self) -> bool {
+    pub(super) fn is_gated(&self) -> bool {
         self.backlog.is_none() || self.gated_ahead > 0
     }
 

@@ -17,7 +17,9 @@ use self::users::Users;
 use crate::handles::{self, Kind, Object};
 use crate::leaks::CallSite;
 use crate::memory::Storage;
-use crate::{ALIGNMENT, Backing, Context, Device, Memory, MemoryFlags, OutOfMemory, settings, sync};
+use crate::{
+    ALIGNMENT, Backing, Context, Device, Memory, MemoryFlags, OutOfMemory, mistakes, scheduler, settings, sync,
+};
 
 /// While accesses are checked, so many bytes after an allocation are nobody's.
 const GUARD_BYTES: usize = 128;
@@ -98,6 +100,19 @@ pub fn free(context: &Arc<Context>, address: usize) -> bool {
         Some((state.users.outlast(&allocation.memory), allocation))
     });
     taken.is_some_and(|(_epoch, allocation)| handles::release(allocation.memory.handle(), Kind::Memory).is_ok())
+}
+
+/// As `free`, and waits for the commands that may use the allocation.
+pub fn free_and_wait(context: &Arc<Context>, address: usize) -> bool {
+    let Some(found) = find(address).map(|found| found.memory) else { return false };
+    let (memory, handle) = (Arc::downgrade(&found), found.handle());
+    drop(found);
+    let is_freed = free(context, address);
+    if is_freed {
+        scheduler::wait_while(|| memory.strong_count() > 0);
+        mistakes::learn_of_users(handle, "freeing shared memory");
+    }
+    is_freed
 }
 
 /// Nothing that is freed from now on is deleted while this lives.

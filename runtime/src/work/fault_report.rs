@@ -5,6 +5,7 @@ use clc_ir::{AddressSpace, Position};
 use serde_json::json;
 
 use crate::findings::Finding;
+use crate::words::counted;
 
 fn place(file: &str, position: Position) -> String {
     match position.line {
@@ -16,10 +17,6 @@ fn place(file: &str, position: Position) -> String {
 fn item(id: [u64; 3], dimensions: u32) -> String {
     let id: Vec<String> = id.iter().take(dimensions as usize).map(u64::to_string).collect();
     format!("({})", id.join(", "))
-}
-
-fn counted(bytes: u64) -> String {
-    format!("{bytes} {}", if bytes == 1 { "byte" } else { "bytes" })
 }
 
 fn memory(space: AddressSpace) -> String {
@@ -83,24 +80,24 @@ fn access(kind: AccessKind, space: AddressSpace, bytes: u32, offset: i64, target
         }
         FaultTarget::Argument { index, name, bytes, is_read_only: true } if kind != AccessKind::Read => (
             format!("{noun} in a read-only buffer"),
-            format!("argument {index} `{name}`, which has {} and is CL_MEM_READ_ONLY", counted(bytes)),
+            format!("argument {index} `{name}`, which has {} and is CL_MEM_READ_ONLY", counted(bytes, "byte")),
         ),
         FaultTarget::Argument { bytes, .. } | FaultTarget::Variable { bytes, .. } => {
-            (outside, format!("{}, which has {}", name(target), counted(bytes)))
+            (outside, format!("{}, which has {}", name(target), counted(bytes, "byte")))
         }
         FaultTarget::Freed { ref history } => {
             (format!("{noun} in freed shared memory"), format!("memory that was {history}"))
         }
         FaultTarget::Null => (null, "a null or uninitialised pointer".to_owned()),
         FaultTarget::Unknown => {
-            let size = counted(bytes.into());
+            let size = counted(bytes.into(), "byte");
             return (
                 outside,
                 format!("tried to {verb} {size} at address {offset:#x}, which is in no argument or variable"),
             );
         }
     };
-    (headline, format!("tried to {verb} {} at offset {offset} of {object}", counted(bytes.into())))
+    (headline, format!("tried to {verb} {} at offset {offset} of {object}", counted(bytes.into(), "byte")))
 }
 
 /// Two or three lines, without a final line end.

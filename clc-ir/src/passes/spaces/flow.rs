@@ -2,10 +2,21 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{AddressSpace, FuncId, Function, Op, SecondaryMap, Terminator, Type, Value};
+use crate::{AddressSpace, CastOp, FuncId, Function, Op, SecondaryMap, Terminator, Type, Value};
 
-pub(super) fn is_generic(ty: Type) -> bool {
-    ty.space() == Some(AddressSpace::Generic)
+/// Which pointers count as generic.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Generic {
+    Declared,
+    /// For where units disagree on whether a pointer that names no space is private.
+    PrivateToo,
+}
+
+impl Generic {
+    pub(super) fn has(self, ty: Type) -> bool {
+        ty.space() == Some(AddressSpace::Generic)
+            || (self == Self::PrivateToo && ty.space() == Some(AddressSpace::Private))
+    }
 }
 
 /// A bit for each space, one for those of whatever lies in memory, and then one for those of each generic parameter.
@@ -75,9 +86,10 @@ pub(super) struct Flow {
 }
 
 impl Flow {
-    pub fn of(function: &Function, callees: &FxHashMap<FuncId, Self>, tags_numbers: bool) -> Self {
+    pub fn of(function: &Function, callees: &FxHashMap<FuncId, Self>, which: Generic, tags_numbers: bool) -> Self {
+        let is_generic = |ty| which.has(ty);
         let order = function.reverse_postorder();
-        let variables = pointer_variables(function, &order);
+        let variables = pointer_variables(function, &order, which);
         let (mut sets, mut escapes) = (SecondaryMap::<Value, Set>::new(), Set::default());
         let (mut steps, mut escaping, mut returned) = (Vec::new(), Vec::new(), Vec::new());
         let generic = |value: &&Value| is_generic(function.ty(**value));
@@ -85,8 +97,10 @@ impl Flow {
             sets[param] = Set::of_parameter(number);
         }
         for (value, inst) in function.values.iter().filter(|(_, inst)| is_generic(inst.ty)) {
-            if matches!(inst.op, Op::Const(1..)) {
-                sets[value] = Set::GLOBAL;
+            match inst.op {
+                Op::Const(1..) => sets[value] = Set::GLOBAL,
+                Op::SlotAddress(_) => sets[value] = Set::of(AddressSpace::Private),
+                _ => {}
             }
         }
         for data in order.iter().map(|&block| &function[block]) {
@@ -104,12 +118,14 @@ impl Flow {
                     (Op::Store(_), &[_, stored]) => escaping.push(stored),
                     (Op::Cast(_), &[pointer]) if tags_numbers && !inst.ty.scalar.is_ptr() => {
                         match function.ty(pointer).space() {
-                            Some(AddressSpace::Generic) => escaping.push(pointer),
+                            _ if generic(&&pointer) => escaping.push(pointer),
                             space => escapes = space.map_or(escapes, |space| escapes | Set::of(space)),
                         }
                     }
                     _ if !is_generic(inst.ty) => {}
                     (Op::Load(_), &[address]) if variables.contains(&address) => steps.push((address, value)),
+                    (Op::Cast(CastOp::ToSpace), _) => sets[value] = Set::of(AddressSpace::Private),
+                    (Op::Cast(_), &[from]) if generic(&&from) => steps.push((from, value)),
                     (Op::PtrAdd | Op::Select, args) => {
                         steps.extend(args.iter().filter(generic).map(|&arg| (arg, value)))
                     }
@@ -147,13 +163,13 @@ fn propagate(sets: &mut SecondaryMap<Value, Set>, mut steps: Vec<(Value, Value)>
     }
 }
 
-fn pointer_variables(function: &Function, order: &[crate::Block]) -> FxHashSet<Value> {
+fn pointer_variables(function: &Function, order: &[crate::Block], which: Generic) -> FxHashSet<Value> {
     let slots = function.slots.iter().filter(|(_, data)| data.bytes == 8);
     let mut variables: FxHashSet<Value> = slots.filter_map(|(slot, _)| function.slot_address(slot)).collect();
     for data in order.iter().map(|&block| &function[block]) {
         let others = data.insts.iter().map(|&value| &function[value]).flat_map(|inst| match inst.op {
-            Op::Load(_) if is_generic(inst.ty) => &[],
-            Op::Store(_) if is_generic(function.ty(inst.args[1])) => &[],
+            Op::Load(_) if which.has(inst.ty) => &[],
+            Op::Store(_) if which.has(function.ty(inst.args[1])) => &inst.args[1..],
             // A debugger only looks.
             Op::HostCall(_) => &[],
             _ => &inst.args[..],

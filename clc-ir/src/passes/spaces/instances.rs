@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::flow::{Flow, Set};
+use super::flow::{Flow, Generic, Set};
 use crate::{FuncId, Function, Module, Type};
 
 /// After this many copies of a function, one more serves all other callers.
@@ -11,6 +11,7 @@ const MAX_COPIES: usize = 27;
 pub(super) struct Instances<'a> {
     pub module: &'a mut Module,
     pub flows: &'a FxHashMap<FuncId, Flow>,
+    pub generic: Generic,
     /// The spaces of the generic pointers that come from memory or from numbers.
     pub stored: Set,
     /// Some number becomes a generic pointer, so every pointer that becomes a number takes its tag along.

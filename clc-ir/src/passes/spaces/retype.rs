@@ -1,6 +1,6 @@
 //! Rewrites one copy of a function, once the spaces of its generic parameters are known.
 
-use super::flow::{Flow, Set, is_generic};
+use super::flow::{Flow, Set};
 use super::instances::Instances;
 use super::tags::{convert, is_in, untagged};
 use crate::{
@@ -21,13 +21,13 @@ pub(super) struct Retyper<'r, 'a> {
 impl<'r, 'a> Retyper<'r, 'a> {
     pub fn run(function: &'r mut Function, flow: &'r Flow, params: &'r [Set], instances: &'r mut Instances<'a>) {
         let mut sets = SecondaryMap::new();
-        for (value, inst) in function.values.iter_mut().filter(|(_, inst)| is_generic(inst.ty)) {
+        for (value, inst) in function.values.iter_mut().filter(|(_, inst)| instances.generic.has(inst.ty)) {
             let set = flow.sets[value].given(params, instances.stored);
             sets[value] = Some(set);
             // A constant is made anew where it is used.
             inst.ty = if inst.op.is_constant() { inst.ty } else { set.ty() };
         }
-        if is_generic(function.result) {
+        if instances.generic.has(function.result) {
             function.result = flow.returns.given(params, instances.stored).ty();
         }
         let (entry, order) = (function.entry, function.reverse_postorder());

@@ -51,6 +51,18 @@ fn constants_cannot_grow_without_bound() {
 }
 
 #[test]
+fn constant_variables_have_a_limit_though_they_are_null() {
+    let constant = "%many = OpConstant %i64 0xc000000
+        %row = OpTypeArray %i64 %many
+        %to_row = OpTypePointer UniformConstant %row
+        %null = OpConstantNull %row
+        %table = OpVariable %to_row UniformConstant %null";
+    let (body, reason) = ("%result = OpConvertPtrToU %i64 %table", "the constant variables are too large");
+    assert_refused(constant, body, reason);
+    assert_refused(&format!("{constant}\n%count = OpVariable %to_i64 CrossWorkgroup %zero"), NOTHING, reason);
+}
+
+#[test]
 fn no_changed_word_makes_the_compiler_panic() {
     let declarations = "%pair = OpTypeStruct %f32 %i64
         %half = OpConstant %f32 0.5

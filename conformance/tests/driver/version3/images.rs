@@ -1,5 +1,7 @@
 //! Images that one kernel reads and writes, depth images, and sRGB.
 
+use system::Pages;
+
 use super::*;
 use crate::images::{create, format, holding, read, shape};
 
@@ -42,6 +44,18 @@ fn a_depth_image_has_one_number_in_each_pixel() {
         session.run(&kernel_of(&session, source), 3, &[&from, &to]).unwrap();
         assert_eq!(read::<u16>(&session, &to, [3, 1, 2]), [0, 26214, 65535, 13107, 65535, 65535]);
     });
+}
+
+#[test]
+fn a_depth_image_is_filled_from_one_number() {
+    let (session, bytes) = (session(), Pages::GUARD_BYTES);
+    let mut pages = Pages::guarded(bytes).unwrap();
+    let depth = pages.part(bytes - 4..bytes);
+    depth.copy_from_slice(&0.25_f32.to_ne_bytes());
+    let image = holding(&session, format(CL_DEPTH, CL_FLOAT), shape(CL_MEM_OBJECT_IMAGE2D, [2, 1, 1]), &[0.0_f32; 2]);
+    let (depth, origin, region) = (depth.as_ptr().cast(), [0; 3].as_ptr(), [2, 1, 1].as_ptr());
+    ok!(clEnqueueFillImage(session.queue(), image.raw(), depth, origin, region, 0, null(), null_mut()));
+    assert_eq!(read::<f32>(&session, &image, [2, 1, 1]), [0.25; 2]);
 }
 
 #[test]

@@ -141,9 +141,40 @@ fn units_of_different_versions_link() {
     let old = "int *second(int *pair) { return pair + 1; }";
     let new = "int *second(int *pair); kernel void run(global int *out) { int own[2] = {3, 4}; *out = *second(own); }";
     assert_eq!(link([(old, ""), (new, "-cl-std=CL2.0")]), [4, 4]);
-    // A pointer behind a pointer cannot be converted.
-    let new = "void aim(int **at) { *at = 0; }";
-    let old = "void aim(int **at); kernel void run(void) { int *p; aim(&p); }";
-    let units = [(old, ""), (new, CL3)].map(|(source, options)| session.compile(source, options).unwrap());
-    assert_eq!(session.link(&units).err().map(|error| error.code), Some(CL_LINK_PROGRAM_FAILURE));
+}
+
+#[test]
+fn a_pointer_that_names_no_space_may_lead_anywhere_once_versions_mix() {
+    everywhere(|| {
+        let session = session();
+        let library = "typedef struct { int *start; int index; } View;
+            View view(int *start, int index) { View made = {start, index}; return made; }
+            __attribute__((noinline)) void add(View to, int amount) { to.start[to.index] += amount; }
+            void aim(int **pointer, int *at) { *pointer = at; }
+            int sum(const int *pair) { int2 both = vload2(0, pair); return both.x + both.y; }";
+        let head = "typedef struct { int *start; int index; } View;
+            View view(int *, int); void add(View, int); void aim(int **, int *); int sum(const int *);
+            kernel void run(global int *out) {
+                int i = get_global_id(0), own[2] = {i, 100}, *p;
+                aim(&p, own);
+                View first = view(p, i & 1), second = {own, 0};
+                first.start[first.index] += 1000;
+                add(second, 10000);
+                out[i] = sum(p);";
+        let everywhere = "local int pairs[128];
+            pairs[2 * i] = pairs[2 * i + 1] = 0;
+            if (i % 3) aim(&p, pairs + 2 * i);
+            add(view(p, 1), 7);
+            add(view(out, i), i % 3 ? sum(p) : own[1] - 100 - 1000 * (i & 1));";
+        let cases = [(["", CL3], "", 0), ([CL3, ""], "", 0), (["", CL3], everywhere, 7), (["", ""], everywhere, 7)];
+        for (options, rest, more) in cases {
+            for level in ["", " -cl-opt-disable"] {
+                let sources = [library.to_owned(), format!("{head} {rest} }}")];
+                let units =
+                    [0, 1].map(|unit| session.compile(&sources[unit], &[options[unit], level].concat()).unwrap());
+                let expected = Vec::from_iter((0..64).map(|i| i + 11100 + more));
+                assert_eq!(output_of(&session, &session.link(&units).unwrap(), 64), expected, "{options:?}{level}");
+            }
+        }
+    });
 }

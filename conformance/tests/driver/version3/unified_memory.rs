@@ -72,3 +72,23 @@ fn any_address_in_an_allocation_tells_of_it_until_it_is_freed() {
         assert_eq!(about::<u32>(&session, inside, CL_MEM_ALLOC_TYPE_INTEL), CL_MEM_TYPE_UNKNOWN_INTEL);
     }
 }
+
+#[test]
+fn a_blocking_free_waits_for_the_commands_that_use_the_allocation() {
+    with_no_finding(|| {
+        let session = session();
+        let ([host, device, shared], queue) = (one_of_each(&session), session.queue());
+        let slow =
+            "kernel void run(global uint *p) { uint x = 0; for (int i = 0; i < 20000000; i++) x = 5 * x + 1; *p = x; }";
+        let kernel = kernel_of(&session, slow);
+        let mut result = [0_u32];
+        let (target, none) = (result.as_mut_ptr().cast(), null_mut());
+        let set =
+            extension!(c"clSetKernelArgMemPointerINTEL" as clSetKernelArgMemPointerINTEL_t(kernel.raw(), 0, device));
+        session.launch(&kernel, 1).unwrap();
+        let copied = extension!(c"clEnqueueMemcpyINTEL" as clEnqueueMemcpyINTEL_t(queue, CL_FALSE, target, device, 4, 0, null(), none));
+        assert_eq!([set, copied, free(&session, device)], [CL_SUCCESS; 3]);
+        assert_eq!(result[0], (0..20_000_000).fold(0_u32, |x, _| x.wrapping_mul(5).wrapping_add(1)));
+        assert_eq!([host, shared].map(|pointer| free(&session, pointer)), [CL_SUCCESS; 2]);
+    });
+}

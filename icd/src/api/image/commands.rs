@@ -1,7 +1,7 @@
 //! Reading, writing, copying, filling and mapping images. No command converts a pixel, so each works on a box of bytes.
 
 use ferrocl_runtime::work::{Fill, Region, RegionLayout, Transfer};
-use ferrocl_runtime::{Image, ImageKind};
+use ferrocl_runtime::{ChannelOrder, Image, ImageKind};
 
 use super::{has_slices, image_of};
 use crate::api::memory_flags::{check_host_reads, check_host_writes};
@@ -186,7 +186,9 @@ pub(crate) fn fill(
 ) -> Result {
     let command = Command::new(queue, waits, event)?;
     let part = Part::new(&command, image, origin, region)?;
-    let colour = colour.read().ok_or_else(|| error!(CL_INVALID_VALUE, "the colour is null"))?;
+    let is_depth = part.image.format.order == ChannelOrder::Depth;
+    let colour = if is_depth { colour.first().read().map(|depth| [depth; 4]) } else { colour.read() };
+    let colour = colour.ok_or_else(|| error!(CL_INVALID_VALUE, "the colour is null"))?;
     command.enqueue(CL_COMMAND_FILL_IMAGE, false, Fill::new(part.in_image()?, &part.image.format.encode(colour)))
 }
 

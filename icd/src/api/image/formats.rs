@@ -29,6 +29,9 @@ fn is_valid_but_unsupported(order: cl_channel_order, data_type: cl_channel_type)
     if order == CL_RGB || order == CL_RGBx {
         return is_packed;
     }
+    if data_type == CL_UNORM_INT_101010_2 {
+        return order == CL_RGBA;
+    }
     let is_other_order = order == CL_Rx || order == CL_RGx || (CL_DEPTH..=CL_ABGR).contains(&order);
     is_other_order && (CL_SNORM_INT8..=CL_FLOAT).contains(&data_type) && !is_packed
 }

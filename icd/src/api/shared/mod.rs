@@ -38,8 +38,16 @@ fn make(context: Arc<Context>, flags: cl_bitfield, bytes: usize, align: cl_uint,
 }
 
 pub(crate) fn free(context: Id<Context>, address: Address) -> Result {
+    free_by(shared::free, context, address)
+}
+
+pub(crate) fn free_and_wait(context: Id<Context>, address: Address) -> Result {
+    free_by(shared::free_and_wait, context, address)
+}
+
+fn free_by(free: fn(&Arc<Context>, usize) -> bool, context: Id<Context>, address: Address) -> Result {
     let context = context.get()?;
-    if !address.is_null() && !shared::free(&context, address.get()) {
+    if !address.is_null() && !free(&context, address.get()) {
         check_not_freed(address, "freeing it again")?;
         return Err(error!(CL_INVALID_VALUE, "no shared allocation of the context starts at {:#x}", address.get()));
     }
