@@ -21,6 +21,8 @@ ferrocl's driver and command contain the crates named below. `make notices` gene
 
 They also contain Rust's standard library, Copyright (c) The Rust Project Contributors, under the Apache License 2.0.
 The manylinux2014 wheel contains LLVM's libunwind, under the Apache License 2.0 with LLVM exceptions.
+The Windows packages contain parts of the MinGW-w64 runtime, Copyright (c) the mingw-w64 project, under the Zope Public
+License 2.1, and of GCC's runtime, under the GCC Runtime Library Exception.
 """
 
 
