@@ -12,8 +12,14 @@ use crate::lower::check::{
 
 impl<'a> Watch<'a> {
     pub(super) fn misaligned(&self, [position, what, place, align]: [u64; 4], item: [u64; 3]) {
+        let ((kind, _, bytes), (object, offset)) = (unpack_access(what), unpack_place(place));
+        // An argument may point into the middle of a shared allocation.
+        if let Object::Argument { index, .. } = self.checks.code.objects.all[object as usize]
+            && offset.wrapping_add(self.launch.extents[index].before).is_multiple_of(align)
+        {
+            return;
+        }
         self.report(FaultSite { topic: Topic::Alignment, position, detail: 0 }, item, || {
-            let ((kind, _, bytes), (object, offset)) = (unpack_access(what), unpack_place(place));
             let (space, target) = self.object(object);
             Problem::Misaligned { kind, space, bytes, align, offset, target }
         });

@@ -164,8 +164,7 @@ impl Objects {
             return vec![(TRUSTED, out.binary(BinaryOp::Add, base, start), out.binary(BinaryOp::Sub, end, start))];
         }
         let limit = if writes { Limit::Writable } else { Limit::Readable };
-        let argument = |index| (self.argument(index), Limit::Start(index).read(out), limit(index).read(out));
-        let mut ranges: Vec<_> = self.arguments_in(space).map(argument).collect();
+        let mut ranges = Vec::new();
         for &(id, _) in self.used_globals.iter().filter(|&&(_, own)| own == space) {
             let (object, pointer) = (self.global(id), out.function.intern(Op::GlobalAddress(id), Type::ptr(space)));
             ranges.push((
@@ -174,6 +173,8 @@ impl Objects {
                 out.constant(Type::I64, self.bytes(object)),
             ));
         }
+        let argument = |index| (self.argument(index), Limit::Start(index).read(out), limit(index).read(out));
+        ranges.extend(self.arguments_in(space).map(argument));
         ranges
     }
 }

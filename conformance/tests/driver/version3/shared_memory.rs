@@ -137,6 +137,17 @@ fn arguments_may_point_inside_an_allocation_and_overlap() {
 }
 
 #[test]
+fn alignment_counts_from_the_start_of_the_allocation() {
+    with_no_finding(|| {
+        let session = session();
+        let bytes = Shared::new(&session, &[0_u8; 8]);
+        let source = "kernel void run(global uchar *second) { *(global int *)(second + 3) = 0x01020304; }";
+        session.run(&kernel_of(&session, source), 1, &[&bytes.at(1)]).unwrap();
+        assert_eq!(bytes.values(), [0, 0, 0, 0, 4, 3, 2, 1]);
+    });
+}
+
+#[test]
 fn any_memory_of_the_host_will_do() {
     everywhere(|| {
         let session = session();
