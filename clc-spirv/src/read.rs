@@ -1,5 +1,6 @@
 //! Reads a module's declarations in one pass. Of a function it notes the signature, and where the body starts.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use clc_ir::{AccessQualifier, AddressSpace, ImageKind};
@@ -23,6 +24,9 @@ struct Reader<'a> {
     specialisations: &'a Specialisations,
     steps: Steps,
     has_memory_model: bool,
+    /// Ids that are decorated to saturate or round, and are yet to be defined. `llvm-spirv` 15 can give such a decoration the
+    /// wrong id, and the conversion would then quietly give another value.
+    awaited_conversions: BTreeSet<Id>,
 }
 
 impl Unit {
@@ -39,13 +43,17 @@ impl Unit {
             variables,
             exports,
         };
-        let mut reader = Reader { unit, specialisations, steps: Steps::for_module(il), has_memory_model: false };
+        let (steps, awaited_conversions) = (Steps::for_module(il), BTreeSet::new());
+        let mut reader = Reader { unit, specialisations, steps, has_memory_model: false, awaited_conversions };
         let mut rest = il.instructions();
         while let Some(next) = rest.next() {
             let read = if next.is(Op::Function) { reader.function(next, &mut rest) } else { reader.declaration(next) };
             read.map_err(|error| error.within(next))?;
         }
         require!(reader.has_memory_model, "the module has no OpMemoryModel");
+        if let Some(id) = reader.awaited_conversions.first() {
+            refuse!("an OpDecorate says how %{id} saturates or rounds, and no instruction defines it");
+        }
         for Entry { name, function } in &reader.unit.entries {
             let has_body = reader.unit.signature(*function).is_ok_and(|signature| signature.body.is_some());
             require!(has_body, "the OpEntryPoint {name:?} names no function that the module defines");
@@ -56,6 +64,7 @@ impl Unit {
 
 impl Reader<'_> {
     fn define(&mut self, id: Id, definition: Definition) -> Result {
+        self.awaited_conversions.remove(&id);
         let can_link = matches!(definition, Definition::Function(_) | Definition::Variable(_));
         let is_pointer = matches!(definition, Definition::Type(Ty { shape: Shape::Pointer(..), .. }));
         match self.unit.definitions.insert(id, definition) {
@@ -78,6 +87,9 @@ impl Reader<'_> {
         let [result, id] = head.operands.first()?;
         let mut signature = Signature { result, params: Vec::new(), body: None };
         for next in rest {
+            if let Some(result) = next.operands.get(1) {
+                self.awaited_conversions.remove(&result);
+            }
             if next.is(Op::FunctionEnd) {
                 return self.define(id, Definition::Function(signature));
             } else if signature.body.is_none() && next.is(Op::FunctionParameter) {
@@ -92,7 +104,7 @@ impl Reader<'_> {
     fn declaration(&mut self, instruction: Instruction<'_>) -> Result {
         let (words, unit) = (instruction.operands, &mut self.unit);
         match instruction.op()? {
-            Op::Nop | Op::Line | Op::NoLine | Op::MemberName | Op::ModuleProcessed | Op::DecorationGroup => {}
+            Op::Nop | Op::Line | Op::NoLine | Op::MemberName | Op::ModuleProcessed => {}
             Op::Source | Op::SourceContinued | Op::SourceExtension => {}
             Op::MemberDecorate | Op::MemberDecorateString | Op::GroupMemberDecorate | Op::DecorateString => {}
             Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL => {}
@@ -124,7 +136,14 @@ impl Reader<'_> {
                 unit.argument_lists.extend(list.map(|(prefix, _)| (prefix.to_owned(), id)));
                 self.define(id, Definition::Text(text))?;
             }
-            Op::Decorate | Op::DecorateId => unit.decorations.entry(words.word(0)?).or_default().add(words.after(1))?,
+            Op::Decorate | Op::DecorateId => {
+                let decorations = unit.decorations.entry(words.word(0)?).or_default();
+                decorations.add(words.after(1))?;
+                if decorations.has(Mark::Saturated) || decorations.rounding.is_some() {
+                    self.awaited_conversions.insert(words.word(0)?);
+                }
+            }
+            Op::DecorationGroup => drop(self.awaited_conversions.remove(&words.word(0)?)),
             Op::GroupDecorate => {
                 let group = unit.decorations(words.word(0)?).clone();
                 words.after(1).0.iter().for_each(|&id| unit.decorations.entry(id).or_default().add_group(&group));

@@ -21,13 +21,14 @@ const CAPABILITIES: &[Capability] = &[
     DotProduct, DotProductInput4x8Bit, DotProductInput4x8BitPacked, BitInstructions, ExpectAssumeKHR,
 ];
 
-/// Compilers use these without asking the device. Of most, it is right to take no notice.
+/// Compilers use these without asking the device. Of most, it is right to take no notice. `llvm-spirv` asks for `Shader`,
+/// and so `Matrix`, wherever LLVM has found that code reverses bits.
 #[rustfmt::skip]
 const UNREPORTED_CAPABILITIES: &[Capability] = &[
     ArbitraryPrecisionIntegersALTERA, VectorAnyINTEL, DotProductInputAll, UniformDecoration, FPFastMathModeINTEL,
     MemoryAccessAliasingINTEL, OptNoneEXT, UnstructuredLoopControlsINTEL, ArithmeticFenceEXT, KernelAttributesINTEL,
     DebugInfoModuleINTEL, CacheControlsINTEL, RuntimeAlignedAttributeALTERA, FPGAMemoryAttributesALTERA,
-    FPGALoopControlsALTERA, GlobalVariableHostAccessINTEL, FPMaxErrorINTEL, RegisterLimitsINTEL,
+    FPGALoopControlsALTERA, GlobalVariableHostAccessINTEL, FPMaxErrorINTEL, RegisterLimitsINTEL, Shader, Matrix,
 ];
 
 const EXTENSIONS: &[&CStr] = &[

@@ -61,6 +61,8 @@ impl<'u> Body<'_, 'u> {
                 let count = self.out.unary(UnaryOp::PopCount, a);
                 self.resized(count, o.ty.of_class(Class::Int)?, false)
             }
+            // LLVM's optimiser also reverses integers of one bit.
+            Op::BitReverse if o.ty.of_class(Class::Bool).is_ok() => self.operand_like(o.args.word(0)?, o.ty)?,
             Op::BitReverse => {
                 let (a, number) = (self.operand_like(o.args.word(0)?, o.ty)?, o.ty.of_class(Class::Int)?);
                 let reversed = self.library_value("bit_reverse", &[self.plain(a, Unsigned)])?;

@@ -32,15 +32,19 @@ pub(super) fn build(plan: &Plan, source: &str, optimise: bool) -> Result<Program
 
 /// By way of clang's optimiser and SPIR-V. `None` if those cannot make a module of it.
 pub(super) fn build_module(plan: &Plan, source: &str) -> Result<Option<Program>, String> {
+    const LOST_DECORATION: &str = "saturates or rounds, and no instruction defines it";
     let language = if plan.features.any() { LATER } else { "-cl-std=CL1.2" };
     // The kernels let pointers stray and alias, and numbers overflow, as programs do.
     let compile = |level| crate::spirv::compile(source, &format!("{language} {level} -w -fno-strict-aliasing -fwrapv"));
-    // `llvm-spirv` cannot translate all that the optimiser makes.
-    let Ok(module) = compile("-O2").or_else(|_| compile("-O0")) else { return Ok(None) };
-    let il = clc_spirv::Il::new(&module).map_err(|error| error.to_string())?;
-    let options = CompileOptions::default();
-    let outcome = clc_frontend::from_il(&il.into(), &Default::default(), &options, ProgramKind::Executable);
-    outcome.product.ok_or(outcome.log).map(Some)
+    let build_at = |level| {
+        let Ok(module) = compile(level) else { return Ok(None) };
+        let il = clc_spirv::Il::new(&module).map_err(|error| error.to_string())?;
+        let options = CompileOptions::default();
+        let outcome = clc_frontend::from_il(&il.into(), &Default::default(), &options, ProgramKind::Executable);
+        if outcome.log.contains(LOST_DECORATION) { Ok(None) } else { outcome.product.ok_or(outcome.log).map(Some) }
+    };
+    // `llvm-spirv` cannot translate all that the optimiser makes, and damages some of it.
+    build_at("-O2")?.map_or_else(|| build_at("-O0"), |program| Ok(Some(program)))
 }
 
 /// Bytes that start or end at inaccessible memory.

@@ -37,6 +37,20 @@ fn a_refusal_names_its_cause() {
 }
 
 #[test]
+fn a_conversion_cannot_lose_its_decoration() {
+    let body = "%byte = OpSConvert %i8 %a\n%result = OpSConvert %i64 %byte";
+    assert_eq!(results("OpDecorate %byte SaturatedConversion", body, [(451, 0)]), [127]);
+    for decoration in ["SaturatedConversion", "FPRoundingMode RTE"] {
+        assert_refused(
+            &format!("OpDecorate %lost {decoration}"),
+            body,
+            "saturates or rounds, and no instruction defines it",
+        );
+    }
+    assert_eq!(results("OpDecorate %lost NoSignedWrap", body, [(451, 0)]), [-61]);
+}
+
+#[test]
 fn constants_cannot_grow_without_bound() {
     let mut doubling =
         "%t0 = OpTypeStruct %i8\n%byte = OpConstant %i8 1\n%c0 = OpConstantComposite %t0 %byte\n".to_owned();

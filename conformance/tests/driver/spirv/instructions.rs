@@ -233,6 +233,16 @@ fn a_copy_may_have_any_length() {
 }
 
 #[test]
+fn bits_are_reversed_under_the_capabilities_of_shaders() {
+    let capabilities = "OpCapability Shader\nOpCapability Matrix";
+    assert_eq!(results(capabilities, "%result = OpBitReverse %i64 %a", [(1, 0), (-2, 0)]), [i64::MIN, i64::MAX]);
+    let one_bit = "%truth = OpIEqual %bool %a %b
+        %same = OpBitReverse %bool %truth
+        %result = OpSelect %i64 %same %one %zero";
+    assert_eq!(results(capabilities, one_bit, [(3, 3), (3, 4)]), [1, 0]);
+}
+
+#[test]
 fn wide_operations_give_their_high_parts() {
     let high = |operation: &str, pairs| {
         let body = format!("%both = {operation} %pair %a %b\n%result = OpCompositeExtract %i64 %both 1");
