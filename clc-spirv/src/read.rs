@@ -40,6 +40,7 @@ impl Unit {
             entries,
             modes,
             argument_lists,
+            wide_bytes: Default::default(),
             variables,
             exports,
         };
@@ -165,6 +166,11 @@ impl Reader<'_> {
                 self.define(words.word(1)?, Definition::Constant(instruction.at))?;
             }
             op => {
+                if let (Op::TypeInt, &[id, bits @ 65..=512, ..]) = (op, words.0)
+                    && bits % 8 == 0
+                {
+                    unit.wide_bytes.insert(id, (bits / 8) as u16);
+                }
                 let ty = self.ty(op, words)?;
                 self.define(words.word(0)?, Definition::Type(ty))?;
             }
@@ -225,6 +231,9 @@ impl Reader<'_> {
             Op::TypeVector => match (&unit.ty(rest.word(0)?)?.shape, rest.word(1)?) {
                 (&Shape::Scalar(lane), lanes @ 1..=MAX_LANES) => {
                     Shape::Vector(Number { lanes: lanes as u16, ..lane }, rest.word(0)?)
+                }
+                (Shape::Pointer(..), lanes @ 2..=MAX_LANES) => {
+                    Shape::Vector(Number { lanes: lanes as u16, ..Number::ADDRESS }, rest.word(0)?)
                 }
                 (Shape::Scalar(_), _) => Shape::Opaque("a vector of more than 64 lanes, or of none,"),
                 _ => Shape::Opaque("a vector of other than numbers"),

@@ -1,8 +1,8 @@
 //! A module's types, their layout in memory, and the IR's types that hold their values.
 //!
 //! An integer of an odd width is zero-extended to the next that the IR has. A `half` is its bits. A vector of truths is
-//! one of bytes that are 0 or 1, as any truth is in memory. An array or a struct is the address of private memory that
-//! does not change while the value is in use.
+//! one of bytes that are 0 or 1, as any truth is in memory. A vector of pointers is one of their addresses. An array or a
+//! struct is the address of private memory that does not change while the value is in use.
 
 use clc_ir::{AccessQualifier, AddressSpace, ImageKind, Scalar, Type};
 
@@ -28,6 +28,8 @@ pub struct Number {
 }
 
 impl Number {
+    pub const ADDRESS: Self = Self::scalar(Class::Int, 64);
+
     pub const fn scalar(class: Class, bits: u32) -> Self {
         Self { class, bits, lanes: 1 }
     }

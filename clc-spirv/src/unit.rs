@@ -76,6 +76,8 @@ pub struct Unit {
     pub(crate) modes: FxHashMap<Id, Vec<usize>>,
     /// The strings in which `llvm-spirv` keeps the types of kernels' arguments, by their prefixes.
     pub(crate) argument_lists: FxHashMap<String, Id>,
+    /// The size of each integer type of 9 to 64 whole bytes.
+    pub(crate) wide_bytes: FxHashMap<Id, u16>,
     /// Those in `global` and `constant` memory.
     pub(crate) variables: Vec<Id>,
     /// What other units can use, by name.

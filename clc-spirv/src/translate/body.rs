@@ -55,6 +55,8 @@ pub struct Body<'a, 'u> {
     pub values: FxHashMap<Id, Operand<'u>>,
     /// The image and the sampler of each sampled image.
     pub sampled: FxHashMap<Id, [Operand<'u>; 2]>,
+    /// The bytes of each integer of more than 64 bits.
+    pub wide: FxHashMap<Id, Vec<Value>>,
     /// Addresses in the copies of built-in variables. They are private, though some compilers declare them global.
     pub inputs: FxHashSet<Value>,
     pub files: FxHashMap<Id, FileId>,
@@ -69,9 +71,9 @@ impl<'a, 'u> Body<'a, 'u> {
         function: &'a mut Function,
         linker: Option<&'a mut (dyn Linker + '_)>,
     ) -> Self {
-        let (entry, (values, sampled, inputs, files)) = (function.entry, Default::default());
+        let (entry, (values, sampled, wide, inputs, files)) = (function.entry, Default::default());
         let (out, linker) = (Builder::new(function, entry), linker.map(|linker| linker as &mut dyn Linker));
-        Self { unit, steps, linker, out, float_flags: Flags::NONE, values, sampled, inputs, files, depth: 0 }
+        Self { unit, steps, linker, out, float_flags: Flags::NONE, values, sampled, wide, inputs, files, depth: 0 }
     }
 
     pub fn linker(&mut self) -> Result<(&mut dyn Linker, &mut Builder<'a>)> {

@@ -1,6 +1,6 @@
 //! Making vectors, arrays and structs, taking them apart, and choosing between values.
 
-use clc_ir::{Comparison, Op as Ir, Scalar, Value};
+use clc_ir::{CastOp, Comparison, Op as Ir, Scalar, Type, Value};
 use spirv::Op;
 
 use super::body::{Body, Operation};
@@ -47,12 +47,12 @@ impl<'u> Body<'_, 'u> {
                 }
                 let element = self.out.ty(table).element();
                 let lane = if lanes == 1 { table } else { self.out.push(Ir::Permute, &[table, index], element) };
-                self.unheld(lane, o.ty)
+                self.of_lane(lane, o.ty)
             }
             Op::VectorInsertDynamic => {
                 let (vector, lanes) = (self.operand_like(o.args.word(0)?, o.ty)?, o.ty.number()?.lanes);
                 let lane = self.operand_like(o.args.word(1)?, self.unit.ty(o.ty.part(0)?.0)?)?;
-                let (lane, index) = (self.held(lane), self.integer(o.args.word(2)?, Scalar::I32, false)?);
+                let (lane, index) = (self.as_lane(lane), self.integer(o.args.word(2)?, Scalar::I32, false)?);
                 let numbers = self.out.function.constant_lanes(Scalar::I32, &Vec::from_iter(0..lanes.into()));
                 let [lane, index] = [lane, index].map(|scalar| self.out.splat(scalar, lanes));
                 let is_chosen = self.out.compare(Comparison::Eq, index, numbers);
@@ -62,6 +62,23 @@ impl<'u> Body<'_, 'u> {
             }
             _ => return Ok(None),
         }))
+    }
+
+    fn as_lane(&mut self, value: Value) -> Value {
+        if self.out.ty(value).scalar.is_ptr() {
+            self.out.cast(CastOp::Bitcast, value, Type::I64)
+        } else {
+            self.held(value)
+        }
+    }
+
+    fn of_lane(&mut self, lane: Value, ty: &Ty) -> Value {
+        match ty.shape {
+            Shape::Pointer(space, _) if self.out.ty(lane) == Type::I64 => {
+                self.out.cast(CastOp::Bitcast, lane, Type::ptr(space))
+            }
+            _ => self.unheld(lane, ty),
+        }
     }
 
     pub fn set_member(&mut self, address: Value, whole: &Ty, index: usize, value: Value) -> Result {
@@ -111,7 +128,7 @@ impl<'u> Body<'_, 'u> {
         require!(ty.bytes == o.ty.bytes && ty.as_number() == o.ty.as_number(), "the part has another type");
         if !whole.ty.is_aggregate() {
             let lane = self.lane(whole.value, indices.word(0)? as u16);
-            return Ok(self.unheld(lane, ty));
+            return Ok(self.of_lane(lane, ty));
         }
         let address = self.out.ptr_offset(whole.value, offset.into());
         if ty.is_aggregate() { Ok(address) } else { self.load(address, ty, 1, false) }
@@ -124,7 +141,7 @@ impl<'u> Body<'_, 'u> {
         match o.ty.shape {
             Shape::Vector(number, _) if number.lanes == 1 => Ok(part),
             Shape::Vector(..) => {
-                let part = self.held(part);
+                let part = self.as_lane(part);
                 Ok(self.out.insert(whole, first as u16, part))
             }
             _ => {

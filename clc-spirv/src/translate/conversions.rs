@@ -45,6 +45,7 @@ impl<'u> Body<'_, 'u> {
             }
             Op::Bitcast | Op::PtrCastToGeneric | Op::GenericCastToPtr => {
                 let operand = self.arg(o.args, 0)?;
+                require!(o.op == Op::Bitcast || operand.ty.pointer().is_ok(), "a pointer is needed");
                 self.reinterpret(operand, o.ty)?
             }
             _ => return Ok(None),
@@ -85,8 +86,7 @@ impl<'u> Body<'_, 'u> {
     }
 
     fn reinterpret(&mut self, operand: Operand<'u>, to: &Ty) -> Result<Value> {
-        const ADDRESS: Number = Number::scalar(Class::Int, 64);
-        let bits_of = |ty: &Ty| if matches!(ty.shape, Shape::Pointer(..)) { Ok(ADDRESS) } else { ty.number() };
+        let bits_of = |ty: &Ty| if matches!(ty.shape, Shape::Pointer(..)) { Ok(Number::ADDRESS) } else { ty.number() };
         if let (Shape::Pointer(own, _), &Shape::Pointer(space, _)) = (&operand.ty.shape, &to.shape)
             && (*own == space || [*own, space].contains(&AddressSpace::Generic))
         {

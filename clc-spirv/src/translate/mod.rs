@@ -19,6 +19,7 @@ mod integers;
 mod library;
 mod memory;
 mod operations;
+mod wide;
 mod work_item;
 
 use clc_ir::{Flags, Function, Global};

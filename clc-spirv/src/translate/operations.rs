@@ -30,6 +30,7 @@ impl<'u> Body<'_, 'u> {
             Op::GroupWaitEvents => self.wait_for_copies(words)?,
             Op::SubgroupBlockWriteINTEL | Op::SubgroupImageBlockWriteINTEL => self.write_block(words)?,
             Op::ImageWrite => self.write_image(words)?,
+            Op::Bitcast | Op::UConvert if self.gives_or_takes_wide(words) => self.wide_conversion(op, words)?,
             Op::SampledImage => {
                 let pair = [self.arg(words, 2)?, self.arg(words, 3)?];
                 self.sampled.insert(words.word(1)?, pair);

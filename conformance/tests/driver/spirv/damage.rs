@@ -28,7 +28,8 @@ fn a_refusal_names_its_cause() {
     assert_refused("", "%result = OpDPdx %i64 %a", "in the function 'run': OpDPdx at byte");
     assert_refused("", "%result = OpFAdd %i64 %a %b", "OpFAdd at byte");
     assert_refused("", "%result = OpIAdd %i64 %a %later", "is not a value");
-    assert_refused("%wide = OpTypeInt 128 0", "%x = OpUConvert %wide %a", "more than 64 bits");
+    assert_refused("%wide = OpTypeInt 128 0", "%x = OpSConvert %wide %a", "more than 64 bits");
+    assert_refused("%wide = OpTypeInt 128 0", "%x = OpBitcast %wide %a", "cannot make 16 bytes of 8");
     assert_refused("%many = OpConstant %i64 0x10000000\n%row = OpTypeArray %i64 %many", NOTHING, "limit of 2 GiB");
     assert_refused("", &format!("%x = OpFunctionCall %void %run %out %a %b\n{NOTHING}"), "recursion");
     let import =

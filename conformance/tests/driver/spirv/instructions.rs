@@ -243,6 +243,36 @@ fn bits_are_reversed_under_the_capabilities_of_shaders() {
 }
 
 #[test]
+fn a_wide_integer_gives_the_first_lanes_of_a_vector() {
+    let types = "%i96 = OpTypeInt 96 0\n%i128 = OpTypeInt 128 0
+        %pair = OpTypeVector %i64 2\n%three = OpTypeVector %i32 3";
+    let cut = "%both = OpCompositeConstruct %pair %a %b\n%whole = OpBitcast %i128 %both\n%cut = OpUConvert %i96 %whole";
+    let result = |rest: &str| results(types, &format!("{cut}\n{rest}"), [(-5, 0x7_0000_0009)]);
+    let third = "%lanes = OpBitcast %three %cut\n%z = OpCompositeExtract %i32 %lanes 2\n%result = OpUConvert %i64 %z";
+    assert_eq!(result(third), [9]);
+    assert_eq!(result("%result = OpUConvert %i64 %cut"), [-5]);
+    let extended =
+        "%more = OpUConvert %i128 %cut\n%two = OpBitcast %pair %more\n%result = OpCompositeExtract %i64 %two 1";
+    assert_eq!(result(extended), [9]);
+}
+
+#[test]
+fn a_vector_holds_pointers() {
+    let types = "%own = OpTypePointer Function %i64\n%owns = OpTypeVector %own 2\n%pointers = OpTypeVector %to_i64 2
+        %truths = OpTypeVector %bool 2\n%none = OpUndef %pointers\n%no_owns = OpUndef %owns";
+    let compared = "%x = OpPtrAccessChain %to_i64 %out %a\n%y = OpPtrAccessChain %to_i64 %out %b
+        %xs = OpCompositeInsert %pointers %x %none 1\n%ys = OpCompositeInsert %pointers %y %none 1
+        %below = OpULessThan %truths %xs %ys\n%truth = OpCompositeExtract %bool %below 1
+        %result = OpSelect %i64 %truth %one %zero";
+    assert_eq!(results(types, compared, [(1, 2), (2, 1), (2, 2)]), [1, 0, 0]);
+    let chosen = "%x = OpVariable %own Function\n%y = OpVariable %own Function\nOpStore %x %one\nOpStore %y %one
+        %first = OpCompositeInsert %owns %x %no_owns 0\n%both = OpVectorInsertDynamic %owns %first %y %one
+        %target = OpVectorExtractDynamic %own %both %a\nOpStore %target %b
+        %second = OpCompositeExtract %own %both 1\n%result = OpLoad %i64 %second";
+    assert_eq!(results(types, chosen, [(0, 7), (1, 7)]), [1, 7]);
+}
+
+#[test]
 fn wide_operations_give_their_high_parts() {
     let high = |operation: &str, pairs| {
         let body = format!("%both = {operation} %pair %a %b\n%result = OpCompositeExtract %i64 %both 1");
