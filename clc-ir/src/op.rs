@@ -386,7 +386,7 @@ pub enum SubGroupOp {
     Cluster(BinaryOp),
     Inclusive(BinaryOp),
     Exclusive(BinaryOp),
-    /// Orders their accesses to memory.
+    /// `(flags: I32)`: orders their accesses to memory. Only the checks read the flags.
     Barrier,
     /// Lets other sub-groups run. Only the back end makes it.
     Pause,

@@ -149,7 +149,7 @@ impl<'f> Verifier<'f> {
             }
             (Op::Fence(_) | Op::Barrier, []) | (Op::Barrier | Op::StoreCarried(_), [_]) => void,
             (Op::SubGroup(op), _) => match (op, args) {
-                (SubGroupOp::Barrier | SubGroupOp::Pause, []) => void,
+                (SubGroupOp::Barrier, [_]) | (SubGroupOp::Pause, []) => void,
                 (SubGroupOp::Ballot, [Type::BOOL]) => ty == Type::I64,
                 (SubGroupOp::Shuffle, &[a, Type::I32]) => a == ty && !ty.is_vector(),
                 (SubGroupOp::Reduce(op) | SubGroupOp::Inclusive(op) | SubGroupOp::Exclusive(op), &[a])

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Host;
 use super::link::{HostLink, call_host, report_divergence};
+use super::trail::Trail;
 use super::watch::{Checks, Watch};
 use crate::base::{CompileError, Context, Facts, Lanes, Launch, MARGIN, Tuning, Whole};
 use crate::codegen::{self, MachineCode};
@@ -140,7 +141,14 @@ impl Compiled {
     ///
     /// # Safety
     /// As for `Executable::run`.
-    pub unsafe fn run_units(&self, launch: &Launch, units: Range<u64>, scratch: *mut u8, host: &dyn Host) {
+    pub unsafe fn run_units(
+        &self,
+        launch: &Launch,
+        units: Range<u64>,
+        scratch: *mut u8,
+        host: &dyn Host,
+        trail: &Trail,
+    ) {
         let [columns, rows, layers] = self.grid(launch);
         let units =
             if self.is_whole() { 0..units.end * columns.saturating_mul(rows).saturating_mul(layers) } else { units };
@@ -159,7 +167,7 @@ impl Compiled {
             Some(part)
         });
         // SAFETY: the caller vouches for all but the parts, which lie within the grid as the units do.
-        unsafe { self.run_parts(launch, parts, scratch, host) }
+        unsafe { self.run_parts(launch, parts, scratch, host, trail) }
     }
 
     /// Runs a block of work-items, in the launch's order of dimensions.
@@ -171,7 +179,7 @@ impl Compiled {
         let mut part = [0, 1, 2].map(|axis| items[axis].start / size[axis]..items[axis].end.div_ceil(size[axis]));
         part.swap(0, self.variant.plan.axis.into());
         // SAFETY: the caller vouches for everything.
-        unsafe { self.run_parts(launch, [part].into_iter(), scratch, host) }
+        Trail::of(host, |trail| unsafe { self.run_parts(launch, [part].into_iter(), scratch, host, trail) });
     }
 
     /// # Safety
@@ -182,11 +190,11 @@ impl Compiled {
         parts: impl Iterator<Item = Cuboid>,
         scratch: *mut u8,
         host: &dyn Host,
+        trail: &Trail,
     ) {
         let (range, source, variant) = (&launch.range, &self.kernel.source, &self.variant);
         let [local_arguments, private_memory] = self.scratch_offsets(launch).map(|offset| scratch.wrapping_add(offset));
-        let watch =
-            |checks| Watch::new(checks, &self.kernel.source, launch, host, local_arguments, variant.private_bytes);
+        let watch = |checks| Watch::new(checks, source, launch, host, trail, local_arguments, variant.private_bytes);
         let watch = match self.kernel.checks.as_ref().map(watch) {
             Some(None) => return,
             watch => watch.flatten(),
@@ -242,7 +250,6 @@ impl Compiled {
                 }
             }
         }
-        link.watch.iter().for_each(Watch::finish);
     }
 }
 

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use super::cells::Cells;
 use super::compiled::Compiled;
 use super::parts::Parts;
+use super::trail::Trail;
 use super::tuner::Tuner;
 use super::{Host, report};
 use crate::base::{Launch, MAX_LANES, Measuring};
@@ -137,14 +138,14 @@ impl Executable {
     pub unsafe fn run(&self, launch: &Launch, units: Range<u64>, scratch: *mut u8, host: &dyn Host) {
         if let Some(parts) = &self.parts {
             // SAFETY: the caller vouches for everything.
-            return unsafe { parts.run(launch, units, scratch, host) };
+            return Trail::of(host, |trail| unsafe { parts.run(launch, units, scratch, host, trail) });
         }
         if let Some(timing) = &self.timing {
             timing.start.get_or_init(Instant::now);
         }
         let Some((tuner, cells)) = self.cells() else {
             // SAFETY: the caller vouches for everything.
-            return unsafe { self.code.run_units(launch, units, scratch, host) };
+            return Trail::of(host, |trail| unsafe { self.code.run_units(launch, units, scratch, host, trail) });
         };
         let fits = |code: &Compiled| {
             cells.cut_no_unit(launch, code)

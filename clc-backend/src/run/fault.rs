@@ -121,6 +121,10 @@ pub enum FaultTarget<'a> {
         name: Option<&'a str>,
         bytes: u64,
     },
+    /// Shared memory that no argument covers, with words on where it was allocated.
+    Shared {
+        history: String,
+    },
     /// Shared memory, with words on where it was allocated and freed.
     Freed {
         history: String,

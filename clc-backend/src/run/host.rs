@@ -40,6 +40,11 @@ pub trait Host: Sync {
         Standing::Unknown
     }
 
+    /// An address's offset in the shared memory that has it, and words on where that was allocated.
+    fn allocation_at(&self, _address: u64) -> Option<(u64, String)> {
+        None
+    }
+
     /// Whether checked code should find out which bytes of each buffer it uses.
     fn wants_footprints(&self) -> bool {
         false

@@ -3,7 +3,7 @@
 use clc_ir::{AddressSpace, Position};
 
 use super::fault::{RacingAccess, UnsetSource};
-use super::watch::{FaultSite, Watch};
+use super::watch::{FaultSite, NEAR, Watch};
 use super::{FaultTarget, Problem};
 use crate::lower::check::{
     AccessKind, Flavour, Mark, Object, Topic, UnsetUse, origin_of, pack_position, unpack_access, unpack_place,
@@ -53,18 +53,40 @@ impl<'a> Watch<'a> {
 
     pub(super) fn atomic(&self, [local, global, place, decides]: [u64; 4]) -> u8 {
         let marks = [local, global].map(|mark| self.marks.read(mark));
-        self.locks.borrow_mut().note(marks, place, self.is_local(place), decides != 0)
+        self.trail.locks.borrow_mut().note(marks, place, self.is_local(place), decides != 0)
     }
 
     fn is_local(&self, place: u64) -> bool {
-        self.object(unpack_place(place).0).0 == AddressSpace::Local
+        let object = unpack_place(place).0;
+        object < self.checks.code.objects.all.len() as u64 && self.object(object).0 == AddressSpace::Local
+    }
+
+    fn is_ordered_in_sub_group(&self, earlier: Mark, own: Mark) -> bool {
+        let is_shared = |size| earlier.group == own.group && earlier.item / size == own.item / size;
+        self.checks.code.ordered_sub_group.is_some_and(is_shared) && (own.stage.is_none() || own.stage != earlier.stage)
+    }
+
+    /// The space of a packed place, what it lies in, and its offset there.
+    fn locate(&self, place: u64) -> (AddressSpace, FaultTarget<'a>, u64) {
+        let (object, offset) = unpack_place(place);
+        let Some(start) = self.trail.planes.borrow().as_ref().and_then(|planes| planes.start_of_stretch(object)) else {
+            let (space, target) = self.object(object);
+            return (space, target, offset);
+        };
+        let address = start + offset;
+        let unbounded = self.launch.extents.iter().enumerate().filter(|(_, extent)| extent.is_unbounded());
+        let before = unbounded.filter_map(|(index, extent)| Some((address.checked_sub(extent.start)?, index))).min();
+        match (self.host.allocation_at(address), before) {
+            (Some((offset, history)), _) => (AddressSpace::Global, FaultTarget::Shared { history }, offset),
+            (None, Some((offset, index))) if offset < NEAR => (AddressSpace::Global, self.argument(index), offset),
+            (None, _) => (AddressSpace::Global, FaultTarget::Unknown, address),
+        }
     }
 
     pub(super) fn race(&self, [own, earlier, place]: [u64; 3], item: [u64; 3]) {
         let [own, earlier] = [own, earlier].map(|mark| self.marks.read(mark));
-        let sub_groups =
-            self.checks.code.ordered_sub_group.map(|size| [own, earlier].map(|mark| (mark.group, mark.item / size)));
-        if sub_groups.is_some_and(|[a, b]| a == b) || self.locks.borrow_mut().order(earlier, own, self.is_local(place))
+        if self.is_ordered_in_sub_group(earlier, own)
+            || self.trail.locks.borrow_mut().order(earlier, own, self.is_local(place))
         {
             return;
         }
@@ -79,8 +101,7 @@ impl<'a> Watch<'a> {
         lines.sort_unstable();
         let site = FaultSite { topic: Topic::Race, position: lines[0], detail: lines[1] };
         self.report_at(site, position(own), item, || {
-            let ((object, offset), position) = (unpack_place(place), position(earlier));
-            let (space, target) = self.object(object);
+            let ((space, target, offset), position) = (self.locate(place), position(earlier));
             let other = RacingAccess {
                 kind: kind(earlier),
                 item: self.marks.global_id(earlier),

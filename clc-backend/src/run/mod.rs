@@ -17,6 +17,7 @@ mod planes;
 mod report;
 mod resources;
 mod stack;
+mod trail;
 mod tuner;
 mod watch;
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Host;
 use super::compiled::Compiled;
+use super::trail::Trail;
 use crate::base::{self, Launch};
 
 pub(super) struct Parts(Vec<(base::Range, Arc<Compiled>)>);
@@ -42,13 +43,13 @@ impl Parts {
 
     /// # Safety
     /// As for `Executable::run`.
-    pub unsafe fn run(&self, launch: &Launch, units: Range<u64>, scratch: *mut u8, host: &dyn Host) {
+    pub unsafe fn run(&self, launch: &Launch, units: Range<u64>, scratch: *mut u8, host: &dyn Host, trail: &Trail) {
         let mut units = if self.first().kernel.source.runs_in_order() { 0..u64::MAX } else { units };
         for (code, part) in self.each(launch) {
             let count = code.units(&part);
             if units.start < units.end.min(count) {
                 // SAFETY: the caller vouches for the whole launch, and these units are the part's.
-                unsafe { code.run_units(&part, units.start..units.end.min(count), scratch, host) };
+                unsafe { code.run_units(&part, units.start..units.end.min(count), scratch, host, trail) };
             }
             units = units.start.saturating_sub(count)..units.end.saturating_sub(count);
         }

@@ -3,24 +3,28 @@
 use std::ops::Range;
 
 use clc_ir::{AddressSpace, Kernel, ParameterKind};
+use rustc_hash::FxHashMap;
 use system::Pages;
 
 use super::Host;
 use crate::base::{CheckKind, Launch};
-use crate::lower::check::{Instrumented, Object, Planes, unset_byte};
+use crate::lower::check::{Instrumented, Object, Planes, STRETCH_BYTES, unset_byte};
 
 /// Each plane starts a little later in the cache's sets than the one before.
 const STAGGER: usize = 320;
 const HUGE_FROM_BYTES: usize = 4 << 20;
+const MOST_STRETCHES: usize = 1024;
 
 pub(super) struct LaunchPlanes {
-    /// For each object. Generated code has its address.
+    /// For each object, and then each stretch. Generated code has its address, so it has room for all from the start.
     pub table: Vec<Planes>,
     memory: Pages,
     /// The taints of `local` objects, with what they start as in each group.
     local_taints: Vec<(Range<usize>, u8)>,
     /// The index of each buffer argument whose use is recorded, and where its two planes lie.
     touched: Vec<(usize, [Range<usize>; 2])>,
+    /// The number and the marks of each stretch, by its address.
+    stretches: FxHashMap<u64, (u64, Pages)>,
 }
 
 /// Hands out offsets. None is 0, so that can stand for no plane.
@@ -94,7 +98,26 @@ impl LaunchPlanes {
                 .for_each(|offset| *offset += start);
         }
         buffers.iter().for_each(|&(number, index)| table[number].taints = host.taints_of(index));
-        Some(Self { table, memory, local_taints, touched })
+        table.reserve(MOST_STRETCHES);
+        Some(Self { table, memory, local_taints, touched, stretches: FxHashMap::default() })
+    }
+
+    /// The number of the stretch that has these bytes, unless they cannot be followed.
+    pub fn stretch_of(&mut self, address: u64, bytes: u32, granule: u32) -> Option<u64> {
+        let start =
+            Some(address & !(STRETCH_BYTES - 1)).filter(|start| address - start + u64::from(bytes) <= STRETCH_BYTES)?;
+        if self.stretches.len() < MOST_STRETCHES && !self.stretches.contains_key(&start) {
+            let mut room = Room(0);
+            let (marks, marks_pitch) = room.take_marks(STRETCH_BYTES, granule);
+            let memory = Pages::new(room.0)?;
+            self.table.push(Planes { marks: memory.address() as u64 + marks, marks_pitch, ..Planes::default() });
+            self.stretches.insert(start, (self.table.len() as u64 - 1, memory));
+        }
+        self.stretches.get(&start).map(|&(number, _)| number)
+    }
+
+    pub fn start_of_stretch(&self, number: u64) -> Option<u64> {
+        self.stretches.iter().find(|(_, stretch)| stretch.0 == number).map(|(&start, _)| start)
     }
 
     pub fn begin_group(&mut self) {

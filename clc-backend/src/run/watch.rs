@@ -10,10 +10,10 @@ use clc_ir::{AddressSpace, Module, ParameterKind, Position, Type};
 use rustc_hash::FxHashMap;
 
 use super::fault::rank;
-use super::locks::Locks;
 use super::planes::LaunchPlanes;
+use super::trail::Trail;
 use super::{Fault, FaultTarget, Host, Problem, Standing};
-use crate::base::{Extent, Launch, is_real_address};
+use crate::base::{CheckKind, Extent, Launch, is_real_address};
 use crate::lower::check::{
     Instrumented, Limit, MarkLayout, NULL, Object, Topic, limits_table, unpack_access, unpack_position,
 };
@@ -22,7 +22,7 @@ use crate::lower::{KernelSource, ProgramVariables};
 /// After this many faults, loops that wait for some value in memory are ended.
 const PATIENCE: u32 = 1 << 16;
 /// A stray pointer this near to an argument's memory is taken to have been meant for it.
-const NEAR: u64 = 1 << 24;
+pub(super) const NEAR: u64 = 1 << 24;
 
 /// What is reported once: a topic at a packed position, with whatever else tells two mistakes apart.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -44,16 +44,15 @@ pub(super) struct Watch<'a> {
     module: &'a Module,
     variables: Option<&'a ProgramVariables>,
     pub(super) launch: &'a Launch<'a>,
-    host: &'a dyn Host,
+    pub(super) host: &'a dyn Host,
     limits: Vec<u64>,
     /// Generated code has its address.
     gives_up: Rc<Cell<u32>>,
     faults: Cell<u32>,
     /// The rank of the first work-item that has had a fault at each site.
     seen: RefCell<FxHashMap<FaultSite, [u64; 3]>>,
-    planes: Option<RefCell<LaunchPlanes>>,
     pub(super) marks: MarkLayout,
-    pub(super) locks: RefCell<Locks>,
+    pub(super) trail: &'a Trail,
 }
 
 impl<'a> Watch<'a> {
@@ -63,53 +62,37 @@ impl<'a> Watch<'a> {
         source: &'a KernelSource,
         launch: &'a Launch<'a>,
         host: &'a dyn Host,
+        trail: &'a Trail,
         local_arguments: *const u8,
         private_bytes: usize,
     ) -> Option<Self> {
-        let (gives_up, faults, seen, locks): (Rc<Cell<u32>>, _, _, _) = Default::default();
-        let (module, variables) = (&*source.module, source.homes.program.as_deref());
-        let (kernel, marks) = (&module.kernels[0], MarkLayout::new(launch, checks.code.has_groups));
+        let (gives_up, faults, seen): (Rc<Cell<u32>>, _, _) = Default::default();
+        let (module, variables, code) = (&*source.module, source.homes.program.as_deref(), &checks.code);
+        let (kernel, marks) = (&module.kernels[0], MarkLayout::new(launch, code.has_groups, code.sites.len()));
         let limits = limits_table(kernel, launch, local_arguments as u64, private_bytes, &gives_up);
-        let mut this = Self {
-            checks,
-            module,
-            variables,
-            launch,
-            host,
-            limits,
-            gives_up,
-            faults,
-            seen,
-            planes: None,
-            marks,
-            locks,
-        };
-        if checks.code.kinds.follow_accesses() {
-            let Some(planes) = LaunchPlanes::new(&checks.code, kernel, launch, host) else {
+        let mut this = Self { checks, module, variables, launch, host, limits, gives_up, faults, seen, marks, trail };
+        if code.kinds.follow_accesses() {
+            let Some(planes) = trail.planes.take().or_else(|| LaunchPlanes::new(code, kernel, launch, host)) else {
                 this.report(FaultSite { topic: Topic::Bounds, position: 0, detail: 0 }, [0; 3], || Problem::NoMemory);
                 return None;
             };
             this.limits[Limit::Planes.index()] = planes.table.as_ptr().expose_provenance() as u64;
+            this.limits[Limit::StageShift.index()] = marks.stage_shift;
             this.limits[Limit::EpochShift.index()] = marks.epoch_shift;
             this.limits[Limit::GroupShift.index()] = marks.group_shift;
-            this.planes = Some(planes.into());
-            this.locks.get_mut().has_barriers = checks.code.has_groups;
+            trail.planes.replace(Some(planes));
+            trail.locks.borrow_mut().has_barriers = code.has_groups;
         }
         Some(this)
     }
 
     /// Whether groups must run one at a time, each after a call of `begin_group`.
     pub fn parts_groups(&self) -> bool {
-        self.planes.is_some() && self.checks.code.has_groups
+        self.checks.code.kinds.follow_accesses() && self.checks.code.has_groups
     }
 
     pub fn begin_group(&self) {
-        self.planes.iter().for_each(|planes| planes.borrow_mut().begin_group());
-    }
-
-    /// Call it once the thread's share has run.
-    pub fn finish(&self) {
-        self.planes.iter().for_each(|planes| planes.borrow_mut().report_footprints(self.host));
+        self.trail.planes.borrow_mut().iter_mut().for_each(LaunchPlanes::begin_group);
     }
 
     /// The table that `Query::Limit` reads.
@@ -163,7 +146,7 @@ impl<'a> Watch<'a> {
             (Topic::Bounds, &[position, what, object, place]) => {
                 let standing = self.standing(what, object, place);
                 if standing == Standing::Usable {
-                    return 1;
+                    return self.stretch_of(what, object, place).unwrap_or(NULL) as i32;
                 }
                 let site = FaultSite { topic: Topic::Bounds, position, detail: what };
                 self.report(site, item, || self.describe(what, object, place, standing));
@@ -215,6 +198,16 @@ impl<'a> Watch<'a> {
         }
     }
 
+    fn stretch_of(&self, what: u64, object: u64, place: u64) -> Option<u64> {
+        let (code, (_, space, bytes)) = (&self.checks.code, unpack_access(what));
+        let address = match code.objects.all[object as usize] {
+            _ if !code.kinds.has(CheckKind::Races) => return None,
+            Object::Argument { index, .. } => self.launch.extents[index].start.wrapping_add(place),
+            _ => place,
+        };
+        self.trail.planes.borrow_mut().as_mut()?.stretch_of(address, bytes, code.granules.bytes(space))
+    }
+
     /// `place` is an offset, or an address if the object is not known.
     fn describe(&self, what: u64, object: u64, place: u64, standing: Standing) -> Problem<'a> {
         let (kind, mut space, bytes) = unpack_access(what);
@@ -240,7 +233,7 @@ impl<'a> Watch<'a> {
         self.limits[limit.index()]
     }
 
-    fn argument(&self, index: usize) -> FaultTarget<'a> {
+    pub(super) fn argument(&self, index: usize) -> FaultTarget<'a> {
         let (name, bytes) = (&self.module.kernels[0].parameters[index].name, self.limit(Limit::Readable(index)));
         FaultTarget::Argument { index, name, bytes, is_read_only: self.launch.extents[index].read_only }
     }

@@ -3,6 +3,7 @@
 use ferrocl_conformance::prelude::*;
 
 const SOURCE: &str = include_str!("mistakes.cl");
+const LATER: &str = include_str!("later_mistakes.cl");
 
 /// 64 numbers that nobody has written.
 fn unwritten(session: &Session) -> cl_mem {
@@ -19,12 +20,16 @@ fn unwritten(session: &Session) -> cl_mem {
 }
 
 fn run_all() {
+    run_each(SOURCE, "", 64);
+}
+
+fn run_each(source: &str, options: &str, items: usize) {
     let session = session();
-    let (program, input) = (session.build(SOURCE, "").unwrap(), session.zeroed::<i32>(64).unwrap());
-    for name in SOURCE.lines().filter_map(|line| Some(line.strip_prefix("KERNEL(")?.split_once(')')?.0)) {
+    let (program, input) = (session.build(source, options).unwrap(), session.zeroed::<i32>(64).unwrap());
+    for name in source.lines().filter_map(|line| Some(line.strip_prefix("KERNEL(")?.split_once(')')?.0)) {
         let (kernel, out) = (program.kernel(name).unwrap(), session.zeroed::<i32>(64).unwrap());
         let fresh = unwritten(&session) as usize as u64;
-        session.run(&kernel, Grid::new(&[64]).group(&[16]), &[&input, &out, &fresh, &Local(64)]).unwrap();
+        session.run(&kernel, Grid::new(&[items]).group(&[16]), &[&input, &out, &fresh, &Local(64)]).unwrap();
     }
 }
 
@@ -32,10 +37,8 @@ fn findings(settings: &[(&str, &str)], body: fn()) -> Vec<String> {
     in_child(settings, body).passed().stderr.split("ferrocl: ").skip(1).map(String::from).collect()
 }
 
-#[test]
-fn each_mistake_is_named_by_its_line_and_nothing_else_is() {
-    let findings = findings(&[("FERROCL_CHECK", "all")], run_all);
-    let expected = (1..).zip(SOURCE.lines()).filter_map(|(line, text)| Some((line, text.split_once("; // ")?.1)));
+fn assert_as_commented(source: &str, findings: &[String]) {
+    let expected = (1..).zip(source.lines()).filter_map(|(line, text)| Some((line, text.split_once("; // ")?.1)));
     let mut lines = Vec::new();
     for (line, words) in expected {
         let place = format!("` at <source>:{line}:");
@@ -45,6 +48,17 @@ fn each_mistake_is_named_by_its_line_and_nothing_else_is() {
     }
     let false_ones = Vec::from_iter(findings.iter().filter(|finding| !lines.iter().any(|line| finding.contains(line))));
     assert!(false_ones.is_empty(), "{false_ones:#?}");
+}
+
+#[test]
+fn each_mistake_is_named_by_its_line_and_nothing_else_is() {
+    assert_as_commented(SOURCE, &findings(&[("FERROCL_CHECK", "all")], run_all));
+}
+
+#[test]
+fn races_are_found_in_sub_groups_and_in_the_smaller_groups_at_the_end() {
+    let findings = findings(&[("FERROCL_CHECK", "all")], || run_each(LATER, "-cl-std=CL3.0", 56));
+    assert_as_commented(LATER, &findings);
 }
 
 #[test]

@@ -126,6 +126,15 @@ pub fn is_freed(address: usize, call: &str) -> bool {
     found.inspect(|found| found.report_use(call)).is_some()
 }
 
+/// An address's offset in its allocation, and where that was made.
+pub(crate) fn origin_of(address: usize) -> Option<(u64, String)> {
+    let (offset, site) = with_state(|state| {
+        let (found, offset) = state.before(address).filter(|(found, offset)| *offset < found.memory.bytes())?;
+        Some((offset, found.site.clone()?))
+    })?;
+    Some((offset as u64, format!("allocated in {}", site.text())))
+}
+
 pub(crate) fn standing_of(address: usize, bytes: usize, may_be_anywhere: bool) -> Standing {
     let near = |(found, offset): (&Allocation, usize)| {
         (offset < found.memory.bytes() + GUARD_BYTES).then(|| offset + bytes <= found.memory.bytes())

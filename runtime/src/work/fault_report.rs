@@ -36,6 +36,7 @@ fn name(target: &FaultTarget) -> String {
     match *target {
         FaultTarget::Argument { index, name, .. } => format!("argument {index} `{name}`"),
         FaultTarget::Variable { name: Some(name), .. } => format!("variable `{name}`"),
+        FaultTarget::Shared { ref history } => format!("shared memory that was {history}"),
         FaultTarget::Variable { name: None, .. }
         | FaultTarget::Freed { .. }
         | FaultTarget::Null
@@ -88,6 +89,7 @@ fn access(kind: AccessKind, space: AddressSpace, bytes: u32, offset: i64, target
         FaultTarget::Freed { ref history } => {
             (format!("{noun} in freed shared memory"), format!("memory that was {history}"))
         }
+        FaultTarget::Shared { .. } => (outside, name(target)),
         FaultTarget::Null => (null, "a null or uninitialised pointer".to_owned()),
         FaultTarget::Unknown => {
             let size = counted(bytes.into(), "byte");
@@ -108,7 +110,10 @@ fn describe(fault: &Fault) -> String {
             return format!("kernel `{}` did not run, as the system refused the memory for checking it", fault.kernel);
         }
         Problem::Race { kind, space, offset, ref target, ref other } => {
-            let at = format!("offset {offset} of {}", name(target));
+            let at = match target {
+                FaultTarget::Unknown => format!("address {offset:#x}"),
+                _ => format!("offset {offset} of {}", name(target)),
+            };
             (format!("data race in {}", memory(space)), race(kind, at, other, fault.dimensions))
         }
         Problem::Unset { purpose, ref sources } => unset(purpose, sources),

@@ -72,6 +72,10 @@ impl Host for HostCalls {
         shared::standing_of(address as usize, bytes as usize, may_be_anywhere || self.sharing.is_some())
     }
 
+    fn allocation_at(&self, address: u64) -> Option<(u64, String)> {
+        shared::origin_of(address as usize)
+    }
+
     fn wants_footprints(&self) -> bool {
         self.buffers.as_ref().is_some_and(|buffers| buffers.wants_footprints)
     }

@@ -9,12 +9,15 @@ use smallvec::{SmallVec, smallvec};
 
 use super::helpers::Helper;
 use super::marks::Flavour;
-use super::objects::{Place, TRUSTED, UNKNOWN, fits};
+use super::objects::{Place, STRETCH_BYTES, TRUSTED, UNKNOWN, fits};
 use super::planes::{Planes, field};
 use super::shadowing::{Shadow, Shadowing, Taint};
 use super::site::{AccessKind, Topic, UnsetUse, pack_access, tell, when};
 use super::taint::taint_type;
 use crate::base::CheckKind;
+
+/// With whether the access may take a lock.
+type Role = (Flavour, bool);
 
 #[derive(Clone, Copy)]
 struct Touch {
@@ -82,7 +85,7 @@ impl Shadowing<'_> {
             if let Some(done) = done.filter(|_| !self.is_plainly_safe(access)) {
                 let (allowed, answer);
                 (allowed, place, answer) = self.test(access);
-                self.make_if_vouched_for(&inst, access, answer, Edge::new(done, &zeros));
+                self.make_if_vouched_for(&inst, access, role, answer, Edge::new(done, &zeros));
                 self.out.block = allowed;
             }
             self.check_alignment(&inst, access, place);
@@ -107,50 +110,52 @@ impl Shadowing<'_> {
         }
     }
 
-    /// The host may know of memory that no argument covers. An access to that is not followed.
-    fn make_if_vouched_for(&mut self, inst: &Inst, access: Touch, answer: Value, mut onward: Edge) {
+    /// The host may know of memory that no argument covers. An access to that is followed only for races.
+    fn make_if_vouched_for(&mut self, inst: &Inst, access: Touch, role: Role, answer: Value, mut onward: Edge) {
         if matches!(self.out.ty(access.pointer).space(), Some(AddressSpace::Global | AddressSpace::Constant)) {
-            let (is_known, known) = (self.out.compare_constant(Comparison::Eq, answer, 1), self.cold_block());
+            let (is_known, known) = (self.out.compare_constant(Comparison::Ne, answer, 0), self.cold_block());
             self.out.terminate(Terminator::Branch(is_known, [Edge::new(known, &[]), onward.clone()]));
             self.out.block = known;
-            let made = self.out.function.append(known, inst.clone());
+            let address = self.out.cast(CastOp::Bitcast, access.pointer, Type::I64);
+            let offset = self.out.binary_constant(BinaryOp::And, address, STRETCH_BYTES - 1);
+            let place = Place { object: self.out.resize(answer, Scalar::I64, false), offset };
+            let made = self.out.function.values.push(inst.clone());
+            self.keep_and_mark(made, access, place, role);
             onward.args.iter_mut().take(1).for_each(|result| *result = made);
         }
         self.out.terminate(Terminator::Jump(onward));
     }
 
     /// Appends an access that is allowed, with all that follows it, and gives the taint of its result.
-    fn make(
-        &mut self,
-        value: Value,
-        access: Touch,
-        place: Place,
-        (flavour, acquires): (Flavour, bool),
-    ) -> Option<Taint> {
-        let (inst, space) = (self.out.function[value].clone(), self.out.ty(access.pointer).space());
-        let is_own = self.out.function.as_constant(place.object) == Some(TRUSTED);
-        let shared = space.filter(|space| match space {
-            AddressSpace::Global | AddressSpace::Local => !is_own,
-            AddressSpace::Constant | AddressSpace::Private | AddressSpace::Generic => false,
-        });
-        let racing = shared.filter(|_| self.follows(CheckKind::Races));
-        let compares = racing.is_some() && flavour == Flavour::Write && !self.shared.kinds.has(CheckKind::SameWrites);
-        let before = compares.then(|| self.differs_from_memory(&inst, Flags::NONE));
-        self.keep(value);
-        if let Some(space) = racing {
-            let changes = before.map(|before| [before, self.differs_from_memory(&inst, Flags::VOLATILE)]);
-            self.mark(place, space, access.bytes, flavour, changes);
-            if flavour == Flavour::Atomic && self.shared.synchronises {
-                self.synchronise(place, acquires);
-            }
-        }
+    fn make(&mut self, value: Value, access: Touch, place: Place, role: Role) -> Option<Taint> {
+        self.keep_and_mark(value, access, place, role);
         if self.follows(CheckKind::Host)
-            && matches!(space, Some(AddressSpace::Global | AddressSpace::Constant))
-            && !is_own
+            && matches!(self.followed_space(access, place), Some(AddressSpace::Global | AddressSpace::Constant))
         {
             self.touch(access, place);
         }
+        let inst = self.out.function[value].clone();
         self.follows(CheckKind::Unset).then(|| self.move_taints(&inst, place)).flatten()
+    }
+
+    /// `None` for the library's own memory.
+    fn followed_space(&self, access: Touch, place: Place) -> Option<AddressSpace> {
+        self.out.ty(access.pointer).space().filter(|_| self.out.function.as_constant(place.object) != Some(TRUSTED))
+    }
+
+    fn keep_and_mark(&mut self, value: Value, access: Touch, place: Place, (flavour, acquires): Role) {
+        let racing =
+            self.followed_space(access, place).filter(|space| space.is_shared() && self.follows(CheckKind::Races));
+        let Some(space) = racing else { return self.keep(value) };
+        let inst = self.out.function[value].clone();
+        let compares = flavour == Flavour::Write && !self.shared.kinds.has(CheckKind::SameWrites);
+        let before = compares.then(|| self.differs_from_memory(&inst, Flags::NONE));
+        self.keep(value);
+        let changes = before.map(|before| [before, self.differs_from_memory(&inst, Flags::VOLATILE)]);
+        self.mark(place, space, access.bytes, flavour, changes);
+        if flavour == Flavour::Atomic && self.shared.synchronises {
+            self.synchronise(place, acquires);
+        }
     }
 
     /// Whether memory holds something else than what a store writes.

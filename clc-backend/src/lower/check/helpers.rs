@@ -8,7 +8,8 @@ use super::marks::Flavour;
 pub(super) enum Helper {
     /// The flag says whether it is for a write.
     Search(AddressSpace, bool),
-    Mark(AddressSpace, Flavour),
+    /// A rare one is never inlined.
+    Mark { space: AddressSpace, flavour: Flavour, is_rare: bool },
 }
 
 pub(super) struct Helpers {

@@ -21,7 +21,7 @@ pub(crate) struct Instrumented {
     pub sites: Vec<Position>,
     pub granules: Granules,
     pub has_groups: bool,
-    /// The size of the sub-groups, if they have barriers. Those are taken to order all of a sub-group's accesses.
+    /// The size of the sub-groups, if they have barriers.
     pub ordered_sub_group: Option<u64>,
 }
 

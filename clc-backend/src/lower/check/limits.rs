@@ -17,6 +17,7 @@ pub(crate) enum Limit {
     /// Those of the launch's `MarkLayout`.
     EpochShift,
     GroupShift,
+    StageShift,
     /// Of the parameter with this index.
     Start(usize),
     Readable(usize),
@@ -31,9 +32,10 @@ impl Limit {
             Self::Planes => 2,
             Self::EpochShift => 3,
             Self::GroupShift => 4,
-            Self::Start(parameter) => 5 + 3 * parameter,
-            Self::Readable(parameter) => 6 + 3 * parameter,
-            Self::Writable(parameter) => 7 + 3 * parameter,
+            Self::StageShift => 5,
+            Self::Start(parameter) => 6 + 3 * parameter,
+            Self::Readable(parameter) => 7 + 3 * parameter,
+            Self::Writable(parameter) => 8 + 3 * parameter,
         }
     }
 
@@ -51,7 +53,7 @@ pub(crate) fn limits_table(
     private_bytes: usize,
     gives_up: &Cell<u32>,
 ) -> Vec<u64> {
-    let mut table = vec![gives_up.as_ptr().expose_provenance() as u64, private_bytes as u64, 0, 0, 0];
+    let mut table = vec![gives_up.as_ptr().expose_provenance() as u64, private_bytes as u64, 0, 0, 0, 0];
     let offsets = ArgumentLayout::of(kernel).offsets;
     for ((parameter, extent), offset) in kernel.parameters.iter().zip(launch.extents).zip(offsets) {
         table.extend(match parameter.kind {

@@ -1,8 +1,8 @@
 //! A mark is a word that says who made an access, where in the source, and between which barriers.
 //!
 //! From the top: the group's number plus 1, the epoch, the work-item's number in its group, `SEVERAL`, how many
-//! atomic operations the work-item has made, the site, and the flavour. The epoch counts the barriers that order the
-//! memory. In a kernel whose groups do not matter, each work-item is a group.
+//! atomic operations the work-item has made, the stage, the site, and the flavour. The epoch counts the barriers that order
+//! the memory, and the stage those of the sub-group since. In a kernel whose groups do not matter, each work-item is a group.
 
 use crate::base::{Launch, Range};
 
@@ -24,15 +24,14 @@ pub(crate) enum Flavour {
     Write,
 }
 
-/// The widths of the upper fields follow from the launch's sizes.
+/// The widths of the upper fields follow from the launch's sizes. The stage has the bits that the sites leave.
 #[derive(Clone, Copy)]
 pub(crate) struct MarkLayout {
+    pub stage_shift: u64,
     pub epoch_shift: u64,
     pub group_shift: u64,
     /// Of the whole launch.
     range: Range,
-    /// That of the part which is running, or 1 if groups do not matter.
-    part_size: [u64; 3],
     /// The launch's, or 1 if groups do not matter.
     group_size: [u64; 3],
 }
@@ -41,6 +40,8 @@ pub(crate) struct MarkLayout {
 pub(crate) struct Mark {
     pub flavour: Flavour,
     pub site: usize,
+    /// `None` once there have been too many to count.
+    pub stage: Option<u64>,
     pub atomics: u8,
     pub is_several: bool,
     pub item: u64,
@@ -54,27 +55,28 @@ impl Mark {
 }
 
 impl MarkLayout {
-    pub fn new(launch: &Launch, has_groups: bool) -> Self {
+    pub fn new(launch: &Launch, has_groups: bool, sites: usize) -> Self {
         let range = *launch.whole.unwrap_or(&launch.range);
-        let [group_size, part_size] =
-            [range, launch.range].map(|range| if has_groups { range.local_size } else { [1; 3] });
+        let group_size = if has_groups { range.local_size } else { [1; 3] };
         let items = group_size.into_iter().product::<u64>();
         let groups = (0..3).map(|axis| range.global_size[axis].div_ceil(group_size[axis])).fold(1, u64::saturating_mul);
         let epoch_shift = ITEM_SHIFT + u64::from(items.next_power_of_two().ilog2());
         Self {
+            stage_shift: SITE_SHIFT + u64::from(sites.next_power_of_two().ilog2()),
             epoch_shift,
             group_shift: u64::from(groups.leading_zeros()).max(epoch_shift),
             range,
-            part_size,
             group_size,
         }
     }
 
     pub fn read(&self, mark: u64) -> Mark {
         let field = |from: u64, to: u64| (mark & ((1 << to) - 1)) >> from;
+        let last_stage = (1 << (COUNT_SHIFT - self.stage_shift)) - 1;
         Mark {
             flavour: [Flavour::Seed, Flavour::Read, Flavour::Atomic, Flavour::Write][field(0, SITE_SHIFT) as usize],
-            site: field(SITE_SHIFT, COUNT_SHIFT) as usize,
+            site: field(SITE_SHIFT, self.stage_shift) as usize,
+            stage: Some(field(self.stage_shift, COUNT_SHIFT)).filter(|&stage| stage < last_stage),
             atomics: (mark >> COUNT_SHIFT) as u8 & Mark::MOST_ATOMICS,
             is_several: mark & SEVERAL != 0,
             item: field(ITEM_SHIFT, self.epoch_shift),
@@ -87,8 +89,10 @@ impl MarkLayout {
         let (mut group, mut item) = (mark.group.wrapping_sub(1), mark.item);
         [0, 1, 2].map(|axis| {
             let (size, count) = (self.group_size[axis], self.range.global_size[axis].div_ceil(self.group_size[axis]));
-            let id = group % count * size + item % self.part_size[axis];
-            (group, item) = (group / count, item / self.part_size[axis]);
+            let first = group % count * size;
+            let own_size = size.min(self.range.global_size[axis] - first);
+            let id = first + item % own_size;
+            (group, item) = (group / count, item / own_size);
             id + self.range.global_offset[axis]
         })
     }

@@ -33,7 +33,7 @@ pub(crate) use self::granules::Granules;
 pub(crate) use self::instrument::{Instrumented, instrument};
 pub(crate) use self::limits::{Limit, limits_table};
 pub(crate) use self::marks::{Flavour, Mark, MarkLayout};
-pub(crate) use self::objects::{NULL, Object, Objects, unpack_place};
+pub(crate) use self::objects::{NULL, Object, Objects, STRETCH_BYTES, unpack_place};
 pub(crate) use self::planes::Planes;
 pub use self::site::{AccessKind, UnsetUse};
 pub(crate) use self::site::{Topic, pack_position, unpack_access, unpack_position};

@@ -14,6 +14,8 @@ pub(super) const UNKNOWN: u64 = 0;
 pub(crate) const NULL: u64 = 1;
 /// Where the library's own pointers point. It has no limits.
 pub(super) const TRUSTED: u64 = 2;
+/// Memory that no argument covers is followed in aligned stretches of this size. The host numbers them, after the objects.
+pub(crate) const STRETCH_BYTES: u64 = 4 << 20;
 
 pub(crate) enum Object {
     Special,

@@ -6,7 +6,8 @@
 use std::mem::offset_of;
 
 use clc_ir::{
-    Access, AddressSpace, BinaryOp, Builder, Comparison, Flags, HostCallId, Op, Query, Scalar, Type, UnaryOp, Value,
+    Access, AddressSpace, BinaryOp, Builder, Comparison, Flags, HostCallId, Inline, Op, Query, Scalar, Type, UnaryOp,
+    Value,
 };
 
 use super::helpers::Helper;
@@ -67,14 +68,31 @@ impl Shadowing<'_> {
         SPACES.into_iter().for_each(|space| self.set_own_mark(space, mark));
     }
 
-    /// Starts a new epoch in each memory that a barrier's flags name. With none, it orders both.
     pub fn pass_barrier(&mut self, flags: Option<Value>) {
+        self.advance(flags, |out, before| {
+            let [step, group] = [Limit::EpochShift, Limit::GroupShift].map(|shift| power(out, shift));
+            let (epochs, next) = (out.binary(BinaryOp::Sub, group, step), out.binary(BinaryOp::Add, before, step));
+            let after = replace_bits(out, before, next, epochs);
+            out.binary_constant(BinaryOp::And, after, u64::MAX << COUNT_SHIFT)
+        });
+    }
+
+    pub fn pass_sub_group_barrier(&mut self, flags: Value) {
+        self.advance(Some(flags), |out, before| {
+            let step = power(out, Limit::StageShift);
+            let next = out.binary(BinaryOp::Add, before, step);
+            let changed = out.binary(BinaryOp::Xor, before, next);
+            let is_counted = out.compare_constant(Comparison::ULt, changed, 1 << COUNT_SHIFT);
+            out.select(is_counted, next, before)
+        });
+    }
+
+    /// Changes the work-item's mark for each memory that a barrier's flags name. With none, it orders both.
+    fn advance(&mut self, flags: Option<Value>, next: fn(&mut Builder, Value) -> Value) {
         for (bit, space) in (0..).zip(SPACES) {
             let before = self.own_mark(space);
             let out = &mut self.out;
-            let [step, group] = [Limit::EpochShift, Limit::GroupShift].map(|shift| power(out, shift));
-            let (epochs, next) = (out.binary(BinaryOp::Sub, group, step), out.binary(BinaryOp::Add, before, step));
-            let mut after = replace_bits(out, before, next, epochs);
+            let mut after = next(out, before);
             if let Some(flags) = flags {
                 let named = out.binary_constant(BinaryOp::And, flags, 1 << bit);
                 let is_named = out.compare_constant(Comparison::Ne, named, 0);
@@ -92,7 +110,9 @@ impl Shadowing<'_> {
         let granule = self.shared.granules.bytes(space);
         let marker = Marker { space, flavour, host: self.shared.host, has_atomics: self.shared.has_atomics, granule };
         let signature = (&[Type::I64, Type::I64, Type::I64, Type::BOOL, Type::BOOL][..], Type::VOID);
-        let helper = self.shared.helpers.get(Helper::Mark(space, flavour), signature, |out, params| {
+        let is_rare = self.out.function[self.out.block].cold;
+        let helper = self.shared.helpers.get(Helper::Mark { space, flavour, is_rare }, signature, |out, params| {
+            out.function.inline = if is_rare { Inline::Never } else { Inline::Auto };
             marker.build(out, params);
             None
         });

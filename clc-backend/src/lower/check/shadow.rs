@@ -5,8 +5,8 @@
 //! the site of its call.
 
 use clc_ir::{
-    AddressSpace, BinaryOp, Block, Builder, CastOp, EntityRef, FuncId, Function, Op, Query, SecondaryMap, Terminator,
-    Type, Value,
+    AddressSpace, BinaryOp, Block, Builder, CastOp, EntityRef, FuncId, Function, Op, Query, SecondaryMap, SubGroupOp,
+    Terminator, Type, Value,
 };
 
 use super::atomics::Roles;
@@ -177,6 +177,9 @@ impl Shadowing<'_> {
         match inst.op {
             Op::Call(callee) => return self.call(value, callee),
             Op::Barrier if self.follows(CheckKind::Races) => self.pass_barrier(inst.args.first().copied()),
+            Op::SubGroup(SubGroupOp::Barrier) if self.follows(CheckKind::Races) => {
+                self.pass_sub_group_barrier(inst.args[0])
+            }
             Op::PtrAdd => {
                 let base = self.shadow(inst.args[0]);
                 let known = |value| self.out.function.as_constant(value);

@@ -21,7 +21,8 @@ pub enum UnsetUse {
 /// The first operand of a call to the host. The others follow each name, and end with the work-item's global id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Topic {
-    /// Position, packed access, object, and offset or address. The answer is 1 if the access is good after all.
+    /// Position, packed access, object, and offset or address. If the access is good after all, the answer is the number of
+    /// its stretch, or `NULL` if it is not followed. Otherwise it is 0.
     Bounds,
     /// Only the host uses this one.
     Barrier,

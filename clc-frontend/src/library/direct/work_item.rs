@@ -14,7 +14,7 @@ pub fn lower(b: &mut Builder<'_>, name: &str, args: &[Value]) -> Option<Value> {
         "get_num_groups" => by_dimension(b, Query::GroupCount, args[0], 1),
         "get_enqueued_local_size" => by_dimension(b, Query::EnqueuedLocalSize, args[0], 1),
         "barrier" | "work_group_barrier" => barrier(b, Op::Barrier, &args[..1], args.get(1)),
-        "sub_group_barrier" => barrier(b, Op::SubGroup(SubGroupOp::Barrier), &[], args.get(1)),
+        "sub_group_barrier" => barrier(b, Op::SubGroup(SubGroupOp::Barrier), &args[..1], args.get(1)),
         "wait_group_events" => b.push(Op::Barrier, &[], Type::VOID),
         "mem_fence" => b.push(Op::Fence(Order::Sequential), &[], Type::VOID),
         "read_mem_fence" => b.push(Op::Fence(Order::Acquire), &[], Type::VOID),

@@ -247,3 +247,44 @@ fn a_read_past_an_allocation_is_reported() {
     let report = child.passed().stderr;
     assert!(["out-of-bounds read", "work-item (7)", "`from`"].iter().all(|part| report.contains(part)), "{report}");
 }
+
+#[test]
+fn races_are_found_in_memory_that_no_argument_covers() {
+    const NEIGHBOURS: &str = "void step(global int *p) { p[get_global_id(0)] += p[get_global_id(0) == 5 ? 9 : 16]; }
+        kernel void run(global int *p) { step(p); }
+        kernel void follow(global ulong *link) { step((global int *)*link); }";
+    let by_stored_pointer = || {
+        let session = session();
+        let values = Shared::new(&session, &[1; 17]);
+        let (link, program) = (Shared::new(&session, &[values.start.addr()]), session.build(NEIGHBOURS, CL3).unwrap());
+        session.run(&program.kernel("follow").unwrap(), 16, &[&link.at(0)]).unwrap();
+    };
+    let of_the_host = || {
+        let session = session();
+        session.run(&kernel_of(&session, NEIGHBOURS), 16, &[&Address(vec![1; 17].as_mut_ptr())]).unwrap();
+    };
+    for (body, name) in
+        [(by_stored_pointer as fn(), "shared memory that was allocated in"), (of_the_host, "argument 0 `p`")]
+    {
+        let report = in_child(&[("FERROCL_CHECK", "races")], body).passed().stderr;
+        assert!(
+            report.matches("data race").count() == 1 && report.contains(&format!("offset 36 of {name}")),
+            "{report}"
+        );
+    }
+}
+
+#[test]
+fn a_lock_may_lie_in_memory_that_no_argument_covers() {
+    with_no_finding(|| {
+        let session = session();
+        let source = "kernel void run(global int *lock, global int *sum) {
+            while (atomic_cmpxchg(lock, 0, 1)) {}
+            *sum += 1, lock[1] += 2;
+            atomic_xchg(lock, 0);
+        }";
+        let (mut lock, sum) = ([0; 2], Shared::new(&session, &[0]));
+        session.run(&kernel_of(&session, source), 40, &[&Address(lock.as_mut_ptr()), &sum.at(0)]).unwrap();
+        assert_eq!((sum.values()[0], lock), (40, [0, 80]));
+    });
+}
