@@ -4,6 +4,8 @@ use std::fmt;
 
 use cpp_demangle::{DemangleOptions, Symbol};
 
+use crate::linker::Element;
+
 /// A short name can stand for an immense one, so longer ones are cut.
 const MAX_SHOWN_BYTES: usize = 1000;
 const MAX_MANGLED_BYTES: usize = 8192;
@@ -30,16 +32,18 @@ pub fn demangled(name: &str) -> String {
     shown.0.trim_start_matches("typeinfo name for ").into()
 }
 
-/// The name of a function of OpenCL C, and for each parameter whether it is, or leads to, a signed type. The module has the
-/// rest of the types.
-pub fn built_in(mangled: &str) -> Option<(&str, Vec<bool>)> {
+/// The element and the lanes of what a parameter is, or leads to, if that is a number.
+pub type Numbers = Option<(Element, u16)>;
+
+/// The name of a function of OpenCL C, and its parameters. The module has the rest of their types.
+pub fn built_in(mangled: &str) -> Option<(&str, Vec<Numbers>)> {
     let mut rest = mangled.strip_prefix("_Z")?;
     let name = counted(&mut rest)?;
-    let (mut signs, mut earlier) = (Vec::new(), Vec::new());
+    let (mut parameters, mut earlier) = (Vec::new(), Vec::new());
     while !rest.is_empty() && rest != "v" {
-        signs.push(parameter(&mut rest, &mut earlier)?);
+        parameters.push(parameter(&mut rest, &mut earlier)?);
     }
-    Some((name, signs))
+    Some((name, parameters))
 }
 
 /// A length, and a name of that length.
@@ -51,13 +55,13 @@ fn counted<'n>(rest: &mut &'n str) -> Option<&'n str> {
 }
 
 /// `earlier` has the types that a later one may refer to: all but the simplest.
-fn parameter(rest: &mut &str, earlier: &mut Vec<bool>) -> Option<bool> {
-    let (mut layers, mut is_qualified) = (0, false);
-    let is_signed = loop {
+fn parameter(rest: &mut &str, earlier: &mut Vec<Numbers>) -> Option<Numbers> {
+    let (mut layers, mut is_qualified, mut lanes) = (0, false, 1);
+    let numbers = loop {
         let first = rest.chars().next().filter(char::is_ascii)?;
         if first.is_ascii_digit() {
             layers += 1;
-            break counted(rest).map(|_| true)?;
+            break counted(rest).map(|_| None)?;
         }
         *rest = &rest[1..];
         // A run of qualifiers makes one type.
@@ -66,8 +70,13 @@ fn parameter(rest: &mut &str, earlier: &mut Vec<bool>) -> Option<bool> {
             'U' if counted(rest)? == "_Atomic" => (layers, is_qualified) = (layers + 1, false),
             'U' | 'K' | 'V' | 'r' => layers += usize::from(!was_qualified),
             'P' => layers += 1,
-            'D' if rest.starts_with('v') => (layers, *rest) = (layers + 1, rest.split_once('_')?.1),
-            'D' => break rest.strip_prefix('h').map(|after| *rest = after).map(|()| true)?,
+            'D' if let Some((count, after)) = rest.strip_prefix('v').and_then(|rest| rest.split_once('_')) => {
+                (layers, lanes, *rest) = (layers + 1, count.parse().ok()?, after);
+            }
+            'D' => {
+                *rest = rest.strip_prefix('h')?;
+                break Some((Element::Float { bits: 16 }, lanes));
+            }
             'S' => {
                 let number;
                 (number, *rest) = rest.split_once('_')?;
@@ -75,19 +84,35 @@ fn parameter(rest: &mut &str, earlier: &mut Vec<bool>) -> Option<bool> {
                     if number.is_empty() { 0 } else { usize::from_str_radix(number, 36).ok()?.checked_add(1)? };
                 break *earlier.get(index)?;
             }
-            _ => break !"htjmy".contains(first),
+            _ => break element(first).map(|element| (element, lanes)),
         }
     };
-    earlier.extend(std::iter::repeat_n(is_signed, layers));
-    Some(is_signed)
+    earlier.extend(std::iter::repeat_n(numbers, layers));
+    Some(numbers)
+}
+
+fn element(code: char) -> Option<Element> {
+    let integer = |bits| Element::Integer { bits, is_signed: !"htjmy".contains(code) };
+    Some(match code {
+        'a' | 'c' | 'h' => integer(8),
+        's' | 't' => integer(16),
+        'i' | 'j' => integer(32),
+        'l' | 'm' | 'x' | 'y' => integer(64),
+        'f' => Element::Float { bits: 32 },
+        'd' => Element::Float { bits: 64 },
+        _ => return None,
+    })
 }
 
 #[test]
-fn signs_are_found_through_pointers_vectors_and_references_to_earlier_types() {
+fn numbers_are_found_through_pointers_vectors_and_references_to_earlier_types() {
+    let of = |code, lanes| Some((element(code).unwrap(), lanes));
+    let (uint, int2) = (Some((Element::Integer { bits: 32, is_signed: false }, 1)), of('i', 2));
     assert_eq!(built_in("_Z12get_work_dimv"), Some(("get_work_dim", vec![])));
-    assert_eq!(built_in("_Z8upsampleDv4_sDv4_t"), Some(("upsample", vec![true, false])));
-    assert_eq!(built_in("_Z6selectDv2_jS_Dv2_i"), Some(("select", vec![false, false, true])));
-    assert_eq!(built_in("_Z1fPU3AS1VjDv2_iS1_S0_"), Some(("f", vec![false, true, true, false])));
+    assert_eq!(built_in("_Z8upsampleDv4_sDv4_t"), Some(("upsample", vec![of('s', 4), of('t', 4)])));
+    assert_eq!(built_in("_Z6selectDv2_jS_Dv2_i"), Some(("select", vec![of('j', 2), of('j', 2), int2])));
+    assert_eq!(built_in("_Z1fPU3AS1VjDv2_iS1_S0_"), Some(("f", vec![uint, int2, int2, uint])));
+    assert_eq!(built_in("_Z1fP9ocl_event"), Some(("f", vec![None])));
     assert_eq!(built_in("_Z3maxS_"), None);
     assert_eq!(built_in("_Z99max"), None);
 }

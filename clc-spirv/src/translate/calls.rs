@@ -6,6 +6,7 @@ use super::body::{Body, Operation};
 use super::library::Sign::{Signed, Unsigned};
 use crate::error::{Result, refuse, require};
 use crate::instruction::Id;
+use crate::linker::{Argument, Element};
 use crate::names;
 use crate::unit::Signature;
 
@@ -69,14 +70,25 @@ impl<'u> Body<'_, 'u> {
         if mangled == "printf" {
             return self.printf(ids);
         }
+        // The names that clang gives `to_global` and its kin.
+        if matches!(mangled, "__to_global" | "__to_local" | "__to_private") {
+            return self.pointer_into_space(Operation { args: ids, ..o });
+        }
         let undefined = || format!("undefined reference to function '{}'", unit.shown_name(id));
-        let is_callable = |(name, signs): &(&str, Vec<bool>)| !name.starts_with("__") && signs.len() == ids.0.len();
-        let Some((name, signs)) = names::built_in(mangled).filter(is_callable) else { refuse!("{}", undefined()) };
+        let is_callable = |(name, params): &(&str, Vec<_>)| !name.starts_with("__") && params.len() == ids.0.len();
+        let Some((name, params)) = names::built_in(mangled).filter(is_callable) else { refuse!("{}", undefined()) };
         let mut call = || {
             let mut args = Vec::new();
-            for (&id, &is_signed) in ids.0.iter().zip(&signs) {
+            for (&id, &numbers) in ids.0.iter().zip(&params) {
                 let operand = self.operand(id)?;
-                args.push(self.argument(operand, if is_signed { Signed } else { Unsigned })?);
+                args.push(match (operand.ty.pointer(), numbers) {
+                    // LLVM's pointers have no types, so those in the module may be wrong.
+                    (Ok((space, _)), Some((element, lanes))) => {
+                        Argument { value: operand.value, element, lanes, space: Some(space) }
+                    }
+                    (_, Some((Element::Integer { is_signed: false, .. }, _))) => self.argument(operand, Unsigned)?,
+                    _ => self.argument(operand, Signed)?,
+                });
             }
             self.library_result(name, &args, o.ty)
         };

@@ -37,12 +37,7 @@ impl<'u> Body<'_, 'u> {
                 let address = self.integer(o.args.word(0)?, Scalar::I64, false)?;
                 self.out.cast(CastOp::Bitcast, address, Type::ptr(o.ty.pointer()?.0))
             }
-            Op::GenericCastToPtrExplicit => {
-                let (pointer, (space, _)) = (self.arg(o.args, 0)?, o.ty.pointer()?);
-                require!(pointer.ty.pointer()?.0 == AddressSpace::Generic, "the pointer is not generic");
-                require!(space != AddressSpace::Constant, "a generic pointer cannot lead to constant memory");
-                self.out.cast(CastOp::ToSpace, pointer.value, Type::ptr(space))
-            }
+            Op::GenericCastToPtrExplicit => self.pointer_into_space(o)?,
             Op::Bitcast | Op::PtrCastToGeneric | Op::GenericCastToPtr => {
                 let operand = self.arg(o.args, 0)?;
                 require!(o.op == Op::Bitcast || operand.ty.pointer().is_ok(), "a pointer is needed");
@@ -50,6 +45,13 @@ impl<'u> Body<'_, 'u> {
             }
             _ => return Ok(None),
         }))
+    }
+
+    pub fn pointer_into_space(&mut self, o: Operation<'u>) -> Result<Value> {
+        let (pointer, (space, _)) = (self.arg(o.args, 0)?, o.ty.pointer()?);
+        require!(pointer.ty.pointer()?.0 == AddressSpace::Generic, "the pointer is not generic");
+        require!(space != AddressSpace::Constant, "a generic pointer cannot lead to constant memory");
+        Ok(self.out.cast(CastOp::ToSpace, pointer.value, Type::ptr(space)))
     }
 
     fn convert(&mut self, o: Operation<'u>, (class, sign): Side, (to_class, to_sign): Side) -> Result<Value> {

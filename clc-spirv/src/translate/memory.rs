@@ -164,6 +164,12 @@ impl<'u> Body<'_, 'u> {
     pub fn address(&mut self, o: Operation<'u>) -> Result<Option<Value>> {
         Ok(Some(match o.op {
             Op::AccessChain | Op::InBoundsAccessChain => self.access_chain(o.args, false)?,
+            // The two types must be the same, but in a constant `llvm-spirv` 19 leaves the base with that of its variable.
+            Op::PtrAccessChain | Op::InBoundsPtrAccessChain if self.depth > 0 && o.args.0.len() == 2 => {
+                let (base, target) = (self.arg(o.args, 0)?, self.unit.ty(o.ty.pointer()?.1)?);
+                base.ty.pointer()?;
+                self.element(base.value, o.args.word(1)?, target)?
+            }
             Op::PtrAccessChain | Op::InBoundsPtrAccessChain => self.access_chain(o.args, true)?,
             Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff => {
                 let a = self.arg(o.args, 0)?;

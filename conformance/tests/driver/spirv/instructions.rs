@@ -177,6 +177,46 @@ fn a_mangled_name_chooses_the_overload() {
 }
 
 #[test]
+fn a_mangled_name_knows_a_pointers_type_better_than_the_module() {
+    let declarations = "OpDecorate %increase LinkageAttributes \"_Z8atom_incPU3AS1Vl\" Import
+        OpDecorate %narrow LinkageAttributes \"__to_global\" Import
+        %to_bytes = OpTypePointer CrossWorkgroup %i8
+        %anywhere = OpTypePointer Generic %i64
+        %increasing = OpTypeFunction %i64 %to_bytes
+        %narrowing = OpTypeFunction %to_bytes %anywhere
+        %increase = OpFunction %i64 None %increasing
+        %p = OpFunctionParameter %to_bytes
+        OpFunctionEnd
+        %narrow = OpFunction %to_bytes None %narrowing
+        %q = OpFunctionParameter %anywhere
+        OpFunctionEnd";
+    let body = "OpStore %out %a
+        %generic = OpPtrCastToGeneric %anywhere %out
+        %bytes = OpFunctionCall %to_bytes %narrow %generic
+        %old = OpFunctionCall %i64 %increase %bytes
+        %result = OpLoad %i64 %out";
+    assert_eq!(results(declarations, body, [(0xffff_ffff, 0)]), [0x1_0000_0000]);
+}
+
+#[test]
+fn a_constant_address_steps_by_its_own_type() {
+    let declarations = "%two = OpConstant %i64 2
+        %eight = OpConstant %i64 8
+        %row = OpTypeArray %i64 %two
+        %to_row = OpTypePointer CrossWorkgroup %row
+        %to_bytes = OpTypePointer CrossWorkgroup %i8
+        %to_pointer = OpTypePointer CrossWorkgroup %to_bytes
+        %numbers = OpConstantComposite %row %one %eight
+        %table = OpVariable %to_row CrossWorkgroup %numbers
+        %second = OpSpecConstantOp %to_bytes PtrAccessChain %table %eight
+        %kept = OpVariable %to_pointer CrossWorkgroup %second";
+    let body = "%bytes = OpLoad %to_bytes %kept
+        %place = OpBitcast %to_i64 %bytes
+        %result = OpLoad %i64 %place";
+    assert_eq!(results(declarations, body, [(0, 0)]), [8]);
+}
+
+#[test]
 fn constants_are_worked_out_for_types_and_for_memory() {
     let declarations = "%two = OpSpecConstantOp %i64 IAdd %one %one
         %three = OpSpecConstantOp %i64 IAdd %two %one
