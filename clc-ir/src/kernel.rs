@@ -75,11 +75,18 @@ pub struct Kernel {
     pub optimise: bool,
     /// True under `-g -cl-opt-disable`.
     pub is_debugged: bool,
+    /// It sets up the program's variables, so it must run once before any other.
+    pub is_constructor: bool,
     /// True under `-cl-denorms-are-zero`.
     pub flush_denormals: bool,
 }
 
 impl Kernel {
+    /// As the application has it.
+    pub fn symbol(&self) -> &str {
+        self.symbol.as_deref().unwrap_or(&self.name)
+    }
+
     /// It is the same on every processor, so that results are.
     pub fn sub_group_size(&self) -> u16 {
         self.required_sub_group_size.unwrap_or(16)

@@ -29,12 +29,18 @@ impl Unit {
             attributes: String::new(),
             optimise: true,
             is_debugged: false,
+            is_constructor: false,
             flush_denormals: false,
         };
         for mode in self.modes.get(&entry.function).into_iter().flatten().map(|&at| self.instruction(at)) {
             self.apply(mode, &mut kernel).map_err(|error| error.within(mode))?;
         }
         Ok(kernel)
+    }
+
+    pub fn has_constructors(&self) -> bool {
+        let mut modes = self.modes.values().flatten().map(|&at| self.instruction(at).operands.get(1));
+        modes.any(|mode| mode == Some(ExecutionMode::Initializer as u32))
     }
 
     /// Only programs from source have `attributes`.
@@ -57,9 +63,11 @@ impl Unit {
                     "sub-groups have one of the sizes {SUB_GROUP_SIZES:?}"
                 );
             }
-            Some(mode @ (ExecutionMode::Initializer | ExecutionMode::Finalizer)) => {
-                refuse!("the execution mode {mode:?} is not supported")
+            Some(ExecutionMode::Initializer) => {
+                require!(kernel.parameters.is_empty(), "an initialiser cannot have parameters");
+                kernel.is_constructor = true;
             }
+            Some(ExecutionMode::Finalizer) => refuse!("the execution mode Finalizer is not supported"),
             _ => {}
         }
         Ok(())

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use crate::handles::{Handle, Identity, Kind, Object};
 use crate::object_lock::{INNER, ObjectGuard, ObjectLock};
-use crate::program::Attachment;
+use crate::program::{Attachment, Constructors};
 use crate::work::Precedent;
 use crate::{Context, Device, Memory, Program, Sampler};
 
@@ -84,6 +84,7 @@ pub(crate) struct DeviceCode {
     pub(crate) resources: Resources,
     /// The reason, for a kernel that is past a limit. It can be asked about and given arguments, but not launched.
     pub(crate) code: Result<KernelCode, String>,
+    pub(crate) constructors: Constructors,
 }
 
 impl DeviceCode {
@@ -160,7 +161,7 @@ impl Kernel {
 
     /// As the application has it, where `name` is demangled.
     pub fn symbol(&self) -> &str {
-        self.common.declaration().symbol.as_deref().unwrap_or(self.name())
+        self.common.declaration().symbol()
     }
 
     pub fn attributes(&self) -> &str {
@@ -182,6 +183,10 @@ impl Kernel {
 
     pub(crate) fn code(&self, device: usize) -> Result<&KernelCode, &str> {
         self.for_device(device).code.as_ref().map_err(String::as_str)
+    }
+
+    pub(crate) fn constructors(&self, device: usize) -> &Constructors {
+        &self.for_device(device).constructors
     }
 
     pub fn resources(&self, device: usize) -> &Resources {

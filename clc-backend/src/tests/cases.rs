@@ -37,6 +37,7 @@ fn source(text: &str) -> KernelSource {
         attributes: String::new(),
         optimise: true,
         is_debugged: false,
+        is_constructor: false,
         flush_denormals: false,
     };
     let (layout, survey) = (ArgumentLayout::of(&kernel), Survey::of(&module, &kernel));

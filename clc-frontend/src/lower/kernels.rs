@@ -21,6 +21,7 @@ pub fn describe(tree: &Tree, id: FunctionId, function: FuncId, interner: &Intern
         attributes: declared.attributes.join(" "),
         optimise: !tree.options.opt_disable,
         is_debugged: tree.options.is_debugged(),
+        is_constructor: false,
         flush_denormals: tree.options.denorms_are_zero,
     }
 }

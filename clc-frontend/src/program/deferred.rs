@@ -20,6 +20,7 @@ impl Deferred {
     pub(super) fn suits(modules: &[ReadModule]) -> bool {
         modules.iter().map(|module| module.unit.kernel_names().len()).sum::<usize>() > 1
             && modules.iter().map(|module| module.unit.size()).sum::<usize>() >= LEAST_BYTES
+            && !modules.iter().any(|module| module.unit.has_constructors())
     }
 
     pub(super) fn new(modules: Vec<ReadModule>, variables: Module) -> Self {

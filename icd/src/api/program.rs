@@ -101,9 +101,11 @@ pub(crate) fn get_info(id: Id<Program>, name: cl_program_info, query: Query) -> 
         CL_PROGRAM_KERNEL_NAMES => query.text(kernel_names(&program)?.join(";")),
         _ if !settings().is_later() => query.unknown(name),
         CL_PROGRAM_IL => query.list(program.il().map(Il::bytes).unwrap_or_default()),
-        CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT | CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT => {
-            kernel_names(&program).and_then(|_| query.value(false))
+        CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT => {
+            kernel_names(&program)?;
+            query.value((0..program.devices.len()).any(|device| program.build_for(device).has_constructors()))
         }
+        CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT => kernel_names(&program).and_then(|_| query.value(false)),
         _ => query.unknown(name),
     }
 }

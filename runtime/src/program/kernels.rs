@@ -7,6 +7,7 @@ use clc_frontend::{Deferred, Outcome};
 use clc_ir::{AddressSpace, Module};
 use rustc_hash::FxHashMap;
 
+use super::Constructors;
 use super::compiler::in_compiler;
 use crate::kernel::DeviceCode;
 use crate::{profile, settings};
@@ -32,11 +33,18 @@ pub fn refusal_line(kernel: &str, reason: &str) -> String {
 }
 
 fn device_codes(module: &Arc<Module>, variables: &Variables) -> Vec<Arc<DeviceCode>> {
-    let settings = settings().code;
+    let (settings, constructors) = (settings().code, Constructors::of(module));
     let describe = |(index, code): (usize, Result<KernelCode, CompileError>)| {
         let resources = code.as_ref().map_or_else(|_| Resources::of(module, index, settings), KernelCode::resources);
         let (layout, code) = (ArgumentLayout::of(&module.kernels[index]), code.map_err(|error| error.0));
-        Arc::new(DeviceCode { module: module.clone(), index, layout, resources, code })
+        Arc::new(DeviceCode {
+            module: module.clone(),
+            index,
+            layout,
+            resources,
+            code,
+            constructors: constructors.clone(),
+        })
     };
     KernelCode::sharing(module, variables, settings).into_iter().enumerate().map(describe).collect()
 }
@@ -48,7 +56,7 @@ impl Kernels {
         for kernel in &all {
             log.extend(kernel.code.as_ref().err().map(|reason| refusal_line(&kernel.declaration().name, reason)));
         }
-        let names = module.kernels.iter().map(|kernel| kernel.symbol.as_deref().unwrap_or(&kernel.name));
+        let names = module.kernels.iter().map(clc_ir::Kernel::symbol);
         (all.is_empty() || all.iter().any(|kernel| kernel.code.is_ok())).then(|| Self {
             codes: all.into_iter().map(|code| Ok(code).into()).collect(),
             ..Self::named(names, module)

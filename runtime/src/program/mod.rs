@@ -2,6 +2,7 @@
 
 mod building;
 mod compiler;
+mod constructors;
 mod debugging;
 mod kernels;
 mod saving;
@@ -20,6 +21,7 @@ use crate::object_lock::{INNER, ObjectGuard, ObjectLock};
 use crate::orphans::Users;
 use crate::{Context, Device, Devices, KernelError};
 pub use building::{BuildError, Header};
+pub(crate) use constructors::Constructors;
 pub(crate) use debugging::remove_texts;
 use kernels::Kernels;
 pub use kernels::refusal_line;
@@ -54,6 +56,10 @@ impl Build {
     /// Of the program's `global` variables.
     pub fn variable_bytes(&self) -> usize {
         self.kernels.as_ref().map_or(0, |kernels| kernels.variable_bytes)
+    }
+
+    pub fn has_constructors(&self) -> bool {
+        self.binary.as_ref().and_then(Binary::module).is_some_and(|module| !Constructors::of(module).is_empty())
     }
 }
 

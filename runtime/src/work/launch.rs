@@ -60,6 +60,9 @@ impl KernelLaunch {
     pub fn new(kernel: Arc<Kernel>, device: usize, sizes: &LaunchSizes) -> Result<Self, LaunchError> {
         let code = kernel.code(device).map_err(|reason| LaunchError::Refused(reason.into()))?;
         let range = sizes.check(code, kernel.resources(device)).map_err(LaunchError::Sizes)?;
+        if code.kernel().is_constructor {
+            kernel.constructors(device).claim(kernel.symbol());
+        }
         let (arguments, extents, local_bytes, operands, ready, compiled, host_calls) = Default::default();
         let mut launch =
             Self { kernel, device, range, arguments, extents, local_bytes, operands, ready, compiled, host_calls };
@@ -167,6 +170,17 @@ impl KernelLaunch {
         (stack_bytes <= WORKER_STACK_BYTES / 2).then_some(plan)
     }
 
+    /// Runs one of the program's constructors on this thread.
+    fn construct(&self, symbol: &str) -> Result<(), String> {
+        let refusal = || format!("the constructor `{symbol}` cannot run; see the build log");
+        let kernel = Kernel::new(self.kernel.program.clone(), symbol).map_err(|_| refusal())?;
+        let global = kernel.required_group_size(self.device).unwrap_or([1; 3]).map(u64::from);
+        let sizes = LaunchSizes { dimensions: 3, offset: [0; 3], global, group: Some(global) };
+        let launch = Self::new(kernel, self.device, &sizes).map_err(|_| refusal())?;
+        let ran = launch.prepare().and_then(|plan| launch.run(Pieces(&mut std::iter::once(0..plan.units))));
+        launch.finish().and(ran).map_err(|(Failure::CannotRun(reason) | Failure::Fault(reason))| reason)
+    }
+
     fn cannot_run(&self, reason: &str) -> Failure {
         Failure::CannotRun(format!("cannot run the kernel `{}`: {reason}", self.kernel.name()))
     }
@@ -178,6 +192,11 @@ impl Work for KernelLaunch {
     }
 
     fn prepare(&self) -> Result<Plan, Failure> {
+        // A launch that needs no preparing follows one that has come this way.
+        if !self.code().kernel().is_constructor {
+            let constructors = self.kernel.constructors(self.device);
+            constructors.run_once(|symbol| self.construct(symbol)).map_err(|reason| self.cannot_run(&reason))?;
+        }
         system::ready_for_compiler_thread();
         system::with_standard_floats(|| {
             let executable = self.code().compile(&self.as_launch()).map_err(|error| {

@@ -40,6 +40,7 @@ fn a_build_can_tell_which_kernels_are_too_large() {
         attributes: String::new(),
         optimise: true,
         is_debugged: false,
+        is_constructor: false,
         flush_denormals: false,
     }));
     assert_eq!(oversized_kernels(&module), [0]);

@@ -35,6 +35,34 @@ fn a_stored_binary_of_a_module_loads() -> Result<()> {
 }
 
 #[test]
+fn a_constructor_runs_once_whether_or_not_the_application_launches_it() -> Result<()> {
+    let declarations = "OpEntryPoint Kernel %set_up \"set_up\"
+        OpExecutionMode %set_up Initializer
+        %nullary = OpTypeFunction %void
+        %count = OpVariable %to_i64 CrossWorkgroup %one
+        %set_up = OpFunction %void None %nullary
+        %start = OpLabel
+        %old = OpLoad %i64 %count
+        %new = OpIAdd %i64 %old %old
+        OpStore %count %new
+        OpReturn
+        OpFunctionEnd";
+    let (session, module) = (session(), module(declarations, "%result = OpLoad %i64 %count"));
+    for is_launched in [false, true] {
+        let program = session.program_of_il(&module)?.build("")?;
+        assert_eq!(info!(u32, clGetProgramInfo(program.raw(), CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT)), Ok(CL_TRUE));
+        let set_up = program.kernel("set_up")?;
+        if is_launched {
+            session.launch(&set_up, 1)?;
+        }
+        for _ in 0..2 {
+            assert_eq!(launch(&session, &program.kernel("run")?, 0, 0)?, 2);
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn a_module_may_have_either_byte_order() -> Result<()> {
     let (session, mut module) = (session(), module(STEP, ADD_STEP));
     module.chunks_mut(4).for_each(<[u8]>::reverse);
