@@ -28,7 +28,7 @@ pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 pub use entities::{Block, FuncId, GlobalId, HostCallId, LaneList, ScopeId, Slot, SourceTypeId, Value};
 pub use function::{Args, BlockData, Edge, Function, Inline, Inst, SlotData, Terminator, Unroll};
 pub use kernel::{AccessQualifier, ImageKind, Kernel, Parameter, ParameterKind, SUB_GROUP_SIZES};
-pub use module::{Global, HostCall, Module, Relocation};
+pub use module::{Global, HostAccess, HostCall, Module, Relocation};
 pub use op::{Access, AtomicOp, BinaryOp, CastOp, Comparison, Flags, HalfOp, Op, Order, Query, SubGroupOp, UnaryOp};
 pub use passes::{Optimised, Options, TooLarge, optimise, oversized_kernels};
 pub use position::{FileId, Position};

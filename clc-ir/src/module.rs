@@ -15,6 +15,16 @@ pub struct Relocation {
     pub addend: i64,
 }
 
+/// How the application may reach a variable.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HostAccess {
+    /// It comes before any variable's exported name.
+    pub own_name: Option<Arc<str>>,
+    pub exported_name: Option<Arc<str>>,
+    pub may_read: bool,
+    pub may_write: bool,
+}
+
 /// A `constant` variable or string, a `global` variable, of which each built program has its own, or a `local` variable, of
 /// which each work-group has.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,6 +33,7 @@ pub struct Global {
     pub space: AddressSpace,
     /// The source has it as a private array, which is never written.
     pub declared_private: bool,
+    pub host_access: Option<HostAccess>,
     /// It is the library's, and counts towards no limit.
     pub is_built_in: bool,
     pub bytes: u32,

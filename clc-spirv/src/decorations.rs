@@ -9,6 +9,8 @@ use crate::instruction::{Id, Operands};
 
 /// The greatest alignment of a variable.
 pub const MAX_ALIGN: u32 = 4096;
+/// `HostAccessINTEL` as `SPV_INTEL_global_variable_decorations` has it, which is no part of the registry.
+const DRAFT_HOST_ACCESS: u32 = 6147;
 
 #[derive(Clone, Debug, Default)]
 pub struct Decorations {
@@ -18,6 +20,7 @@ pub struct Decorations {
     pub align_constant: Option<Id>,
     pub rounding: Option<u32>,
     pub linkage: Option<(Arc<str>, LinkageType)>,
+    pub host_name: Option<Arc<str>>,
     marks: u16,
 }
 
@@ -32,6 +35,8 @@ pub enum Mark {
     Restrict,
     ByValue,
     NeverWritten,
+    HostNeverReads,
+    HostNeverWrites,
 }
 
 impl Decorations {
@@ -42,6 +47,7 @@ impl Decorations {
         align_constant: None,
         rounding: None,
         linkage: None,
+        host_name: None,
         marks: 0,
     };
 
@@ -77,9 +83,19 @@ impl Decorations {
                 Some(FunctionParameterAttribute::NoWrite) => mark = Some(Mark::NeverWritten),
                 _ => {}
             },
+            Some(Decoration::HostAccessINTEL) => self.allow_host(rest.word(0)?, rest)?,
+            // The draft has no access last, and not first.
+            None if words.word(0)? == DRAFT_HOST_ACCESS => self.allow_host(rest.word(0)?.wrapping_add(1), rest)?,
             _ => {}
         }
         self.marks |= mark.map_or(0, |mark| 1 << mark as u16);
+        Ok(())
+    }
+
+    /// `access` has a bit for reading, and then one for writing.
+    fn allow_host(&mut self, access: u32, operands: Operands<'_>) -> Result {
+        self.host_name = Some(operands.after(1).string()?.0.into());
+        self.marks |= (!access as u16 & 3) << Mark::HostNeverReads as u16;
         Ok(())
     }
 

@@ -109,6 +109,8 @@ impl Reader<'_> {
             Op::Source | Op::SourceContinued | Op::SourceExtension => {}
             Op::MemberDecorate | Op::MemberDecorateString | Op::GroupMemberDecorate | Op::DecorateString => {}
             Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL => {}
+            // They are read with the constant that they follow.
+            Op::ConstantCompositeContinuedINTEL | Op::SpecConstantCompositeContinuedINTEL => drop(words.word(0)?),
             Op::Capability => support::check_capability(words.word(0)?)?,
             Op::Extension => support::check_extension(&words.string()?.0)?,
             Op::ExtInstImport => {

@@ -28,8 +28,12 @@ const UNREPORTED_CAPABILITIES: &[Capability] = &[
     ArbitraryPrecisionIntegersALTERA, VectorAnyINTEL, DotProductInputAll, UniformDecoration, FPFastMathModeINTEL,
     MemoryAccessAliasingINTEL, OptNoneEXT, UnstructuredLoopControlsINTEL, ArithmeticFenceEXT, KernelAttributesINTEL,
     DebugInfoModuleINTEL, CacheControlsINTEL, RuntimeAlignedAttributeALTERA, FPGAMemoryAttributesALTERA,
-    FPGALoopControlsALTERA, GlobalVariableHostAccessINTEL, FPMaxErrorINTEL, RegisterLimitsINTEL, Shader, Matrix,
+    FPGALoopControlsALTERA, GlobalVariableHostAccessINTEL, FPMaxErrorINTEL, RegisterLimitsINTEL, LongCompositesINTEL,
+    Shader, Matrix,
 ];
+
+/// `GlobalVariableDecorationsINTEL`, which is no part of the registry.
+const DRAFT_CAPABILITY: u32 = 6146;
 
 const EXTENSIONS: &[&CStr] = &[
     c"SPV_EXT_shader_atomic_float_add",
@@ -58,8 +62,11 @@ const UNREPORTED_EXTENSIONS: &[&str] = &[
     "SPV_INTEL_fp_max_error",
     "SPV_INTEL_fpga_loop_controls",
     "SPV_INTEL_fpga_memory_attributes",
+    "SPV_INTEL_global_variable_decorations",
     "SPV_INTEL_global_variable_host_access",
     "SPV_INTEL_kernel_attributes",
+    "SPV_INTEL_long_composites",
+    "SPV_INTEL_long_constant_composite",
     "SPV_INTEL_maximum_registers",
     "SPV_INTEL_memory_access_aliasing",
     "SPV_INTEL_optnone",
@@ -90,7 +97,10 @@ pub fn instruction_sets() -> impl Iterator<Item = &'static CStr> {
 }
 
 pub fn check_capability(number: u32) -> Result {
-    let Some(capability) = Capability::from_u32(number) else { refuse!("the capability {number} is unknown") };
+    let Some(capability) = Capability::from_u32(number) else {
+        require!(number == DRAFT_CAPABILITY, "the capability {number} is unknown");
+        return Ok(());
+    };
     let is_supported = CAPABILITIES.contains(&capability) || UNREPORTED_CAPABILITIES.contains(&capability);
     require!(is_supported, "the capability {capability:?} is not supported");
     Ok(())

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use clc_ir::{AddressSpace, Function, Global, Type};
+use clc_ir::{AddressSpace, Function, Global, HostAccess, Type};
 use rustc_hash::FxHashMap;
 use spirv::{LinkageType, Op};
 
@@ -148,11 +148,17 @@ impl Unit {
     /// A variable with the right size and no contents.
     pub fn declare_variable(&self, id: Id) -> Result<Global> {
         let (space, ty) = self.ty(self.variable(id)?.ty)?.pointer()?;
-        let ty = self.ty(ty)?;
+        let (ty, decorations) = (self.ty(ty)?, self.decorations(id));
         Ok(Global {
             name: self.shown_name(id),
             space,
             declared_private: false,
+            host_access: (space == AddressSpace::Global).then(|| HostAccess {
+                own_name: decorations.host_name.clone(),
+                exported_name: decorations.linkage.clone().map(|(name, _)| name),
+                may_read: !decorations.has(Mark::HostNeverReads),
+                may_write: !decorations.has(Mark::HostNeverWrites),
+            }),
             is_built_in: false,
             bytes: ty.bytes.max(1),
             align: self.align_of(id, ty)?,

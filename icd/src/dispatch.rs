@@ -228,6 +228,10 @@ fn extension_function_named(name: &str) -> Option<Pointer> {
             => fn(Pointer, Source, usize, u64, u32, Events, *mut Pointer) -> cl_int;
         clEnqueueMemAdviseINTEL true: unified::advise
             => fn(Pointer, Source, usize, u32, u32, Events, *mut Pointer) -> cl_int;
+        clEnqueueReadGlobalVariableINTEL true: crate::api::variables::copy::<true>
+            => fn(Pointer, Pointer, *const c_char, u32, usize, usize, Pointer, u32, Events, *mut Pointer) -> cl_int;
+        clEnqueueWriteGlobalVariableINTEL true: crate::api::variables::copy::<false>
+            => fn(Pointer, Pointer, *const c_char, u32, usize, usize, Source, u32, Events, *mut Pointer) -> cl_int;
     }
 }
 

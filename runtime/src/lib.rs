@@ -47,7 +47,8 @@ pub use memory::{
 pub use process::start;
 pub use profile::TracedCall;
 pub use program::{
-    Binary, BinaryError, BinaryKind, Build, BuildError, BuildStatus, Header, Program, SourceText, refusal_line,
+    Binary, BinaryError, BinaryKind, Build, BuildError, BuildStatus, Header, Program, SourceText, Variable,
+    refusal_line,
 };
 pub use queue::{Ordering, Queue, QueueError, QueueMode, Submission};
 pub use sampler::{Addressing, Filter, Sampler};

@@ -52,6 +52,10 @@ impl ProgramVariables {
         Ok(Some(Arc::new(Self { constants: Constants(constants.into()), memory, memory_bytes, addresses })))
     }
 
+    pub fn address_of(&self, variable: GlobalId) -> Option<usize> {
+        self.addresses.get(&variable).map(|&address| address as usize)
+    }
+
     pub(crate) fn contains(&self, address: u64) -> bool {
         address.wrapping_sub(self.memory.address() as u64) < self.memory_bytes as u64
     }

@@ -47,6 +47,7 @@ impl Linker<'_> {
             name: variable.name.map_or("literal", |name| self.session.interner.text(name)).to_owned(),
             space,
             declared_private: variable.ty.space().is_private(),
+            host_access: None,
             is_built_in: source.tree.is_library,
             // A flexible array member lies past the end of its struct.
             bytes: types.bytes(variable.ty.ty).max(data.bytes.len() as u32),

@@ -216,6 +216,7 @@ fn parse_global(mut line: Line) -> Result<Global> {
         name,
         space,
         declared_private: false,
+        host_access: None,
         is_built_in: false,
         bytes,
         align,

@@ -14,6 +14,13 @@ const MAX_DEPTH: usize = 64;
 /// A part of a constant that is not made of others, with its offset and the type that its place has.
 pub type Leaf<'u> = (u32, Id, &'u Ty);
 
+/// An instruction has room for only so many parts.
+fn continues_constant(instruction: Instruction<'_>) -> bool {
+    let is_continued =
+        instruction.is(Op::ConstantCompositeContinuedINTEL) || instruction.is(Op::SpecConstantCompositeContinuedINTEL);
+    is_continued && !instruction.operands.0.is_empty()
+}
+
 /// Those of a constant of this type, in order, without the ones that are null or undefined.
 pub fn leaves<'u>(unit: &'u Unit, steps: &Steps, id: Id, ty: &'u Ty) -> Result<Vec<Leaf<'u>>> {
     let (mut leaves, mut waiting) = (Vec::new(), vec![(0, id, ty)]);
@@ -27,9 +34,11 @@ pub fn leaves<'u>(unit: &'u Unit, steps: &Steps, id: Id, ty: &'u Ty) -> Result<V
             Op::ConstantNull | Op::Undef => {}
             Op::SpecConstantOp => leaves.push((offset, id, ty)),
             _ => {
-                let parts = instruction.operands.after(2).0;
+                let rest = unit.il.instructions_from(instruction.end()).take_while(|next| continues_constant(*next));
+                let parts =
+                    Vec::from_iter(instruction.operands.after(2).0.iter().chain(rest.flat_map(|next| next.operands.0)));
                 steps.take(parts.len())?;
-                for (index, &part) in parts.iter().enumerate().rev() {
+                for (index, &part) in parts.into_iter().enumerate().rev() {
                     let (part_type, own) = ty.part(index as u64).map_err(|error| error.within(instruction))?;
                     waiting.push((offset + own, part, unit.ty(part_type)?));
                 }

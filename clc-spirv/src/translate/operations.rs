@@ -81,8 +81,13 @@ impl<'u> Body<'_, 'u> {
         let unit = self.unit;
         if let &[_, _, set, DEBUG_LINE, source, line, _, column, ..] = words.0
             && unit.instruction_set(set)? == InstructionSet::ShaderDebugInfo
-            && let Some(&Definition::Source(file)) = unit.definitions.get(&source)
         {
+            let file = match unit.definitions.get(&source) {
+                Some(&Definition::Source(file)) => file,
+                // `llvm-spirv` gives the file's name in the place of its `DebugSource`.
+                Some(Definition::Text(_)) => source,
+                _ => return Ok(()),
+            };
             self.locate(file, unit.scalar(line)? as u32, unit.scalar(column)? as u32)?;
         }
         Ok(())

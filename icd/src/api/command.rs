@@ -6,6 +6,10 @@ use smallvec::SmallVec;
 
 use super::prelude::*;
 
+/// The types of command that the headers lack.
+pub(super) const READ_VARIABLE: cl_command_type = 0x418e;
+pub(super) const WRITE_VARIABLE: cl_command_type = 0x418f;
+
 pub(super) type Events = SmallVec<[Arc<Event>; 2]>;
 
 pub(super) struct Command {
@@ -108,6 +112,8 @@ fn name_of(command_type: cl_command_type) -> &'static str {
         CL_COMMAND_SVM_MIGRATE_MEM | CL_COMMAND_MIGRATEMEM_INTEL | CL_COMMAND_MEMADVISE_INTEL => {
             "migrate shared memory"
         }
+        READ_VARIABLE => "read variable",
+        WRITE_VARIABLE => "write variable",
         CL_COMMAND_NATIVE_KERNEL => "native kernel",
         CL_COMMAND_MARKER | CL_COMMAND_BARRIER => "marker or barrier",
         _ => "kernel launch",

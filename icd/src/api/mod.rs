@@ -25,6 +25,7 @@ pub(crate) mod queue;
 pub(crate) mod sampler;
 pub(crate) mod shared;
 pub(crate) mod transfer;
+pub(crate) mod variables;
 
 /// What nearly every entry point needs.
 mod prelude {

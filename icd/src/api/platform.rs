@@ -10,6 +10,7 @@ pub(super) const NAME: &str = "ferrocl";
 pub(super) const PROFILE: &str = "FULL_PROFILE";
 /// Those of a later device that kernels see nothing of.
 const LATER_EXTENSIONS: &[&str] = &[
+    "cl_intel_global_variable_access",
     "cl_intel_unified_shared_memory",
     "cl_khr_create_command_queue",
     "cl_khr_device_uuid",

@@ -73,11 +73,23 @@ impl Site {
 }
 
 fn is_wrapper(frame: &Frame) -> bool {
-    const FILES: [&str; 6] =
-        ["/CL/", "/usr/include/", "/rustc/", "/.cargo/registry/", "-packages/pyopencl/", "pyopencl invoker for"];
-    const NAMESPACES: [&str; 3] = ["cl::", "std::", "boost::compute::"];
+    const FILES: [&str; 8] = [
+        "/CL/",
+        "/usr/include/",
+        "/include/c++/",
+        "/include/sycl/",
+        "/rustc/",
+        "/.cargo/registry/",
+        "-packages/pyopencl/",
+        "pyopencl invoker for",
+    ];
+    const NAMESPACES: [&str; 4] = ["cl::", "std::", "boost::compute::", "sycl::"];
+    /// The SYCL runtime.
+    const LIBRARIES: [&str; 3] = ["/libsycl.", "/libur_adapter_", "/libur_loader."];
+    let has = |path: &str, parts: &[&str]| parts.iter().any(|part| path.replace('\\', "/").contains(part));
     match (&frame.source, &frame.function) {
-        (Some((file, _)), _) => FILES.iter().any(|part| file.replace('\\', "/").contains(part)),
+        (Some((file, _)), _) => has(file, &FILES),
+        _ if frame.binary.as_ref().is_some_and(|(file, _)| has(file, &LIBRARIES)) => true,
         (None, Some(function)) => NAMESPACES.iter().any(|namespace| function.starts_with(namespace)),
         (None, None) => false,
     }

@@ -23,7 +23,8 @@ pub(super) struct Kernels {
     by_name: FxHashMap<Arc<str>, usize>,
     codes: Vec<OnceLock<Translated>>,
     /// What fills the `codes` that the build did not.
-    deferred: Option<(Arc<Deferred>, Variables)>,
+    deferred: Option<Arc<Deferred>>,
+    pub(super) variables: Variables,
     pub(super) variable_bytes: usize,
 }
 
@@ -52,20 +53,17 @@ fn device_codes(module: &Arc<Module>, variables: &Variables) -> Vec<Arc<DeviceCo
 impl Kernels {
     /// Adds each refusal to the log. `None` if every kernel is refused.
     pub(super) fn of(module: &Arc<Module>, log: &mut String) -> Option<Self> {
-        let all = device_codes(module, &ProgramVariables::of(module));
+        let this = Self::named(module.kernels.iter().map(clc_ir::Kernel::symbol), module);
+        let all = device_codes(module, &this.variables);
         for kernel in &all {
             log.extend(kernel.code.as_ref().err().map(|reason| refusal_line(&kernel.declaration().name, reason)));
         }
-        let names = module.kernels.iter().map(clc_ir::Kernel::symbol);
-        (all.is_empty() || all.iter().any(|kernel| kernel.code.is_ok())).then(|| Self {
-            codes: all.into_iter().map(|code| Ok(code).into()).collect(),
-            ..Self::named(names, module)
-        })
+        (all.is_empty() || all.iter().any(|kernel| kernel.code.is_ok()))
+            .then(|| Self { codes: all.into_iter().map(|code| Ok(code).into()).collect(), ..this })
     }
 
     pub(super) fn deferred(program: &Arc<Deferred>) -> Self {
-        let deferred = Some((program.clone(), ProgramVariables::of(program.variables())));
-        Self { deferred, ..Self::named(program.kernel_names(), program.variables()) }
+        Self { deferred: Some(program.clone()), ..Self::named(program.kernel_names(), program.variables()) }
     }
 
     fn named<'n>(names: impl Iterator<Item = &'n str>, module: &Module) -> Self {
@@ -76,6 +74,7 @@ impl Kernels {
             codes: names.iter().map(|_| OnceLock::new()).collect(),
             names,
             deferred: None,
+            variables: ProgramVariables::of(module),
             variable_bytes: variables.map(|global| global.bytes as usize).sum(),
         }
     }
@@ -87,9 +86,9 @@ impl Kernels {
     /// This may take as long as a build. Threads that ask at once each do the work, so none waits for one that a `fork` lost.
     pub(super) fn find(&self, name: &str) -> Option<Translated> {
         let index = *self.by_name.get(name)?;
-        if let (None, Some((program, variables))) = (self.codes[index].get(), &self.deferred) {
+        if let (None, Some(program)) = (self.codes[index].get(), &self.deferred) {
             let translate = || match program.kernel(index) {
-                Outcome { product: Some(module), .. } => Ok(device_codes(&Arc::new(module), variables).remove(0)),
+                Outcome { product: Some(module), .. } => Ok(device_codes(&Arc::new(module), &self.variables).remove(0)),
                 Outcome { log, .. } => Err(log),
             };
             in_compiler(|| drop(self.codes[index].set(profile::building(translate))));

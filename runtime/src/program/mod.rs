@@ -7,6 +7,7 @@ mod debugging;
 mod kernels;
 mod saving;
 mod text;
+mod variables;
 
 use std::sync::{Arc, Weak};
 
@@ -26,6 +27,7 @@ pub(crate) use debugging::remove_texts;
 use kernels::Kernels;
 pub use kernels::refusal_line;
 pub use text::SourceText;
+pub use variables::Variable;
 
 /// Late failures are added to a log up to this length.
 const MAX_LOG_BYTES: usize = 1 << 20;

@@ -22,6 +22,7 @@ pub(super) fn start_unset(module: &mut Module) -> GlobalId {
                 space: AddressSpace::Constant,
                 is_built_in: false,
                 declared_private: true,
+                host_access: None,
                 bytes,
                 align,
                 contents: Vec::new(),

@@ -388,6 +388,7 @@ pub fn program(random: &mut Random) -> (Module, Function) {
         name,
         space,
         declared_private: false,
+        host_access: None,
         is_built_in: false,
         bytes: OBJECT_BYTES,
         align: 8,

@@ -217,6 +217,20 @@ fn a_constant_address_steps_by_its_own_type() {
 }
 
 #[test]
+fn a_long_constant_goes_on_in_later_instructions() {
+    let declarations = "OpCapability LongCompositesINTEL
+        %four = OpConstant %i64 4
+        %row = OpTypeArray %i64 %four
+        %to_row = OpTypePointer CrossWorkgroup %row
+        %numbers = OpConstantComposite %row %one %zero
+        OpConstantCompositeContinuedINTEL %four
+        OpConstantCompositeContinuedINTEL %one
+        %table = OpVariable %to_row CrossWorkgroup %numbers";
+    let body = "%place = OpAccessChain %to_i64 %table %a\n%result = OpLoad %i64 %place";
+    assert_eq!(results(declarations, body, [(0, 0), (2, 0), (3, 0)]), [1, 4, 1]);
+}
+
+#[test]
 fn constants_are_worked_out_for_types_and_for_memory() {
     let declarations = "%two = OpSpecConstantOp %i64 IAdd %one %one
         %three = OpSpecConstantOp %i64 IAdd %two %one

@@ -1,5 +1,7 @@
 //! Programs of modules: specialising, linking, binaries, and kernels that are translated late.
 
+use std::ffi::{CStr, c_char};
+
 use super::*;
 
 const STEP: &str = "OpDecorate %step SpecId 7\n%step = OpSpecConstant %i64 5";
@@ -59,6 +61,46 @@ fn a_constructor_runs_once_whether_or_not_the_application_launches_it() -> Resul
             assert_eq!(launch(&session, &program.kernel("run")?, 0, 0)?, 2);
         }
     }
+    Ok(())
+}
+
+#[test]
+fn the_application_reads_and_writes_a_variable_as_far_as_the_module_allows() -> Result<()> {
+    type Copy = unsafe extern "C" fn(
+        cl_command_queue,
+        cl_program,
+        *const c_char,
+        u32,
+        usize,
+        usize,
+        *mut i64,
+        u32,
+        usize,
+        usize,
+    ) -> cl_int;
+    // The numbers are those of the draft's capability and decoration, and of the final one.
+    let declarations = "OpCapability 6146
+        OpDecorate %open 6147 2 \"open\"
+        OpDecorate %open LinkageAttributes \"exported\" Export
+        OpDecorate %shown 6188 1 \"shown\"
+        %open = OpVariable %to_i64 CrossWorkgroup
+        %shown = OpVariable %to_i64 CrossWorkgroup %one";
+    let (session, body) = (session(), "%result = OpLoad %i64 %open\nOpStore %open %a");
+    let program = session.program_of_il(&module(declarations, body))?.build("")?;
+    let copy = |call, name: &CStr, offset, mut value| {
+        // SAFETY: the extension gives both calls this type, and the copy of one value is over when it returns.
+        let status = unsafe {
+            let call = std::mem::transmute::<*mut std::ffi::c_void, Copy>(platform().extension_function(call));
+            call(session.queue(), program.raw(), name.as_ptr(), CL_TRUE, 8, offset, &raw mut value, 0, 0, 0)
+        };
+        (status, value)
+    };
+    let (read, write) = (c"clEnqueueReadGlobalVariableINTEL", c"clEnqueueWriteGlobalVariableINTEL");
+    assert_eq!(copy(write, c"open", 0, 5).0, CL_SUCCESS);
+    assert_eq!(launch(&session, &program.kernel("run")?, 9, 0)?, 5);
+    assert_eq!([c"open", c"exported", c"shown"].map(|name| copy(read, name, 0, 0)), [(0, 9), (0, 9), (0, 1)]);
+    let refused = [copy(write, c"shown", 0, 0), copy(read, c"other", 0, 0), copy(read, c"open", 1, 0)];
+    assert_eq!(refused.map(|(status, _)| status), [CL_INVALID_OPERATION, CL_INVALID_ARG_VALUE, CL_INVALID_VALUE]);
     Ok(())
 }
 
@@ -137,6 +179,23 @@ fn the_kernels_of_a_large_module_share_its_variables_and_fail_alone() -> Result<
     assert!(program.log()?.contains("OpDPdx"), "{}", program.log()?);
     assert_eq!(launch(&session, &program.kernel("k0")?, 100, 0)?, 111);
     Ok(())
+}
+
+#[test]
+fn a_line_of_debugging_information_may_name_its_file_directly() {
+    let child = in_child(&[("FERROCL_CHECK", "1")], || {
+        let declarations = "%notes = OpExtInstImport \"NonSemantic.Shader.DebugInfo.200\"
+            %file = OpString \"demo.cpp\"
+            %line = OpConstant %i32 12";
+        let body = "%note = OpExtInst %void %notes 103 %file %line %line %line %line
+            %place = OpPtrAccessChain %to_i64 %out %a
+            %result = OpLoad %i64 %place";
+        let session = session();
+        let program = session.program_of_il(&module(declarations, body)).unwrap().build("").unwrap();
+        let _ = launch(&session, &program.kernel("run").unwrap(), 3, 0);
+    });
+    let report = child.passed().stderr;
+    assert!(report.contains("demo.cpp:12"), "{report}");
 }
 
 #[test]
