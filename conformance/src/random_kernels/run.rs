@@ -13,6 +13,7 @@ use crate::{Argument, Grid, Kernel, Session, session};
 pub(super) const OPTIONS: &str = "-w -cl-fp32-correctly-rounded-divide-sqrt";
 pub(super) const LATER: &str = "-cl-std=CL3.0";
 const SCRATCH_ALIGN: usize = 4096;
+const HOST_CALL_STACK_BYTES: usize = 1 << 20;
 /// More than the compiler specialises a kernel for.
 const OTHER_LAUNCHES: u64 = 13;
 
@@ -157,10 +158,15 @@ pub(super) fn heard_by(
         let units = executable.units(&launch);
         // Items that wait for earlier ones need the order; others must not notice it.
         let first = if plan.has_locks { 0 } else { units / 3 };
-        for part in [first..units, 0..first].into_iter().filter(|part| !part.is_empty()) {
-            // SAFETY: the executable was made for this launch, whose buffers and scratch memory are alive and large enough.
-            unsafe { executable.run(&launch, part, scratch.bytes().as_mut_ptr(), host) };
-        }
+        let run_parts = || {
+            for part in [first..units, 0..first].into_iter().filter(|part| !part.is_empty()) {
+                // SAFETY: the executable was made for this launch, whose buffers and scratch memory are alive and large enough.
+                unsafe { executable.run(&launch, part, scratch.bytes().as_mut_ptr(), host) };
+            }
+        };
+        // A frame may be larger than any usual stack.
+        let thread = std::thread::Builder::new().stack_size(executable.stack_bytes() + HOST_CALL_STACK_BYTES);
+        std::thread::scope(|scope| drop(thread.spawn_scoped(scope, run_parts).expect("a thread")));
         let candidate = if name.is_empty() { name } else { format!(", with {name}") };
         Outcome { candidate, buffers: buffers.iter_mut().map(|buffer| buffer.bytes().to_vec()).collect() }
     };
