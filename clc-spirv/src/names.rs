@@ -106,11 +106,11 @@ fn element(code: char) -> Option<Element> {
 
 #[test]
 fn numbers_are_found_through_pointers_vectors_and_references_to_earlier_types() {
-    let of = |code, lanes| Some((element(code).unwrap(), lanes));
-    let (uint, int2) = (Some((Element::Integer { bits: 32, is_signed: false }, 1)), of('i', 2));
+    let of = |bits, is_signed, lanes| Some((Element::Integer { bits, is_signed }, lanes));
+    let (uint, uint2, int2) = (of(32, false, 1), of(32, false, 2), of(32, true, 2));
     assert_eq!(built_in("_Z12get_work_dimv"), Some(("get_work_dim", vec![])));
-    assert_eq!(built_in("_Z8upsampleDv4_sDv4_t"), Some(("upsample", vec![of('s', 4), of('t', 4)])));
-    assert_eq!(built_in("_Z6selectDv2_jS_Dv2_i"), Some(("select", vec![of('j', 2), of('j', 2), int2])));
+    assert_eq!(built_in("_Z8upsampleDv4_sDv4_t"), Some(("upsample", vec![of(16, true, 4), of(16, false, 4)])));
+    assert_eq!(built_in("_Z6selectDv2_jS_Dv2_i"), Some(("select", vec![uint2, uint2, int2])));
     assert_eq!(built_in("_Z1fPU3AS1VjDv2_iS1_S0_"), Some(("f", vec![uint, int2, int2, uint])));
     assert_eq!(built_in("_Z1fP9ocl_event"), Some(("f", vec![None])));
     assert_eq!(built_in("_Z3maxS_"), None);

@@ -86,7 +86,10 @@ fn is_wrapper(frame: &Frame) -> bool {
     const NAMESPACES: [&str; 4] = ["cl::", "std::", "boost::compute::", "sycl::"];
     /// The SYCL runtime.
     const LIBRARIES: [&str; 3] = ["/libsycl.", "/libur_adapter_", "/libur_loader."];
-    let has = |path: &str, parts: &[&str]| parts.iter().any(|part| path.replace('\\', "/").contains(part));
+    let has = |path: &str, parts: &[&str]| {
+        let path = path.replace('\\', "/");
+        parts.iter().any(|part| path.contains(part))
+    };
     match (&frame.source, &frame.function) {
         (Some((file, _)), _) => has(file, &FILES),
         _ if frame.binary.as_ref().is_some_and(|(file, _)| has(file, &LIBRARIES)) => true,

@@ -21,10 +21,6 @@ impl Constructors {
         Self(symbols.map(|symbol| Constructor { symbol, is_claimed: false.into(), outcome: OnceLock::new() }).collect())
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     /// Leaves this one to whoever is launching it.
     #[cold]
     pub(crate) fn claim(&self, symbol: &str) {

@@ -61,7 +61,10 @@ impl Build {
     }
 
     pub fn has_constructors(&self) -> bool {
-        self.binary.as_ref().and_then(Binary::module).is_some_and(|module| !Constructors::of(module).is_empty())
+        self.binary
+            .as_ref()
+            .and_then(Binary::module)
+            .is_some_and(|module| module.kernels.iter().any(|kernel| kernel.is_constructor))
     }
 }
 

@@ -81,13 +81,16 @@ impl State {
     fn before(&self, address: usize) -> Option<(&Allocation, usize)> {
         self.live.range(..=address).next_back().map(|(start, allocation)| (allocation, address - start))
     }
+
+    /// The same, if the address lies in it.
+    fn around(&self, address: usize) -> Option<(&Allocation, usize)> {
+        self.before(address).filter(|(found, offset)| *offset < found.memory.bytes())
+    }
 }
 
 /// The allocation that an address lies in.
 pub fn find(address: usize) -> Option<Allocation> {
-    with_state(|state| {
-        state.before(address).filter(|(found, offset)| *offset < found.memory.bytes()).map(|(found, _)| found.clone())
-    })
+    with_state(|state| state.around(address).map(|(found, _)| found.clone()))
 }
 
 /// False unless an allocation of the context starts there. Commands that may use it keep its bytes.
@@ -129,7 +132,7 @@ pub fn is_freed(address: usize, call: &str) -> bool {
 /// An address's offset in its allocation, and where that was made.
 pub(crate) fn origin_of(address: usize) -> Option<(u64, String)> {
     let (offset, site) = with_state(|state| {
-        let (found, offset) = state.before(address).filter(|(found, offset)| *offset < found.memory.bytes())?;
+        let (found, offset) = state.around(address)?;
         Some((offset, found.site.clone()?))
     })?;
     Some((offset as u64, format!("allocated in {}", site.text())))
